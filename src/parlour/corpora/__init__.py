@@ -1,0 +1,1 @@
+"""Readers for public corpora, as they are downloaded."""

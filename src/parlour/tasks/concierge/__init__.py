@@ -1,0 +1,1 @@
+"""Find, inform and book over tables."""

@@ -1,0 +1,1 @@
+"""The compiled simulator: small rules over integer arrays, run by `engine.advance`."""

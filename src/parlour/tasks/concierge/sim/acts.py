@@ -1,0 +1,120 @@
+"""Acts and values as integers, and the lists that hold them."""
+
+import numpy as np
+
+from parlour.compiled import Array, Record, rule, view
+
+# Intents. The first four double as the relation of a constraint.
+INFORM, AT_LEAST, AT_MOST, EXCLUDE = range(4)
+REQUEST, CLEAR, ANOTHER, RESTART, CANCEL = range(4, 9)
+RECOMMEND, OFFER_BOOK, BOOK, OFFER_BOOKED, SELECT, NO_OFFER, NO_BOOK = range(9, 16)
+BYE, GREET, THANK, REQMORE, WELCOME = range(16, 21)
+INTENTS = 21
+
+# Domains and slots that no world declares. Lookup tables keep their last entries for these.
+GENERAL, BOOKING = -1, -2
+NO_SLOT, CHOICE, REF = -1, -2, -3
+SPECIAL_DOMAINS, SPECIAL_SLOTS = 2, 3
+NOWHERE = -1  # no row, atom or position
+
+# A value is its kind in the top byte plus a payload, so that times and numbers compare as they are.
+NONE, ANY, UNKNOWN, SAME = range(4)
+KIND = 1 << 56
+SAME_AS = 1 * KIND  # + domain: "the same area as the hotel"
+VENUE_OF = 2 * KIND  # + domain: "the hotel"
+REFERENCE = 3 * KIND  # + serial * ROW_LIMIT + row + 1
+TEXT = 4 * KIND  # + index in the lexicon
+DIGITS = 5 * KIND  # + the digits, as a number
+TIME = 6 * KIND  # + minutes since midnight
+NUMBER = 32 * KIND  # + the number * NUMBER_SCALE, which may be negative
+NUMBER_SCALE = 1_000_000
+ROW_LIMIT = 1 << 24
+DAY = 24 * 60
+
+ACT = np.dtype(
+    [("value", "i8"), ("intent", "i2"), ("domain", "i2"), ("slot", "i2"), ("atom", "i2")],
+    align=True,
+)
+
+
+@rule
+def is_kind(value: int, kind: int) -> bool:
+    return kind <= value < kind + KIND
+
+
+@rule
+def is_definite(value: int) -> bool:
+    return value != NONE and value != ANY
+
+
+@rule
+def is_booking(act: Record) -> bool:
+    return act.intent == BOOK or act.intent == OFFER_BOOKED
+
+
+@rule
+def is_statement(act: Record) -> bool:
+    """Does this act of the agent's claim that a slot has a value?"""
+    claims = act.intent == INFORM or RECOMMEND <= act.intent <= OFFER_BOOKED
+    return claims and act.slot >= 0 and is_definite(act.value)
+
+
+# A list of acts is an array whose entry 0 holds the length; the acts are entries 1 to length.
+
+
+@rule
+def size(acts: Array) -> int:
+    return acts[0].value
+
+
+@view
+def each(acts: Array) -> Array:
+    return acts[1 : 1 + acts[0].value]
+
+
+@rule
+def clear(acts: Array) -> None:
+    acts[0].value = 0
+
+
+@rule
+def is_full(acts: Array) -> bool:
+    return size(acts) == len(acts) - 1
+
+
+@rule
+def append(acts: Array, intent: int, domain: int, slot: int, value: int, atom: int) -> None:
+    if is_full(acts):
+        raise IndexError("a list of acts outgrew the room reserved for it")
+    acts[0].value += 1
+    act = acts[size(acts)]
+    act.intent, act.domain, act.slot, act.value, act.atom = intent, domain, slot, value, atom
+
+
+@rule
+def add(acts: Array, intent: int, domain: int, slot: int, value: int) -> None:
+    append(acts, intent, domain, slot, value, NOWHERE)
+
+
+@rule
+def remove_at(acts: Array, place: int) -> None:
+    for later in range(place, size(acts)):
+        acts[later] = acts[later + 1]
+    acts[0].value -= 1
+
+
+@rule
+def place_of(acts: Array, intent: int, domain: int, slot: int) -> int:
+    """Where the first such act stands, or 0."""
+    for place in range(1, size(acts) + 1):
+        act = acts[place]
+        if act.slot == slot and act.intent == intent and act.domain == domain:
+            return place
+    return 0
+
+
+@rule
+def remove(acts: Array, intent: int, domain: int, slot: int) -> None:
+    place = place_of(acts, intent, domain, slot)
+    if place:
+        remove_at(acts, place)

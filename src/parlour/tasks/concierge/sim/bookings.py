@@ -1,0 +1,88 @@
+"""The booking desk: it refuses what is full and keeps what was booked or ordered."""
+
+from parlour.compiled import rule
+
+from .acts import (
+    CANCEL,
+    NO_BOOK,
+    NO_SLOT,
+    NONE,
+    NOWHERE,
+    REF,
+    REFERENCE,
+    ROW_LIMIT,
+    append,
+    each,
+    is_booking,
+    is_kind,
+    is_statement,
+    remove_at,
+    size,
+)
+from .layout import NOT_SEARCHED, Rules, slots_of
+from .state import Dialogue
+
+
+@rule
+def refuse_full(rules: Rules, d: Dialogue) -> None:
+    """Replace a booking that cannot be had by the refusal, before anyone hears it."""
+    for rank in range(d.now.goal_size):
+        domain = d.topics[rank].goal
+        topic = d.topics[domain]
+        slot = topic.full_slot
+        if slot == NO_SLOT or _detail(d, slot) != topic.full_value:
+            continue
+        before = size(d.reply)
+        for place in range(before, 0, -1):
+            if is_booking(d.reply[place]) and d.reply[place].domain == domain:
+                remove_at(d.reply, place)
+        if size(d.reply) < before:
+            atom, value = rules.atom_of[NO_BOOK, domain, slot], topic.full_value
+            if atom == NOWHERE:
+                atom, slot, value = rules.atom_of[NO_BOOK, domain, NO_SLOT], NO_SLOT, NONE
+            append(d.reply, NO_BOOK, domain, slot, value, atom)
+
+
+@rule
+def _detail(d: Dialogue, slot: int) -> int:
+    """What the agent says it is booking or, if it does not say, what it last heard."""
+    value = d.values[slot].heard
+    for act in each(d.reply):
+        if act.slot == slot and is_statement(act):
+            value = act.value
+    return value
+
+
+@rule
+def hear_agent(rules: Rules, d: Dialogue) -> None:
+    for act in each(d.reply):
+        if act.domain < 0:
+            continue
+        domain = act.domain
+        about, topic = rules.domains[domain], d.topics[domain]
+        if act.intent == NO_BOOK:
+            topic.refused, topic.to_book = True, False
+        elif is_booking(act):
+            topic.booked = True  # a claim without a reference counts, but for no row
+            if act.slot == REF and is_kind(act.value, REFERENCE):
+                topic.reference, topic.booked_name = act.value, topic.named
+                topic.booked_row = act.value % ROW_LIMIT - 1
+                topic.refused = topic.to_book = False
+                _take_details(rules, d, domain)
+        if about.service and is_statement(act) and rules.slots[act.slot].search == NOT_SEARCHED:
+            _take_details(rules, d, domain)
+
+
+@rule
+def _take_details(rules: Rules, d: Dialogue, domain: int) -> None:
+    for slot in slots_of(rules, domain):
+        if not rules.slots[slot].column:
+            d.values[slot].ordered = _detail(d, slot)
+
+
+@rule
+def hear_user(d: Dialogue) -> None:
+    for act in each(d.heard):
+        if act.intent == CANCEL and act.domain >= 0:
+            topic = d.topics[act.domain]
+            topic.booked, topic.reference, topic.booked_row = False, NONE, NOWHERE

@@ -1,0 +1,234 @@
+"""What a user wants. Every goal drawn here can be met."""
+
+from parlour.compiled import Record, rule
+
+from .acts import ANY, EXCLUDE, NO_SLOT, NONE, NOWHERE, NUMBER, NUMBER_SCALE, UNKNOWN, VENUE_OF
+from .chance import any_value, below, happens, outcome, uniform, usual_value
+from .database import cell, match_after, relation_of, require, select_all
+from .layout import EARLIER, JUST_BEFORE, NOT_SEARCHED, Rules, listed, slots_of
+from .state import Dialogue, goal_domain
+
+NO_DETOUR, FAILS, SECOND_THOUGHTS = range(3)  # why a first choice is given up
+ATTEMPTS = 100
+
+
+@rule
+def draw_goal(rules: Rules, d: Dialogue, habits: Record) -> None:
+    for domain in listed(rules, outcome(rules, rules.summary[0].orders, uniform(d.now))):
+        d.topics[d.now.goal_size].goal = domain
+        d.now.goal_size += 1
+        _draw_domain(rules, d, domain)
+    point_at_venues(rules, d)
+    for link in rules.links:
+        _apply_link(rules, d, link)
+    for rank in range(d.now.goal_size):
+        _draw_refusal(rules, d, goal_domain(d, rank))
+    # Last, so that users with other habits still meet the same goals.
+    for rank in range(d.now.goal_size):
+        _draw_quirks(rules, d, goal_domain(d, rank), habits)
+
+
+@rule
+def is_constraint(rules: Rules, d: Dialogue, slot: int) -> bool:
+    return d.values[slot].want != NONE and not rules.slots[slot].detail
+
+
+@rule
+def search_goal(rules: Rules, d: Dialogue, domain: int) -> int:
+    """Leave the rows that meet the goal in `matches`, and return the first."""
+    select_all(rules, d, domain)
+    for slot in slots_of(rules, domain):
+        if is_constraint(rules, d, slot) and d.values[slot].want != ANY:
+            require(rules, d, slot, relation_of(rules, slot), d.values[slot].want)
+    return match_after(rules, d, domain, NOWHERE)
+
+
+@rule
+def _can_be_met(rules: Rules, d: Dialogue, domain: int) -> bool:
+    return rules.domains[domain].service or search_goal(rules, d, domain) != NOWHERE
+
+
+@rule
+def _draw_domain(rules: Rules, d: Dialogue, domain: int) -> None:
+    about, topic = rules.domains[domain], d.topics[domain]
+    topic.wanted = True
+    topic.wants_booking = happens(d.now, about.book)
+    for attempt in range(ATTEMPTS):
+        # In a sparse table, values drawn apart may never match: then take them all from one row.
+        last_resort = attempt == ATTEMPTS - 1
+        constrained = outcome(rules, about.constraint_sets, uniform(d.now))
+        _draw_constraints(rules, d, domain, constrained, last_resort)
+        has_purpose = _draw_requests(rules, d, domain, last_resort) or topic.wants_booking
+        if has_purpose and _repair(rules, d, domain, constrained):
+            break
+    if topic.wants_booking:
+        for slot in slots_of(rules, domain):
+            if rules.slots[slot].detail:
+                d.values[slot].want = usual_value(rules, d.now, slot)
+
+
+@rule
+def _draw_constraints(
+    rules: Rules, d: Dialogue, domain: int, constrained: int, from_one_row: bool
+) -> None:
+    for slot in slots_of(rules, domain):
+        d.values[slot].want = NONE
+    row = below(d.now, rules.domains[domain].rows)
+    last_place = NONE
+    for slot in listed(rules, constrained):
+        about = rules.slots[slot]
+        for _ in range(ATTEMPTS):
+            if about.column and (about.together or from_one_row):
+                value = cell(rules, slot, row)
+            else:
+                value = usual_value(rules, d.now, slot)
+            if not about.venue_back or value != last_place:
+                break
+        if about.venue_back:
+            last_place = value
+        d.values[slot].want = NONE if value == UNKNOWN else value
+
+
+@rule
+def _draw_requests(rules: Rules, d: Dialogue, domain: int, at_least_one: bool) -> bool:
+    found = False
+    for slot in slots_of(rules, domain):
+        chance = rules.slots[slot].request
+        if at_least_one and not found and chance > 0:
+            chance = 1.0
+        d.flags[slot].requested = d.values[slot].want == NONE and happens(d.now, chance)
+        found |= d.flags[slot].requested
+    return found
+
+
+@rule
+def _repair(rules: Rules, d: Dialogue, domain: int, constrained: int) -> bool:
+    """If nothing matches, change one constraint until something does."""
+    topic, slots = d.topics[domain], listed(rules, constrained)
+    slot, first = NO_SLOT, NONE
+    for _ in range(1 + ATTEMPTS):
+        if _can_be_met(rules, d, domain):
+            if slot != NO_SLOT and rules.domains[domain].first_choice_fails:
+                topic.detour, topic.first_slot, topic.first_value = FAILS, slot, first
+            return True
+        if slot != NO_SLOT:
+            d.values[slot].want = first
+        slot = slots[below(d.now, len(slots))]
+        first, other = d.values[slot].want, any_value(rules, d.now, slot)
+        if first != NONE and other != UNKNOWN:
+            d.values[slot].want = other
+    return False
+
+
+@rule
+def point_at_venues(rules: Rules, d: Dialogue) -> None:
+    """A ride goes to the goal's last earlier venue, from the one before that."""
+    last = second_last = NOWHERE
+    for rank in range(d.now.goal_size):
+        domain = goal_domain(d, rank)
+        if rules.domains[domain].service:
+            for slot in slots_of(rules, domain):
+                back = rules.slots[slot].venue_back
+                venue = last if back == 1 else second_last if back == 2 else NOWHERE
+                if venue != NOWHERE:
+                    d.values[slot].want = VENUE_OF + venue
+        if rules.domains[domain].venue:
+            last, second_last = domain, last
+
+
+@rule
+def _rank_of(d: Dialogue, domain: int) -> int:
+    rank = 0
+    while goal_domain(d, rank) != domain:
+        rank += 1
+    return rank
+
+
+@rule
+def _apply_link(rules: Rules, d: Dialogue, link: Record) -> None:
+    domain = rules.slots[link.target].domain
+    if not d.topics[domain].wanted or d.topics[domain].detour != NO_DETOUR:
+        return
+    target, value = d.values[link.target], d.values[link.source].want
+    if value == NONE or (target.want == NONE and link.replaces == NO_SLOT):
+        return
+    distance = _rank_of(d, domain) - _rank_of(d, rules.slots[link.source].domain)
+    if (link.order == EARLIER and distance < 0) or (link.order == JUST_BEFORE and distance != 1):
+        return
+    if link.when_slot != NO_SLOT and d.values[link.when_slot].want != link.when_value:
+        return
+    if not happens(d.now, link.chance):
+        return
+    if link.plus != NO_SLOT:
+        steps = (d.values[link.plus].want - NUMBER) // NUMBER_SCALE
+        value = _count_on(rules, link.target, value, steps)
+    before, target.want = target.want, value
+    if link.replaces != NO_SLOT:
+        d.values[link.replaces].want = NONE
+    elif not _can_be_met(rules, d, domain):
+        target.want = before
+
+
+@rule
+def _count_on(rules: Rules, slot: int, value: int, steps: int) -> int:
+    """Step through the slot's listed values, in a circle: friday + 3 is monday."""
+    first = rules.slots[slot].values
+    count = rules.outcomes[first].count
+    for place in range(count):
+        if rules.outcomes[first + place].value == value:
+            return rules.outcomes[first + (place + steps) % count].value
+    return value
+
+
+@rule
+def _pick_slot(rules: Rules, d: Dialogue, domain: int, detail: bool) -> int:
+    """One of the goal's booking details, or of its constraints, at random."""
+    picked, seen = NO_SLOT, 0
+    for slot in slots_of(rules, domain):
+        if d.values[slot].want > UNKNOWN and rules.slots[slot].detail == detail:
+            seen += 1
+            if below(d.now, seen) == 0:
+                picked = slot
+    return picked
+
+
+@rule
+def _draw_refusal(rules: Rules, d: Dialogue, domain: int) -> None:
+    topic = d.topics[domain]
+    if topic.wants_booking and happens(d.now, rules.domains[domain].refuse):
+        for _ in range(ATTEMPTS):
+            slot = _pick_slot(rules, d, domain, True)
+            value = usual_value(rules, d.now, slot)
+            if value != d.values[slot].want:
+                topic.full_slot, topic.full_value = slot, value
+                return
+
+
+@rule
+def _draw_quirks(rules: Rules, d: Dialogue, domain: int, habits: Record) -> None:
+    about, topic = rules.domains[domain], d.topics[domain]
+    if about.service:
+        return
+    topic.restarts = happens(d.now, habits.start_over)
+    if happens(d.now, habits.change_of_mind) or topic.restarts:
+        _draw_second_thoughts(rules, d, domain)
+    if about.venue and happens(d.now, habits.another):
+        first_name = cell(rules, about.key, search_goal(rules, d, domain))
+        require(rules, d, about.key, EXCLUDE, first_name)
+        topic.picky = match_after(rules, d, domain, NOWHERE) != NOWHERE
+
+
+@rule
+def _draw_second_thoughts(rules: Rules, d: Dialogue, domain: int) -> None:
+    """Find a first choice that has matches too, which the user will give up anyway."""
+    topic = d.topics[domain]
+    for _ in range(ATTEMPTS):
+        slot = _pick_slot(rules, d, domain, False)
+        if topic.detour != NO_DETOUR or slot == NO_SLOT:
+            return
+        final, first = d.values[slot].want, usual_value(rules, d.now, slot)
+        if first != final and first != UNKNOWN and rules.slots[slot].search != NOT_SEARCHED:
+            d.values[slot].want = first
+            if _can_be_met(rules, d, domain):
+                topic.detour, topic.first_slot, topic.first_value = SECOND_THOUGHTS, slot, first
+            d.values[slot].want = final

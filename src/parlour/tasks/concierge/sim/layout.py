@@ -1,0 +1,98 @@
+"""The arrays that describe a world. `world.compile` fills them; the rules only read them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parlour.compiled import Array, rule, view
+
+SHORTLIST = 5  # matches that an act's tag can point at; also where the state stops counting
+NOT_SEARCHED = -1
+NEVER, BARE, WITH_DOMAIN = range(3)  # how a user may say "the same ..."
+ANY_ORDER, EARLIER, JUST_BEFORE = range(3)  # where a link's source stands in the goal
+
+
+def record(**fields: object) -> np.dtype:
+    return np.dtype(list(fields.items()), align=True)
+
+
+DOMAIN = record(
+    first_slot="i4", end_slot="i4",
+    key="i4",  # the slot that names a row, or NO_SLOT
+    rows="i4", words="i4",  # a set of rows takes this many 64-bit words
+    service="?",  # has no table: an order is made from the search slots
+    venue="?",  # its row must be named
+    bookable="?", first_choice_fails="?",
+    deepest_tag="i4",
+    book="f8", refuse="f8",
+    constraint_sets="i4",  # a distribution over lists of slots
+    # positions in the state
+    booked_at="i4", count_at="i4", focus_at="i4", offer_at="i4", refused_at="i4", to_book_at="i4",
+)  # fmt: skip
+
+SLOT = record(
+    domain="i4",
+    search="i4",  # INFORM (equal), AT_LEAST, AT_MOST or NOT_SEARCHED
+    detail="?",  # part of a booking
+    column="?",
+    empty_matches="?", overnight="?",
+    together="?",  # drawn from the same row as the domain's other such slots
+    same="i1",
+    need="i4",  # slots that share a number above 0: an agent needs one of them
+    venue_back="i4",  # 1: filled by the goal's last earlier venue; 2: by the one before
+    kin="i4",  # the next slot of the same name, in a ring
+    digits="i4",
+    request="f8",
+    values="i4",  # a distribution, or NOWHERE to draw from the table
+    first_cell="i8",  # into `cells` and `order`
+    first_level="i8", end_level="i8",
+    filled_at="i4", open_at="i4", told_at="i4",  # positions in the state
+)  # fmt: skip
+
+# One distinct value of a column. `order[start:]` holds the rows with this value or a greater one;
+# `bits[cut:]` is the set of the rows in `order[:cut_start]`, the nearest such set that was stored.
+LEVEL = record(value="i8", start="i4", cut_start="i4", cut="i8")
+
+# A distribution starts at its first outcome, which knows how many there are.
+OUTCOME = record(value="i8", cumulative="f4", count="i4")
+
+LINK = record(
+    target="i4", source="i4", plus="i4", replaces="i4", when_slot="i4", order="i4",
+    when_value="i8", chance="f8",
+)  # fmt: skip
+
+ATOM = record(intent="i4", domain="i4", tag="i4", position="i4", containing="i4")
+
+SUMMARY = record(orders="i4", terminated_at="i4", room="i4", row_references="?")
+
+
+class Rules(NamedTuple):
+    summary: Array  # one SUMMARY
+    domains: Array
+    slots: Array
+    # the database
+    cells: Array  # every column's values, in file order
+    order: Array  # every column's rows, sorted by value
+    levels: Array
+    bits: Array
+    # goals
+    outcomes: Array
+    links: Array
+    lists: Array  # runs of integers, each after its length
+    # vocabularies
+    atoms: Array
+    atom_slot: Array  # [atom, domain] -> slot
+    atom_of: Array  # [intent, domain, slot] -> atom with tag 1
+    heard_at: Array  # [intent, domain, slot] -> position in the state
+    actions: Array  # [action] -> its atoms, in `lists`
+    possible: Array  # [domain, matches, is the focus, action]
+
+
+@view
+def listed(rules: Rules, start: int) -> Array:
+    return rules.lists[start + 1 : start + 1 + rules.lists[start]]
+
+
+@rule
+def slots_of(rules: Rules, domain: int) -> range:
+    return range(rules.domains[domain].first_slot, rules.domains[domain].end_slot)

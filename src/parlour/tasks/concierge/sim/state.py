@@ -1,0 +1,156 @@
+"""The arrays that change while dialogues are played."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parlour.compiled import Array, Record, rule, view
+
+from .acts import ACT, GENERAL, NO_SLOT, NOWHERE, clear
+from .layout import SHORTLIST, Rules, record
+
+NOW = record(
+    index="i8", key="u8", chance="u8",  # which dialogue; its seed; its random stream
+    turns="i4", acts="i4",  # the agent's
+    goal_size="i4",
+    pushed="i4", stalled="i4",  # user: items pushed this turn; turns without progress
+    focus="i4",  # tracker: the domain that the user spoke of last
+    over="?", complete="?",
+    failure="i1", failed_in="i2",  # judge: the first fault, and its domain
+)  # fmt: skip
+
+# Per dialogue and domain.
+TOPIC = record(
+    # goal
+    wanted="?", wants_booking="?", picky="?", restarts="?",
+    detour="i1",  # why the first choice differs from the final one
+    first_slot="i2", full_slot="i2",
+    goal="i2",  # entry k holds the k-th domain of the goal
+    # user
+    on_first="?", on_full="?", has_booking="?", said_any="?", declined="?",
+    # tracker
+    mentioned="?", changed="?", pinned="?", on_offer="?", to_book="?",
+    count="i4", shortlist=("i4", SHORTLIST),
+    # bookings
+    booked="?", refused="?", booked_row="i4",
+    # judge
+    failure="i1", booked_right="?", right="i2", missed="i2", spurious="i2",
+    # values, apart so that the flags above share a cache line
+    first_value="i8", full_value="i8",
+    known_name="i8", turned_down="i8",  # user
+    offered_name="i8",  # tracker
+    reference="i8", booked_name="i8",  # bookings
+    named="i8",  # judge
+)  # fmt: skip
+
+# Per dialogue and slot. Flags are read every turn and values seldom, so they are kept apart.
+FLAGS = record(
+    requested="?",  # goal
+    asked="?", answered="?", said_turn="i1",  # user
+    filled="?", open="?", told="?",  # tracker
+    settled="?", contradicted="?",  # judge
+)  # fmt: skip
+
+VALUES = record(
+    want="i8",  # goal: the final constraint or booking detail
+    heard="i8", heard_turn="i4",  # tracker
+    ordered="i8",  # bookings: the detail that was booked
+    answer="i8",  # judge
+)  # fmt: skip
+
+
+class Dialogue(NamedTuple):
+    """One dialogue or, with a leading axis on all but the two sets of rows, a batch of them."""
+
+    now: Record
+    topics: Array
+    flags: Array
+    values: Array
+    # lists of acts
+    agenda: Array  # what the user has yet to say, top last
+    said: Array  # the user's turn
+    heard: Array  # the same, after noise
+    reply: Array  # the agent's turn
+    belief: Array  # the tracker's constraints
+    plan: Array  # what the rule expert would like to say
+    rejected: Array  # the venues that the user turned down
+    # sets of rows, overwritten by each search
+    matches: Array
+    marked: Array
+
+
+def allocate(rules: Rules, count: int, room: int) -> Dialogue:
+    """Make a batch whose turns hold at most `room` acts."""
+    domains, slots = len(rules.domains), len(rules.slots)
+    words = max(1, rules.domains["words"].max())
+
+    def acts(capacity: int) -> Array:
+        return np.zeros((count, 1 + capacity), ACT)
+
+    return Dialogue(
+        now=np.zeros(count, NOW),
+        topics=np.zeros((count, domains), TOPIC),
+        flags=np.zeros((count, slots), FLAGS),
+        values=np.zeros((count, slots), VALUES),
+        agenda=acts(2 * slots + 5 * domains + 1),  # the user stacks each item once at most
+        said=acts(room),
+        heard=acts(room),
+        reply=acts(room),
+        belief=acts(slots + 2 * room),
+        plan=acts(room),
+        rejected=acts(room),
+        matches=np.zeros(words, np.uint64),
+        marked=np.zeros(words, np.uint64),
+    )
+
+
+@view
+def one_of(batch: Dialogue, i: int) -> Dialogue:
+    return Dialogue(
+        batch.now[i],
+        batch.topics[i],
+        batch.flags[i],
+        batch.values[i],
+        batch.agenda[i],
+        batch.said[i],
+        batch.heard[i],
+        batch.reply[i],
+        batch.belief[i],
+        batch.plan[i],
+        batch.rejected[i],
+        batch.matches,
+        batch.marked,
+    )
+
+
+@rule
+def zero(records: Array) -> None:
+    raw = records.view(np.uint8)
+    for byte in range(len(raw)):
+        raw[byte] = 0
+
+
+@rule
+def wipe(rules: Rules, d: Dialogue) -> None:
+    """Make this a dialogue with no goal in which nothing has been said."""
+    zero(d.topics)
+    zero(d.flags)
+    zero(d.values)
+    for acts in (d.agenda, d.said, d.heard, d.reply, d.belief, d.rejected):
+        clear(acts)
+    now = d.now
+    now.turns = now.acts = now.goal_size = now.pushed = now.stalled = now.failure = 0
+    now.over = now.complete = False
+    now.focus = GENERAL
+    for domain in range(len(d.topics)):
+        topic = d.topics[domain]
+        topic.first_slot = topic.full_slot = NO_SLOT
+        topic.booked_row = NOWHERE
+        topic.count = 1 if rules.domains[domain].service else rules.domains[domain].rows
+        for place in range(SHORTLIST):
+            topic.shortlist[place] = place
+
+
+@rule
+def goal_domain(d: Dialogue, rank: int) -> int:
+    return d.topics[rank].goal

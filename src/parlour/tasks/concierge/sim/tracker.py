@@ -1,0 +1,254 @@
+"""The agent's memory: constraints, open requests, booking details and the row on offer."""
+
+from parlour.compiled import Record, rule
+
+from .acts import (
+    ANOTHER,
+    ANY,
+    CANCEL,
+    CLEAR,
+    EXCLUDE,
+    INFORM,
+    NO_OFFER,
+    NO_SLOT,
+    NONE,
+    NOWHERE,
+    REQUEST,
+    RESTART,
+    SAME,
+    SAME_AS,
+    VENUE_OF,
+    add,
+    each,
+    is_definite,
+    is_full,
+    is_kind,
+    is_statement,
+    remove_at,
+    size,
+)
+from .database import (
+    cell,
+    count_matches,
+    drop_row,
+    is_match,
+    keep_marked,
+    mark,
+    match_after,
+    relation_of,
+    require,
+    select_all,
+)
+from .layout import SHORTLIST, Rules, slots_of
+from .state import Dialogue
+
+# In the belief, INFORM entries of one slot are alternatives, and ANOTHER holds a row turned down.
+
+
+@rule
+def hear_user(rules: Rules, d: Dialogue) -> None:
+    for act in each(d.heard):
+        if act.intent == RESTART:
+            for domain in range(len(d.topics)):
+                if act.domain < 0 or act.domain == domain:
+                    _start_over(rules, d, domain)
+        if act.domain >= 0:
+            _hear(rules, d, act)
+    for domain in range(len(d.topics)):
+        if d.topics[domain].changed and not rules.domains[domain].service:
+            _search(rules, d, domain)
+        d.topics[domain].changed = False
+
+
+@rule
+def _hear(rules: Rules, d: Dialogue, act: Record) -> None:
+    domain, slot = act.domain, act.slot
+    topic = d.topics[domain]
+    if act.intent == CANCEL:
+        topic.to_book = False
+        return
+    d.now.focus, topic.mentioned = domain, True
+    if act.intent == ANOTHER and topic.count > 0 and not rules.domains[domain].service:
+        _believe(d, ANOTHER, domain, NO_SLOT, topic.shortlist[0])
+    elif slot < 0:
+        return
+    elif act.intent == REQUEST:
+        d.flags[slot].open = True
+    elif act.intent == CLEAR:
+        _forget_slot(d, domain, slot)
+    elif act.intent <= EXCLUDE:
+        value = _resolve(rules, d, slot, act.value)
+        if value != NONE:
+            _hear_value(rules, d, act.intent, domain, slot, value)
+
+
+@rule
+def _resolve(rules: Rules, d: Dialogue, slot: int, value: int) -> int:
+    """Turn "the hotel" and "the same day" into what they stand for."""
+    if is_kind(value, VENUE_OF):
+        name = d.topics[value - VENUE_OF].offered_name
+        return name if name != NONE else value
+    if value != SAME and not is_kind(value, SAME_AS):
+        return value
+    meant, latest, kin = NONE, 0, rules.slots[slot].kin
+    while kin != slot:
+        other = d.values[kin]
+        fits = value == SAME or value == SAME_AS + rules.slots[kin].domain
+        if fits and is_definite(other.heard) and other.heard_turn > latest:
+            meant, latest = other.heard, other.heard_turn
+        kin = rules.slots[kin].kin
+    return meant
+
+
+@rule
+def _hear_value(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int, value: int) -> None:
+    topic, flags, values = d.topics[domain], d.flags[slot], d.values[slot]
+    if rules.slots[slot].column:
+        relation = relation_of(rules, slot) if intent == INFORM else intent
+        first_this_turn = values.heard_turn != d.now.turns + 1
+        if value == ANY or (intent == INFORM and first_this_turn):
+            _forget_slot(d, domain, slot)
+        elif flags.filled:
+            _drop_superseded(d, slot, relation, value, first_this_turn)
+        if value != ANY:
+            _believe(d, relation, domain, slot, value)
+    elif intent != INFORM:
+        return
+    values.heard = value if intent == INFORM else NONE
+    values.heard_turn = d.now.turns + 1
+    flags.filled, flags.told = True, False
+    if rules.slots[slot].detail:
+        topic.to_book = True
+    if slot == rules.domains[domain].key and is_definite(values.heard):
+        topic.offered_name = value
+
+
+@rule
+def _drop_superseded(d: Dialogue, slot: int, relation: int, value: int, new_turn: bool) -> None:
+    """A bound replaces the same bound and an earlier value; "not red" takes back "red"."""
+    for place in range(size(d.belief), 0, -1):
+        held = d.belief[place]
+        if held.slot != slot:
+            continue
+        if relation in (INFORM, EXCLUDE):
+            superseded = held.value == value and (held.intent == INFORM or held.intent == EXCLUDE)
+        else:
+            superseded = held.intent == relation or (held.intent == INFORM and new_turn)
+        if superseded:
+            remove_at(d.belief, place)
+
+
+@rule
+def _believe(d: Dialogue, relation: int, domain: int, slot: int, value: int) -> None:
+    if is_full(d.belief):
+        oldest = 1
+        for place in range(size(d.belief), 0, -1):
+            if d.belief[place].intent == ANOTHER or d.belief[place].intent == EXCLUDE:
+                oldest = place
+        d.topics[d.belief[oldest].domain].changed = True
+        remove_at(d.belief, oldest)
+    add(d.belief, relation, domain, slot, value)
+    d.topics[domain].changed = True
+
+
+@rule
+def _forget_slot(d: Dialogue, domain: int, slot: int) -> None:
+    if slot == NO_SLOT or d.flags[slot].filled:
+        for place in range(size(d.belief), 0, -1):
+            if d.belief[place].slot == slot and d.belief[place].domain == domain:
+                remove_at(d.belief, place)
+                d.topics[domain].changed = True
+    if slot != NO_SLOT:
+        d.flags[slot].filled = False
+        d.values[slot].heard = NONE
+
+
+@rule
+def _start_over(rules: Rules, d: Dialogue, domain: int) -> None:
+    _forget_slot(d, domain, NO_SLOT)
+    for slot in slots_of(rules, domain):
+        _forget_slot(d, domain, slot)
+        d.flags[slot].open = d.flags[slot].told = False
+    topic = d.topics[domain]
+    topic.pinned = topic.on_offer = topic.to_book = topic.refused = False
+    topic.offered_name, topic.changed = NONE, True
+
+
+@rule
+def _search(rules: Rules, d: Dialogue, domain: int) -> None:
+    select_all(rules, d, domain)
+    for place in range(1, size(d.belief) + 1):
+        held = d.belief[place]
+        if held.domain != domain:
+            continue
+        slot = held.slot
+        if held.intent == ANOTHER:
+            drop_row(d, held.value)
+        elif held.intent != INFORM:
+            require(rules, d, slot, held.intent, held.value)
+        elif _is_last_alternative(d, place):
+            for other in each(d.belief):
+                if other.slot == slot and other.intent == INFORM:
+                    mark(rules, d, slot, INFORM, other.value)
+            keep_marked(rules, d, slot)
+
+    topic = d.topics[domain]
+    topic.count = count_matches(rules, d, domain)
+    # Once the agent has spoken of a row, that row stays first for as long as it matches.
+    kept = topic.pinned and is_match(d, topic.shortlist[0])
+    if kept:
+        drop_row(d, topic.shortlist[0])
+    else:
+        _withdraw_offer(rules, d, domain)
+    row = NOWHERE
+    for place in range(int(kept), min(topic.count, SHORTLIST)):
+        row = match_after(rules, d, domain, row)
+        topic.shortlist[place] = row
+
+
+@rule
+def _is_last_alternative(d: Dialogue, place: int) -> bool:
+    last = True
+    for later in d.belief[place + 1 : size(d.belief) + 1]:
+        last &= later.slot != d.belief[place].slot or later.intent != INFORM
+    return last
+
+
+@rule
+def _withdraw_offer(rules: Rules, d: Dialogue, domain: int) -> None:
+    topic = d.topics[domain]
+    if topic.pinned:
+        for slot in slots_of(rules, domain):
+            d.flags[slot].told &= not rules.slots[slot].column
+    topic.pinned = topic.on_offer = False
+
+
+@rule
+def hear_agent(rules: Rules, d: Dialogue) -> None:
+    for act in each(d.reply):
+        if is_statement(act) and act.slot == rules.domains[act.domain].key:
+            _offer(rules, d, act.domain, act.value)
+    for act in each(d.reply):
+        if is_statement(act):
+            d.flags[act.slot].open, d.flags[act.slot].told = False, True
+            topic = d.topics[act.domain]
+            topic.pinned |= rules.slots[act.slot].column and topic.count > 0
+        elif act.intent == NO_OFFER and act.slot >= 0:
+            d.flags[act.slot].told = True
+
+
+@rule
+def _offer(rules: Rules, d: Dialogue, domain: int, name: int) -> None:
+    """Move the named row to the front of the shortlist, where answers come from."""
+    topic = d.topics[domain]
+    topic.offered_name = name
+    for place in range(min(topic.count, SHORTLIST)):
+        row = topic.shortlist[place]
+        if cell(rules, rules.domains[domain].key, row) == name:
+            if place > 0:
+                _withdraw_offer(rules, d, domain)
+            for behind in range(place, 0, -1):
+                topic.shortlist[behind] = topic.shortlist[behind - 1]
+            topic.shortlist[0], topic.on_offer = row, True
+            return
+    topic.on_offer = False

@@ -1,0 +1,279 @@
+"""The agenda user: how it reacts to the agent, and what it takes up next.
+
+It knows its goal and what it has heard, never the table, so it believes any answer. Whether the
+answer was true is for the judge to say.
+"""
+
+from parlour.compiled import Record, rule
+
+from .acts import (
+    ANOTHER,
+    ANY,
+    CANCEL,
+    CHOICE,
+    INFORM,
+    NO_BOOK,
+    NO_OFFER,
+    NO_SLOT,
+    NONE,
+    NUMBER,
+    NUMBER_SCALE,
+    REF,
+    REFERENCE,
+    REQUEST,
+    RESTART,
+    SELECT,
+    VENUE_OF,
+    each,
+    is_booking,
+    is_definite,
+    is_kind,
+    is_statement,
+    place_of,
+    remove,
+)
+from .agenda import (
+    forget_outcome,
+    hang_up,
+    has_constraints_to_say,
+    has_items,
+    push,
+    push_constraints,
+    speak,
+    wish,
+)
+from .database import satisfies
+from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS
+from .layout import NOT_SEARCHED, Rules, record, slots_of
+from .state import Dialogue, goal_domain
+
+TURN_LIMIT = 20
+
+HABITS = record(
+    noise="f8", change_of_mind="f8", another="f8", start_over="f8",
+    patience="i4", acts_per_turn="i4", shuffle="?", books_first="?",
+)  # fmt: skip
+
+
+@rule
+def open_dialogue(rules: Rules, d: Dialogue, habits: Record) -> None:
+    hang_up(d)
+    for rank in range(d.now.goal_size - 1, -1, -1):
+        domain = goal_domain(d, rank)
+        topic = d.topics[domain]
+        topic.on_first = topic.detour != NO_DETOUR
+        topic.on_full = topic.full_slot != NO_SLOT
+        push_constraints(rules, d, domain, habits)
+    d.now.pushed = 0
+    speak(rules, d, habits)
+
+
+@rule
+def respond(rules: Rules, d: Dialogue, habits: Record) -> None:
+    d.now.stalled += 1
+    if d.now.turns >= TURN_LIMIT or not _bears_refusals(rules, d):
+        hang_up(d)
+    else:
+        _check_statements(rules, d)
+        _answer_questions(rules, d)
+        _take_answers(rules, d)
+        _weigh_bookings(rules, d)
+        d.now.complete = not _pursue_goal(rules, d, habits)
+        if d.now.complete or d.now.stalled > habits.patience:
+            hang_up(d)
+    speak(rules, d, habits)
+
+
+@rule
+def _in_goal(d: Dialogue, act: Record) -> bool:
+    return act.domain >= 0 and d.topics[act.domain].wanted
+
+
+@rule
+def _bears_refusals(rules: Rules, d: Dialogue) -> bool:
+    """Hear "there is none" and "it is full"; return False to hang up."""
+    for rank in range(d.now.goal_size):
+        domain = goal_domain(d, rank)
+        topic = d.topics[domain]
+        no_offer = no_book = misheard = False
+        for act in each(d.reply):
+            if act.domain != domain:
+                continue
+            no_offer |= act.intent == NO_OFFER or (act.slot == CHOICE and act.value == NUMBER)
+            no_book |= act.intent == NO_BOOK
+            echoes = (act.intent == NO_OFFER or act.intent == NO_BOOK) and act.slot >= 0
+            if echoes and is_definite(act.value) and act.value != wish(d, domain, act.slot):
+                push(d, INFORM, domain, act.slot)
+                misheard = True
+        if misheard:
+            continue
+        if no_offer and topic.on_first and topic.detour == FAILS:
+            topic.on_first, d.now.stalled = False, 0
+            push(d, INFORM, domain, topic.first_slot)
+        elif no_offer and _has_requests(rules, d, domain):
+            return False
+        if no_book and topic.on_full:
+            topic.on_full, d.now.stalled = False, 0
+            push(d, INFORM, domain, topic.full_slot)
+        elif no_book and topic.wants_booking:
+            return False
+    return True
+
+
+@rule
+def _has_requests(rules: Rules, d: Dialogue, domain: int) -> bool:
+    found = False
+    for slot in slots_of(rules, domain):
+        found |= d.flags[slot].requested
+    return found
+
+
+@rule
+def _contradicts(rules: Rules, d: Dialogue, domain: int, slot: int, value: int) -> bool:
+    wanted = wish(d, domain, slot)
+    if is_kind(wanted, VENUE_OF):
+        return value != wanted and value != d.topics[wanted - VENUE_OF].known_name
+    if rules.domains[domain].service:
+        return wanted != NONE and value != wanted
+    return wanted != NONE and not satisfies(rules, slot, value, wanted)
+
+
+@rule
+def _check_statements(rules: Rules, d: Dialogue) -> None:
+    """Correct wrong values, and notice which venue is being spoken of."""
+    for act in each(d.reply):
+        if not (_in_goal(d, act) and is_statement(act)):
+            continue
+        domain, slot = act.domain, act.slot
+        topic = d.topics[domain]
+        if _contradicts(rules, d, domain, slot, act.value):
+            push(d, INFORM, domain, slot)
+        elif slot == rules.domains[domain].key:
+            if topic.known_name != NONE and topic.known_name != act.value:
+                forget_outcome(rules, d, domain)
+            topic.known_name = act.value
+            if act.value == topic.turned_down:
+                _turn_down(rules, d, domain)
+
+
+@rule
+def _turn_down(rules: Rules, d: Dialogue, domain: int) -> None:
+    topic = d.topics[domain]
+    topic.turned_down, topic.known_name = topic.known_name, NONE
+    forget_outcome(rules, d, domain)
+    push(d, ANOTHER, domain, NO_SLOT)
+
+
+@rule
+def _answer_questions(rules: Rules, d: Dialogue) -> None:
+    for act in each(d.reply):
+        if not _in_goal(d, act):
+            continue
+        domain, slot = act.domain, act.slot
+        topic = d.topics[domain]
+        if slot == CHOICE and act.value > NUMBER + NUMBER_SCALE:
+            if not topic.said_any and topic.known_name == NONE:
+                topic.said_any = True
+                push(d, INFORM, domain, CHOICE)
+        elif (act.intent == REQUEST or act.intent == SELECT) and slot >= 0:
+            about = rules.slots[slot]
+            if about.detail and not topic.wants_booking:
+                _decline_once(d, domain)
+            elif (about.detail or about.search != NOT_SEARCHED) and not d.flags[slot].requested:
+                push(d, INFORM, domain, slot)
+
+
+@rule
+def _decline_once(d: Dialogue, domain: int) -> None:
+    if not d.topics[domain].declined:
+        d.topics[domain].declined = True
+        push(d, CANCEL, domain, NO_SLOT)
+
+
+@rule
+def _take_answers(rules: Rules, d: Dialogue) -> None:
+    for act in each(d.reply):
+        if _in_goal(d, act) and is_statement(act) and d.flags[act.slot].requested:
+            domain, flags = act.domain, d.flags[act.slot]
+            if not flags.answered and not has_constraints_to_say(rules, d, domain):
+                flags.answered, d.now.stalled = True, 0
+                remove(d.agenda, REQUEST, domain, act.slot)
+
+
+@rule
+def _weigh_bookings(rules: Rules, d: Dialogue) -> None:
+    """Cancel what was not wanted; accept a reference once there is nothing left to tell."""
+    for act in each(d.reply):
+        if act.domain < 0 or not is_booking(act):
+            continue
+        domain = act.domain
+        topic = d.topics[domain]
+        if not topic.wants_booking:
+            push(d, CANCEL, domain, NO_SLOT)
+        elif act.slot == REF and is_kind(act.value, REFERENCE):
+            accepted = not has_constraints_to_say(rules, d, domain)
+            for slot in slots_of(rules, domain):
+                if rules.slots[slot].detail:
+                    to_tell = place_of(d.agenda, INFORM, domain, slot) > 0
+                    accepted &= d.flags[slot].said_turn > 0 and not to_tell
+            topic.has_booking = accepted
+
+
+@rule
+def _pursue_goal(rules: Rules, d: Dialogue, habits: Record) -> bool:
+    """Take up the first domain that is not finished; return False if nothing is left to do."""
+    for rank in range(d.now.goal_size):
+        domain = goal_domain(d, rank)
+        topic = d.topics[domain]
+        unanswered = False
+        for slot in slots_of(rules, domain):
+            unanswered |= d.flags[slot].requested and not d.flags[slot].answered
+        unbooked = topic.wants_booking and not topic.has_booking
+        if has_constraints_to_say(rules, d, domain):
+            return True
+        if _changes_course(rules, d, domain, habits):
+            return True
+        if unanswered or unbooked:
+            if not has_items(d, domain):
+                books = unbooked and (habits.books_first or not unanswered)
+                _push_next_step(rules, d, domain, books)
+            return True
+    for item in each(d.agenda):
+        if item.intent == CANCEL and d.topics[item.domain].booked:
+            return True
+        if item.intent == INFORM and item.slot >= 0 and d.values[item.slot].want > ANY:
+            return True
+    return False
+
+
+@rule
+def _push_next_step(rules: Rules, d: Dialogue, domain: int, books: bool) -> None:
+    for slot in slots_of(rules, domain):
+        flags = d.flags[slot]
+        if books and rules.slots[slot].detail:
+            push(d, INFORM, domain, slot)
+        elif not books and flags.requested and not flags.answered:
+            push(d, REQUEST, domain, slot)
+
+
+@rule
+def _changes_course(rules: Rules, d: Dialogue, domain: int, habits: Record) -> bool:
+    """Having said all its constraints, start over, think again or ask for another."""
+    topic = d.topics[domain]
+    thinks_again = topic.on_first and topic.detour == SECOND_THOUGHTS
+    if thinks_again:
+        topic.on_first = False
+    if topic.restarts:
+        topic.restarts, topic.known_name = False, NONE
+        forget_outcome(rules, d, domain)
+        push_constraints(rules, d, domain, habits)
+        push(d, RESTART, domain, NO_SLOT)
+    elif thinks_again:
+        push(d, INFORM, domain, topic.first_slot)
+    elif topic.picky and not topic.on_first and topic.known_name != NONE:
+        topic.picky = False
+        _turn_down(rules, d, domain)
+    else:
+        return False
+    d.now.stalled = 0
+    return True

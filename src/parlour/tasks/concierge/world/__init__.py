@@ -1,0 +1,1 @@
+"""A world: what `world.toml` and its tables say, and the arrays that they become."""

@@ -1,0 +1,171 @@
+"""The schema of `world.toml`."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from parlour.errors import InputError, first_problem
+from parlour.files import read_text
+
+WORLD_FORMAT = 1
+MOST_DOMAINS, MOST_SLOTS = 50, 500  # the slots of one domain
+
+
+def _evenly(values: Any) -> Any:
+    return dict.fromkeys(map(str, values), 1.0) if isinstance(values, list) else values
+
+
+def _plain_file_name(name: Any) -> Any:
+    if isinstance(name, str) and re.search(r"[/\\]", name):
+        raise ValueError("must be the name of a file in the world's own folder")
+    return name
+
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+Weights = Annotated[
+    dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]], BeforeValidator(_evenly)
+]
+FileName = Annotated[str, BeforeValidator(_plain_file_name)]
+Label = Annotated[str, Field(pattern=r"^\w*$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Slot(Section):
+    act: Label = ""
+    words: str = ""
+    phrase: str = ""
+    kind: Literal["text", "number", "time"] = "text"
+    search: Literal["equal", "at least", "at most"] | None = None
+    request: Chance = 0
+    booking: bool = False
+    values: Weights = {}
+    aliases: dict[str, str] = {}
+    same: str = ""
+    after: str = ""
+    empty_matches: bool = False
+    venue: Literal["last", "previous"] | None = None
+    digits: int = Field(default=0, ge=0, le=15)
+
+
+class Domain(Section):
+    act: Label = ""
+    words: str = ""
+    table: FileName = ""
+    key: str = ""
+    venue: bool = False
+    needs: list[str] = []
+    together: list[str] = []
+    first_choice_fails: bool = True
+    book: Chance = 0
+    refuse: Chance = 0
+    constraints: Weights = {}
+    slots: dict[str, Slot] = Field(min_length=1, max_length=MOST_SLOTS)
+
+    @model_validator(mode="after")
+    def _fill_in(self) -> "Domain":
+        _name_parts(self.slots)
+        if not self.constraints:
+            searched = self.searched
+            others = [name for name in searched if name != self.key]
+            sets = [*searched, ", ".join(others)] if self.table else [", ".join(searched)]
+            self.constraints = dict.fromkeys(sets, 1.0)
+        return self
+
+    @property
+    def searched(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if slot.search]
+
+    @property
+    def requested(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if slot.request]
+
+    @property
+    def details(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if slot.booking]
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if self.table and not slot.booking]
+
+
+class Link(Section):
+    to: str
+    source: str = Field(alias="from")
+    chance: Chance = 1
+    order: Literal["any", "earlier", "just before"] = "any"
+    when: dict[str, str] = Field(default={}, max_length=1)
+    plus: str = ""
+    replaces: str = ""
+
+
+class Vocabulary(Section):
+    system_acts: FileName = ""
+    user_acts: FileName = ""
+    composites: FileName = ""
+    counted: list[str] | None = None
+    state: Literal["full", "paper"] = "full"
+
+
+class Spec(Section):
+    format: int = WORLD_FORMAT
+    name: str
+    about: str = ""
+    references: Literal["opaque", "row"] = "opaque"
+    vocabulary: Vocabulary = Vocabulary()
+    orders: Weights = {}
+    links: list[Link] = []
+    domains: dict[str, Domain] = Field(min_length=1, max_length=MOST_DOMAINS)
+
+    @field_validator("format")
+    @classmethod
+    def _is_known(cls, format: int) -> int:
+        if format > WORLD_FORMAT:
+            raise ValueError(f"version {format} needs a newer Parlour")
+        return format
+
+    @model_validator(mode="after")
+    def _fill_in(self) -> "Spec":
+        _name_parts(self.domains)
+        self.orders = self.orders or dict.fromkeys(self.domains, 1.0)
+        return self
+
+    @property
+    def files(self) -> list[str]:
+        acts = self.vocabulary
+        tables = [domain.table for domain in self.domains.values()]
+        return [f for f in [acts.system_acts, acts.user_acts, acts.composites, *tables] if f]
+
+
+def _name_parts(parts: dict[str, Slot] | dict[str, Domain]) -> None:
+    for name, part in parts.items():
+        label = re.sub(r"\W+", "_", name)
+        part.act = part.act or label[:1].upper() + label[1:]
+        part.words = part.words or name
+
+
+def split_names(names: str) -> list[str]:
+    """ "area, food" is a list of two."""
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def read_spec(path: Path) -> Spec:
+    try:
+        return Spec.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_problem(error)}") from None
