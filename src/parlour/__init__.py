@@ -1,0 +1,38 @@
+"""Parlour trains dialogue agents to get things done."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from parlour.errors import InputError
+
+if TYPE_CHECKING:
+    from parlour.tasks.concierge.agent import Agent
+    from parlour.tasks.concierge.world.world import World
+
+__all__ = ["InputError", "World", "load"]
+
+gymnasium.register(
+    "parlour/Concierge-v0",
+    entry_point="parlour.tasks.concierge.env:ConciergeEnv",
+    vector_entry_point="parlour.tasks.concierge.env:ConciergeVectorEnv",
+)
+
+
+def load(run: str | PathLike[str]) -> "Agent":
+    """The agent that a run trained."""
+    from parlour.runs.folder import Run
+    from parlour.tasks.concierge.agent import Agent
+
+    return Agent.load(Run(Path(run)))
+
+
+def __getattr__(name: str) -> Any:
+    """Import `World` on first use, so that `parlour --help` does not wait for Numba."""
+    if name != "World":
+        raise AttributeError(f"module 'parlour' has no attribute {name!r}")
+    from parlour.tasks.concierge.world.world import World
+
+    return World

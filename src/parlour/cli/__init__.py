@@ -1,0 +1,41 @@
+"""The `parlour` command. Each command is a module here, imported only when it is called."""
+
+import sys
+from importlib import import_module
+
+from parlour.errors import InputError, unknown
+
+COMMANDS = {
+    "demo": "train and show an agent on the built-in town",
+    "world": "build a world (new) or describe one (show)",
+    "train": "train an agent by dqfd or dqn, then score it",
+    "resume": "continue an interrupted run",
+    "eval": "score a run, or the rule, never-offer or random policy",
+    "judge": "judge saved dialogues",
+}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(arguments: list[str] | None = None) -> int:
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if command in ("-h", "--help"):
+        print("usage: parlour COMMAND [--help]\n\nTrain dialogue agents to get things done.\n")
+        print("\n".join(f"  {name:8}{purpose}" for name, purpose in COMMANDS.items()))
+        return 0
+    try:
+        if command not in COMMANDS:
+            raise InputError(unknown("command", command, COMMANDS))
+        import_module(f"{__name__}.{command}").main(rest)
+    except (InputError, OSError, MemoryError) as error:
+        print(f"parlour: {_worded(error)}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt as interrupt:
+        print(f"parlour: {str(interrupt) or 'interrupted'}", file=sys.stderr)
+        return INTERRUPTED
+    return 0
+
+
+def _worded(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

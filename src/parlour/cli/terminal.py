@@ -1,0 +1,58 @@
+"""What the commands share: parsing flags, and printing for people or for programs."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, TypeVar
+
+import tyro
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from parlour.runs.report import Section
+
+Arguments = TypeVar("Arguments")
+Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object instead of tables.")]
+
+errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
+
+
+def parse(
+    kind: type[Arguments], command: str, arguments: list[str], default: Any = None
+) -> Arguments:
+    return tyro.cli(
+        kind,
+        prog=f"parlour {command}",
+        args=arguments,
+        default=tyro.MISSING_NONPROP if default is None else default,
+        config=(tyro.conf.OmitArgPrefixes, tyro.conf.FlagCreatePairsOff),
+    )
+
+
+@contextmanager
+def working(what: str) -> Iterator[None]:
+    with errors.status(Text(f"{what} (the first command on a machine compiles for half a minute)")):
+        yield
+
+
+def answer(as_json: bool, result: dict[str, Any], sections: Callable[[], list[Section]]) -> None:
+    if as_json:
+        print(json.dumps(result))
+        return
+    console = Console(markup=False, highlight=False, emoji=False)
+    for section in sections():
+        table = Table(box=None, show_header=bool(section.header), pad_edge=False)
+        for name in section.header or ("", ""):
+            table.add_column(name, overflow="fold")
+        if not section.header:
+            table.columns[0].style, table.columns[0].no_wrap = "dim", True
+        for row in section.rows:
+            table.add_row(*map(_inert, row))
+        console.print(_inert(section.title), style="bold cyan")
+        console.print(table, "")
+
+
+def _inert(text: str) -> Text:
+    """A table's cells may hold anything, and must not reach the terminal as commands."""
+    return Text("".join(c if c.isprintable() else " " for c in text))

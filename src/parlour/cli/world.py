@@ -1,0 +1,80 @@
+"""parlour world"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tyro.conf import Positional
+
+from parlour.errors import InputError, unknown
+from parlour.files import new_folder
+from parlour.runs.report import Section
+from parlour.tasks.concierge.recipe import Preset
+from parlour.tasks.concierge.sources import write_world
+from parlour.tasks.concierge.world.world import World
+
+from .terminal import Json, answer, parse, working
+
+
+@dataclass(frozen=True)
+class New:
+    """Build a world: a folder with an editable world.toml and a table per domain."""
+
+    sources: Positional[list[Path]]
+    """A MultiWOZ download, as folders or zip files; or `town` for the built-in town."""
+    out: Path
+    """A new folder for the world."""
+    preset: Preset = None
+    """Keep the state to ConvLab-2's positions."""
+    json: Json = False
+
+
+@dataclass(frozen=True)
+class Show:
+    """Check a world and describe it."""
+
+    world: Positional[Path]
+    """The world's folder."""
+    preset: Preset = None
+    """Count only ConvLab-2's positions of the state."""
+    json: Json = False
+
+
+def main(arguments: list[str]) -> None:
+    verb, *flags = arguments or ["--help"]
+    if verb in ("-h", "--help"):
+        print("usage: parlour world new SOURCE... --out WORLD\n       parlour world show WORLD")
+    elif verb == "new":
+        new = parse(New, "world new", flags)
+        with working("Building"), new_folder(new.out) as draft:
+            write_world(new.sources, draft, new.preset == "paper")
+            try:
+                facts = World.open(draft).describe()
+            except InputError as error:  # the draft is about to vanish, so name the source
+                cause = str(error).replace(str(draft), "")
+                raise InputError(f"{new.sources[0]} makes no world: {cause.lstrip('/')}") from None
+        answer(new.json, facts, lambda: _sections(facts))
+    elif verb == "show":
+        show = parse(Show, "world show", flags)
+        with working("Opening the world"):
+            facts = World.open(show.world).describe(show.preset)
+        answer(show.json, facts, lambda: _sections(facts))
+    else:
+        raise InputError(unknown("world command", verb, ["new", "show"]))
+
+
+def _sections(facts: dict[str, Any]) -> list[Section]:
+    sizes = [
+        ("about", facts["about"]),
+        (
+            "state",
+            "{state_size} positions; {paper_state_size} under --preset paper".format(**facts),
+        ),
+        ("actions", "{actions}, made of {acts} acts".format(**facts)),
+    ]
+    header = ("domain", "rows", "search", "request", "book")
+    rows = [
+        (name, f"{domain['rows']:,}", *(", ".join(domain[part]) for part in header[2:]))
+        for name, domain in facts["domains"].items()
+    ]
+    return [Section(facts["name"], (), sizes), Section("Domains", header, rows)]

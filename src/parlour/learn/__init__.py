@@ -1,0 +1,1 @@
+"""Ways to learn, none of which knows a task."""

@@ -1,0 +1,37 @@
+"""What a learner needs from a task."""
+
+from typing import NamedTuple, Protocol
+
+from parlour.compiled import Array
+
+
+class Outcome(NamedTuple):
+    rewards: Array
+    ended: Array
+
+
+class Practice(Protocol):
+    """Episodes played side by side. One that ends is replaced by the next at once."""
+
+    @property
+    def states(self) -> Array:
+        """[episode, position], 0 or 1; overwritten by each step."""
+
+    @property
+    def legal(self) -> Array:
+        """[episode, action]; overwritten by each step."""
+
+    def step(self, actions: Array) -> Outcome: ...
+
+    def arrays(self) -> dict[str, Array]:
+        """All that changes. Writing these back restores the episodes."""
+
+
+class Advice(NamedTuple):
+    allowed: Array  # [episode, action]: what the expert would accept
+    chosen: Array  # [episode]: the one of those that it plays
+
+
+class Expert(Protocol):
+    def advise(self) -> Advice:
+        """Advice for the current state of each episode."""

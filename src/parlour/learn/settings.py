@@ -1,0 +1,131 @@
+"""The settings of Q-learning. Each field is at once a default, a type, a flag and its help."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+from parlour.errors import InputError, require_within
+
+
+@dataclass(frozen=True)
+class QLearning:
+    """Q-learning. Lengths that you leave alone scale with --steps."""
+
+    steps: int = 160_000
+    """Frames that the agent plays."""
+    demonstrations: int = 40_000
+    """Frames that the expert plays first; they are never forgotten."""
+    pretrain: int = 1_000
+    """Updates on the demonstrations alone."""
+    episodes: int = 128
+    """Dialogues played side by side."""
+    round_frames: int = 512
+    """Frames played in a round."""
+    round_updates: int = 8
+    """Updates after each round."""
+    batch: int = 128
+    """Transitions in an update."""
+    replay: int = 200_000
+    """Transitions kept, demonstrations included."""
+    hidden: tuple[int, ...] = (192,)
+    """Units in each hidden layer."""
+    gamma: float = 0.9
+    """Discount."""
+    reward_scale: float = 0.0125
+    """Rewards are multiplied by this; --margin is in the same units."""
+    n_step: int = 10
+    """Length of the n-step return."""
+    n_step_weight: float = 1.0
+    """Weight of the n-step loss."""
+    margin: float = 0.8
+    """How far the expert's actions must lead the others."""
+    margin_weight: float = 1.0
+    """Weight of the margin loss."""
+    l2: float = 1e-5
+    """Weight decay."""
+    learning_rate: float = 2e-3
+    """Adam's rate at the start."""
+    decay: float = 0.99
+    """The rate is multiplied by this every --decay-frames."""
+    decay_frames: int = 600
+    """Frames between decays."""
+    rate_floor: float = 1e-7
+    """The rate never falls below this."""
+    epsilon: float = 0.1
+    """Share of random actions at the start."""
+    final_epsilon: float = 0.01
+    """Share of random actions after --epsilon-frames."""
+    epsilon_frames: int = 100_000
+    """Frames over which that share falls."""
+    target_frames: int = 5_000
+    """Frames between copies to the target network."""
+    priority_exponent: float = 0.4
+    """Alpha: 0 replays all transitions evenly."""
+    correction: float = 0.6
+    """Beta at the start; it rises to 1."""
+    demonstration_bonus: float = 1.0
+    """Added to a demonstration's priority."""
+
+    def __post_init__(self) -> None:
+        lengths = ("steps", "round_frames", "decay_frames", "epsilon_frames", "target_frames")
+        require_within(self, 1, 10**12, *lengths, "round_updates")
+        require_within(self, 0, 10**9, "demonstrations", "pretrain")
+        require_within(self, 1, 65_536, "episodes", "batch", "n_step")
+        require_within(self, 1, 20_000_000, "replay")
+        require_within(self, 0, 1, "gamma", "decay", "epsilon", "final_epsilon", "rate_floor")
+        require_within(self, 0, 1, "priority_exponent", "correction", "l2")
+        require_within(self, 1e-9, 1, "learning_rate")
+        require_within(self, 1e-9, 1000, "reward_scale", "demonstration_bonus")
+        require_within(self, 0, 1000, "n_step_weight", "margin", "margin_weight")
+        if not self.hidden or not all(1 <= units <= 8192 for units in self.hidden):
+            raise InputError("--hidden needs one or more sizes between 1 and 8,192")
+        if self.pretrain and not self.demonstrations:
+            raise InputError("--pretrain needs --demonstrations; set both to 0 or neither")
+        if self.replay < (least := self.demonstrations + 3 * self.episodes):
+            raise InputError(f"--replay must be at least {least:,}, to hold the demonstrations")
+
+    def scaled_to(self, steps: int) -> Self:
+        """The same run in fewer or more frames, with every schedule stretched to fit."""
+        share = replace(self, steps=steps).steps / self.steps
+
+        def scaled(length: int, by: float = share) -> int:
+            return math.ceil(length * by)
+
+        return replace(
+            self,
+            steps=steps,
+            demonstrations=scaled(self.demonstrations, min(share, 1)),
+            pretrain=scaled(self.pretrain, min(share, 1)),
+            decay_frames=scaled(self.decay_frames),
+            epsilon_frames=scaled(self.epsilon_frames),
+            target_frames=scaled(self.target_frames, min(share, 1)),
+        )
+
+
+DQFD = QLearning()
+DQN = replace(DQFD, demonstrations=0, pretrain=0)
+PAPER_DQFD = QLearning(
+    steps=2_500_000,
+    demonstrations=15_000,
+    pretrain=15_000,
+    episodes=50,
+    round_frames=1_000,
+    round_updates=3_000,
+    batch=32,
+    replay=100_000,
+    hidden=(100,),
+    gamma=0.9,
+    reward_scale=1.0,
+    n_step=10,
+    margin=0.8,
+    l2=1e-5,
+    learning_rate=0.01,
+    decay=0.99,
+    decay_frames=1_000,
+    rate_floor=1e-7,
+    epsilon=0.1,
+    final_epsilon=0.01,
+    epsilon_frames=500_000,
+    target_frames=10_000,
+)
+PAPER_DQN = replace(PAPER_DQFD, demonstrations=0, pretrain=0)

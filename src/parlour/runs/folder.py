@@ -1,0 +1,85 @@
+"""A run: a folder that stands alone, is written atomically and is never overwritten."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from parlour.errors import InputError
+from parlour.files import new_folder, read_text, require_unused, write_text
+
+RUN_FORMAT = 1
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.config_file = folder / "config.json"
+        self.weights = folder / "weights.safetensors"
+        self.checkpoint = folder / "checkpoint.safetensors"
+        self.report = folder / "report.html"
+        self._result = folder / "result.json"
+        if not self.config_file.is_file():
+            cause = "it has no config.json" if folder.exists() else "no such folder"
+            raise InputError(f"{folder} is not a run: {cause}")
+        self.config = _read_json(self.config_file)
+        version = self.config.get("format")
+        if not isinstance(version, int):
+            raise InputError(f"{self.config_file}: not a run's config: it has no format version")
+        if version > RUN_FORMAT:
+            raise InputError(f"{self.config_file}: format {version} needs a newer Parlour")
+
+    @classmethod
+    def create(cls, folder: Path, config: dict[str, Any], furnish: Callable[[Path], None]) -> "Run":
+        require_no_run(folder)
+        with new_folder(folder) as draft:
+            furnish(draft)
+            _write_json(draft / "config.json", {"format": RUN_FORMAT, **config})
+        return cls(folder)
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        try:
+            lock = FileLock(self.folder / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"{self.folder} is being trained by another process") from None
+        with lock:
+            yield
+
+    def write_metrics(self, history: list[dict[str, Any]]) -> None:
+        write_text(self.folder / "metrics.jsonl", "".join(json.dumps(m) + "\n" for m in history))
+
+    @property
+    def result(self) -> dict[str, Any] | None:
+        """What training ended with, or None while it is unfinished."""
+        return _read_json(self._result) if self._result.exists() else None
+
+    def finish(self, result: dict[str, Any]) -> None:
+        _write_json(self._result, result)
+        self.checkpoint.unlink(missing_ok=True)
+
+
+def require_no_run(folder: Path) -> None:
+    if (folder / "config.json").exists():
+        raise InputError(
+            f"{folder} already holds a run; choose another --out, "
+            f"or continue it with `parlour resume {folder}`"
+        )
+    require_unused(folder)
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: not JSON: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: expected a JSON object")
+    return content
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    write_text(path, json.dumps(content, indent=2) + "\n")

@@ -1,0 +1,76 @@
+"""A trained agent, and live dialogues with it."""
+
+import secrets
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from parlour.compiled import Array
+from parlour.errors import InputError
+from parlour.learn.dqfd import greedy
+from parlour.nets.dueling import DuelingQ
+from parlour.runs.folder import Run
+from parlour.runs.tensors import read_tensors
+
+from .batch import Batch
+from .conversation import Conversation, Turn
+from .policies import Policy
+from .sim import acts
+from .stored import recipe_of, world_of
+from .world.codec import Act, listed_acts
+from .world.world import World
+
+# A turn with nothing for the policy in it is answered by custom.
+_COURTESIES = {acts.BYE: "bye", acts.THANK: "welcome", acts.GREET: "greet"}
+
+
+def network_policy(network: DuelingQ, state_size: int) -> Policy:
+    def act(batch: Batch) -> Array:
+        live, actions = ~batch.over, np.zeros(batch.count, np.int64)
+        actions[live] = greedy(network, batch.io.states[live], batch.io.masks[live])
+        return actions
+
+    return Policy(act, state_size)
+
+
+class Agent:
+    def __init__(self, world: World, policy: Policy) -> None:
+        self.world, self.policy = world, policy
+
+    @classmethod
+    def load(cls, run: Run, world_folder: Path | None = None) -> "Agent":
+        if not run.weights.exists():
+            raise InputError(f"{run.weights} is missing; try `parlour resume {run.folder}`")
+        world, state_size = world_of(run, world_folder)
+        with torch.random.fork_rng(devices=[]):
+            network = DuelingQ(state_size, recipe_of(run).learning.hidden, len(world.actions))
+        weights = {name: torch.from_numpy(w) for name, w in read_tensors(run.weights)[0].items()}
+        try:
+            network.load_state_dict(weights)
+        except RuntimeError:
+            raise InputError(f"{run.weights} does not fit this run's settings and acts") from None
+        return cls(world, network_policy(network, state_size))
+
+    def start(self) -> "LiveDialogue":
+        return LiveDialogue(self)
+
+
+class LiveDialogue:
+    def __init__(self, agent: Agent) -> None:
+        self._policy = agent.policy
+        # The seed only makes this dialogue's references and supplied values its own.
+        self._talk = Conversation(agent.world, agent.policy.state_size, secrets.randbits(63))
+        self.done = False
+
+    def act(self, turn: Turn) -> list[Act]:
+        """The agent's reply to the user's acts. Acts that the world does not know are ignored."""
+        self._talk.hear(turn)
+        heard = listed_acts(self._talk.batch.dialogues.heard[0])
+        self.done = acts.BYE in heard["intent"]
+        if (heard["domain"] >= 0).any():
+            return self._talk.play(self._policy.act(self._talk.batch)[0])
+        custom = (reply for intent, reply in _COURTESIES.items() if intent in heard["intent"])
+        reply = [[next(custom, "reqmore"), "general", "none", "none"]]
+        self._talk.reply(reply)
+        return reply

@@ -1,0 +1,75 @@
+"""Scores and a sample dialogue as tables for people."""
+
+from dataclasses import asdict
+from typing import Any
+
+from parlour.runs.report import Section
+
+from .evaluate import evaluate
+from .habits import Habits
+from .language import Narrator, describe_goal
+from .policies import Policy
+from .transcripts import Transcript
+from .world.world import World
+
+SAMPLES = 20  # the sample dialogue is the first of these with more than one domain
+
+
+def summarise(world: World, policy: Policy, scores: dict[str, Any]) -> list[Section]:
+    sections = [_overall(world, scores), _by_domain(scores)]
+    if scores["failures"]:
+        sections.append(failure_section(scores["failures"]))
+    return [*sections, _sample(world, policy, scores)]
+
+
+def interval(bounds: list[float]) -> str:
+    return f"{bounds[0]:.4f} to {bounds[1]:.4f}"
+
+
+def failure_section(failures: dict[str, int]) -> Section:
+    rows = [(reason, f"{count:,}") for reason, count in failures.items()]
+    return Section("Failures", ("reason", "dialogues"), rows)
+
+
+def _overall(world: World, scores: dict[str, Any]) -> Section:
+    def rate(key: str) -> str:
+        return "none" if scores[key] is None else f"{scores[key]:.3f}"
+
+    usual = asdict(Habits())
+    users = [f"{name} {value}" for name, value in scores["users"].items() if value != usual[name]]
+    tested = [f"{scores['n']:,} simulated test dialogues", f"seed {scores['seed']}", *users]
+    inform = [f"{key} {rate(f'inform_{key.lower()}')}" for key in ("precision", "recall", "F1")]
+    rows = [
+        ("success", f"{scores['success']:.4f} (95% interval {interval(scores['success_ci95'])})"),
+        ("complete", rate("complete")),
+        ("inform", ", ".join(inform)),
+        ("book rate", rate("book_rate")),
+        ("a dialogue", "{turns:.2f} turns, {acts:.2f} acts, reward {reward:.2f}".format(**scores)),
+        ("scored on", ", ".join([*tested, f"environment version {scores['env_version']}"])),
+        ("world", world.spec.about or world.spec.name),
+    ]
+    return Section("Score by the strict judge", (), rows)
+
+
+def _by_domain(scores: dict[str, Any]) -> Section:
+    rows = [
+        (name, f"{part['n']:,}", f"{part['success']:.4f}", interval(part["success_ci95"]))
+        for name, part in scores["by_domain"].items()
+    ]
+    return Section("By domain", ("domain", "dialogues", "success", "95% interval"), rows)
+
+
+def _sample(world: World, policy: Policy, scores: dict[str, Any]) -> Section:
+    played: list[Transcript] = []
+    habits = Habits(**scores["users"])
+    evaluate(world, policy, min(SAMPLES, scores["n"]), scores["seed"], habits, keep=played.append)
+    sample = next((t for t in played if len(t["goal"]["domains"]) > 1), played[0])
+    narrator, rows = Narrator(world.schema), [("goal", describe_goal(world.schema, sample["goal"]))]
+    for turn in sample["turns"]:
+        rows.append(("user", narrator.user(turn["user"])))
+        if turn["heard"] != turn["user"]:
+            rows.append(("heard as", narrator.user(turn["heard"]) or "nothing"))
+        if turn["system"] is not None:
+            rows.append(("agent", narrator.agent(turn["system"])))
+    rows.append(("verdict", sample["verdict"]["reason"] or "success"))
+    return Section(f"Test dialogue {sample['id']}", (), rows)

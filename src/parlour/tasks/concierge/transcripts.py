@@ -1,0 +1,107 @@
+"""Dialogues as JSON Lines: recording them, and judging those that were saved."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from pydantic import BaseModel, ValidationError
+
+from parlour.errors import InputError, first_problem
+
+from .batch import Batch
+from .conversation import Conversation, verdict
+from .world.codec import Codec
+from .world.goal_codec import Goal, read_goal
+from .world.world import World
+
+Transcript = dict[str, Any]
+MOST_LINE = 10_000_000  # characters in a dialogue
+
+
+class Recorder:
+    """Copies each turn of a batch that has just begun, and spells them all out at the end."""
+
+    def __init__(self, world: World, batch: Batch) -> None:
+        self.world, self.batch = world, batch
+        self.turns: list[tuple[Any, ...]] = []
+        self.note_turn()
+
+    def note_turn(self) -> None:
+        d = self.batch.dialogues
+        lists = (d.reply, d.said, d.heard)
+        self.turns.append(tuple(acts[:, : 1 + acts["value"][:, 0].max()].copy() for acts in lists))
+
+    def transcripts(self) -> Iterator[Transcript]:
+        dialogues = self.batch.dialogues
+        for i, now in enumerate(dialogues.now):
+            codec = Codec(self.world)
+            turns: list[dict[str, Any]] = []
+            for reply, said, heard in self.turns[: now["turns"] + 1]:
+                if turns:
+                    turns[-1]["system"] = codec.decode(reply[i])
+                user = {"user": codec.decode(said[i]), "heard": codec.decode(heard[i])}
+                turns.append(user | {"system": None})
+            goal = read_goal(codec, dialogues, i).model_dump(exclude_defaults=True)
+            for domain in goal["domains"].values():
+                domain.setdefault("info", {})
+            transcript = {"id": int(now["index"]), "goal": goal, "turns": turns}
+            if codec.references:
+                transcript["references"] = codec.references
+            yield transcript | {"verdict": verdict(self.world, self.batch, i)}
+
+
+class SavedTurn(BaseModel):
+    user: list[Any]
+    heard: list[Any] | None = None
+    system: list[Any] | None = None
+
+
+class Saved(BaseModel):
+    goal: Goal
+    turns: list[SavedTurn]
+    references: dict[str, int] = {}
+
+
+def open_lines(path: Path, mode: str, compressed: bool) -> IO[str]:
+    opener: Any = gzip.open if compressed else open
+    return opener(path, f"{mode}t", encoding="utf-8-sig" if mode == "r" else "utf-8")
+
+
+def judge_dialogue(conversation: Conversation, saved: Saved) -> dict[str, object]:
+    conversation.reset()
+    conversation.codec.references.update(saved.references)
+    for turn in saved.turns:
+        conversation.hear(turn.user if turn.heard is None else turn.heard, said=turn.user)
+        if turn.system is not None:
+            conversation.reply(turn.system)
+    return conversation.judge(saved.goal)
+
+
+def judge_file(world: World, path: Path) -> list[dict[str, object]]:
+    conversation, verdicts = Conversation(world), []
+    for number, line in _lines(path):
+        try:
+            verdicts.append(judge_dialogue(conversation, Saved.model_validate_json(line)))
+        except ValidationError as error:
+            raise InputError(f"{path}, line {number}: {first_problem(error)}") from None
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    if not verdicts:
+        raise InputError(f"{path}: no dialogues in it")
+    return verdicts
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    try:
+        with open_lines(path, "r", path.suffix.lower() == ".gz") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MOST_LINE), ""), 1):
+                if len(line) == MOST_LINE:
+                    raise InputError(f"{path}, line {number}: over {MOST_LINE:,} characters")
+                if line.strip():
+                    yield number, line
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text, as JSON Lines must be") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError(f"{path}: not a gzip file, or cut short") from None
