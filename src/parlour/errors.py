@@ -1,6 +1,8 @@
 """The one error that a user is meant to see."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
@@ -18,6 +20,16 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     if close := get_close_matches(str(name), known, n=1):
         return f"unknown {kind} {name!r}; did you mean {close[0]!r}?"
     return f"unknown {kind} {name!r}; choose from {', '.join(known[:20]) or 'nothing'}"
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the imports that only an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        command = f'{sys.executable} -m pip install --editable ".[{extra}]"'
+        raise InputError(f"{error.name} is missing; in Parlour's folder, run: {command}") from None
 
 
 def require_within(settings: object, low: float, high: float, *names: str) -> None:

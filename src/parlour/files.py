@@ -15,9 +15,13 @@ from parlour.errors import InputError
 def read_text(path: Path) -> str:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    return decode(path.read_bytes(), path)
+
+
+def decode(data: bytes, place: object) -> str:
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
     if (best := text.best()) is None:
-        raise InputError(f"{path}: not a text file; save it as UTF-8")
+        raise InputError(f"{place}: not a text file; save it as UTF-8")
     return str(best)
 
 

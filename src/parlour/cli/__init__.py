@@ -8,10 +8,13 @@ from parlour.errors import InputError, unknown
 COMMANDS = {
     "demo": "train and show an agent on the built-in town",
     "world": "build a world (new) or describe one (show)",
-    "train": "train an agent by dqfd or dqn, then score it",
+    "train": "train a policy (dqfd, dqn, ppo, mle) or an expert, then score it",
     "resume": "continue an interrupted run",
-    "eval": "score a run, or the rule, never-offer or random policy",
+    "eval": "score a run or a built-in policy, here or inside ConvLab-2",
     "judge": "judge saved dialogues",
+    "compare": "set runs side by side, with intervals and learning curves",
+    "study": "run recipes x settings x seeds, then compare them",
+    "data": "summarise a corpus (show) or download a public one (get)",
 }
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -20,7 +23,7 @@ def main(arguments: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if command in ("-h", "--help"):
         print("usage: parlour COMMAND [--help]\n\nTrain dialogue agents to get things done.\n")
-        print("\n".join(f"  {name:8}{purpose}" for name, purpose in COMMANDS.items()))
+        print("\n".join(f"  {name:9}{purpose}" for name, purpose in COMMANDS.items()))
         return 0
     try:
         if command not in COMMANDS:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 import tyro
 from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -40,17 +41,37 @@ def answer(as_json: bool, result: dict[str, Any], sections: Callable[[], list[Se
     if as_json:
         print(json.dumps(result))
         return
-    console = Console(markup=False, highlight=False, emoji=False)
     for section in sections():
-        table = Table(box=None, show_header=bool(section.header), pad_edge=False)
-        for name in section.header or ("", ""):
-            table.add_column(name, overflow="fold")
-        if not section.header:
-            table.columns[0].style, table.columns[0].no_wrap = "dim", True
-        for row in section.rows:
-            table.add_row(*map(_inert, row))
-        console.print(_inert(section.title), style="bold cyan")
-        console.print(table, "")
+        show(section, Console(markup=False, highlight=False, emoji=False))
+
+
+def show(section: Section, console: Console) -> None:
+    table = Table(box=None, show_header=bool(section.header), pad_edge=False)
+    for name in section.header or ("", ""):
+        table.add_column(_inert(name), overflow="fold")
+    if not section.header:
+        table.columns[0].style, table.columns[0].no_wrap = "dim", True
+    for row in section.rows:
+        table.add_row(*map(_inert, row))
+    console.print(_inert(section.title), style="bold cyan")
+    console.print(table, "")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float, str], None]]:
+    """A live bar on a terminal; elsewhere a line for each tenth of the work."""
+    columns = (BarColumn(20), TextColumn("{task.description}", markup=False), TimeRemainingColumn())
+    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+    task, tenths = bar.add_task("starting", total=1), set[int]()
+
+    def update(share: float, text: str) -> None:
+        bar.update(task, completed=share, description=text)
+        if bar.disable and int(10 * share) not in tenths:
+            tenths.add(int(10 * share))
+            errors.print(f"{share:4.0%} {text}")
+
+    with bar:
+        yield update
 
 
 def _inert(text: str) -> Text:

@@ -3,55 +3,56 @@
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import tyro
 
 from parlour.errors import InputError, unknown
 from parlour.runs.folder import require_no_run
-from parlour.tasks.concierge.recipe import PRESETS, Name, Recipe, check_name
-from parlour.tasks.concierge.sources.town import open_world
-from parlour.tasks.concierge.stored import create_run
+from parlour.tasks.concierge.recipe import RECIPES, defaults
 
 from .resume import train_and_show
 from .terminal import Json, parse, working
 
-NAMES: tuple[Name, ...] = ("dqfd", "dqn")
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
-class Train:
-    """Train an agent, then score it on goals that it has not met."""
+class Train(Generic[Kind]):
+    """Train, then score on goals or dialogues that were not trained on."""
 
+    recipe: Kind
     out: Path
     """A new folder for the run."""
     world: Path | None = None
     """A world's folder; the built-in town if left out."""
     json: Json = False
-    recipe: Recipe = Recipe()  # noqa: RUF009
 
 
 def main(arguments: list[str]) -> None:
     name, *flags = arguments or ["--help"]
     if name in ("-h", "--help"):
-        print(f"usage: parlour train {{{','.join(NAMES)}}} --out RUN [--world WORLD] [--help]")
-    elif name in NAMES:
+        print("usage: parlour train RECIPE --out RUN [--help]\n")
+        print("\n".join(f"  {name:8}{kind.__doc__}" for name, kind in RECIPES.items()))
+    elif name in RECIPES:
         start(name, f"train {name}", flags, tyro.MISSING)
     else:
-        raise InputError(unknown("recipe", name, NAMES))
+        raise InputError(unknown("recipe", name, RECIPES))
 
 
-def start(name: Name, command: str, flags: list[str], out: Path) -> None:
-    # The preset and the steps set the defaults of all other flags, so they are read first.
+def start(name: str, command: str, flags: list[str], out: Path) -> None:
+    # These four set the defaults of the other flags, so they are read first.
     early = argparse.ArgumentParser(f"parlour {command}", add_help=False, allow_abbrev=False)
     early.add_argument("--preset", choices=["paper"])
     early.add_argument("--steps", type=int)
-    chosen = early.parse_known_args(flags)[0]
-    learning = PRESETS[name, chosen.preset]
-    if chosen.steps is not None:
-        learning = learning.scaled_to(chosen.steps)
-    args = parse(Train, command, flags, Train(out, recipe=Recipe(learning=learning)))
-    check_name(name, args.recipe)
+    early.add_argument("--expert")
+    early.add_argument("--noise", type=float, default=0.0)
+    recipe = defaults(name, **vars(early.parse_known_args(flags)[0]))
+    kind: Any = Train[type(recipe)]  # type: ignore[misc]
+    args = parse(kind, command, flags, Train(recipe, out))
     require_no_run(args.out)
-    with working("Opening the world"):
-        run = create_run(args.out, name, args.recipe, open_world(args.world))
+    with working("Preparing"):
+        from parlour.tasks.concierge.train import begin  # torch loads once the flags are sound
+
+        run = begin(args.out, args.recipe, args.world)
     train_and_show(run, args.json)

@@ -1,36 +1,30 @@
 """MultiWOZ 2.0 and 2.1, in the original layout or ConvLab's."""
 
-import json
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from parlour.errors import InputError
 
-from .download import Entry, list_download
+from .archive import Entry
+from .records import SYSTEM, USER, Dialogue, Turn, split_in
 
-_UNUSED = ("metadata", "span_info", "text")  # nine tenths of the corpus's size
 
-
-@dataclass(frozen=True)
-class Conversation:
-    goal: dict[str, Any]
-    system_turns: list[list[list[str]]]  # acts: [intent, domain, slot, value]
+def drop_belief_states(part: dict[str, Any]) -> dict[str, Any]:
+    """For `json.loads`: they are nine tenths of the corpus's size."""
+    if "metadata" in part and "text" in part:
+        return {"text": part["text"], "dialog_act": part.get("dialog_act")}
+    return part
 
 
 class MultiWoz:
-    def __init__(self, *paths: Path) -> None:
-        self.place = ", ".join(map(str, paths))
-        self.files = list_download(*paths)
-        self._parsed: dict[str, Any] = {}
+    def __init__(self, entries: list[Entry]) -> None:
+        self.files = {entry.name: entry for entry in reversed(entries)}
 
-    def table(self, domain: str) -> list[dict[str, Any]]:
-        entry = self.files.get(f"{domain}_db.json")
-        if entry is None:
-            raise InputError(f"{self.place}: not a MultiWOZ download: no {domain}_db.json in it")
-        data = entry.read()
-        # Some releases have lines of notes above the list.
-        rows = _parse(entry, data[max(0, data.find(b"[")) :])
+    def table(self, domain: str) -> list[dict[str, Any]] | None:
+        if (entry := self.files.get(f"{domain}_db.json")) is None:
+            return None
+        rows = entry.json(skip=max(0, entry.read().find(b"[")))  # notes may stand above the list
         if not (rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
             raise InputError(f"{entry.place}: expected a list of rows")
         return rows
@@ -42,74 +36,60 @@ class MultiWoz:
                 return entry.read().decode("utf-8-sig", errors="replace").split()
         return None
 
-    def split(self, name: str) -> list[Conversation]:
-        """The "train" or "val" dialogues; none if they cannot be told from the test split."""
-        if f"{name}.json" in self.files:
-            return self._conversations(f"{name}.json", None)
-        val, test = (self._ids(split) for split in ("val", "test"))
-        if "data.json" not in self.files or test is None:
-            return []
-        everything = {_id(key) for key in self._json("data.json")} - test
-        chosen = everything & (val or set()) if name == "val" else everything - (val or set())
-        return self._conversations("data.json", chosen)
-
-    def _ids(self, split: str) -> set[str] | None:
-        listed = self.words(*(f"{split}listfile{ending}" for ending in ("", ".txt", ".json")))
-        return None if listed is None else {_id(name) for name in listed}
-
-    def _json(self, name: str) -> dict[str, Any]:
-        if name not in self._parsed:
-            entry = self.files[name]
-            self._parsed[name] = _parse(entry, entry.read())
-            if not isinstance(self._parsed[name], dict):
-                raise InputError(f"{entry.place}: expected dialogues by their ids")
-        return self._parsed[name]
-
-    def _conversations(self, name: str, chosen: set[str] | None) -> list[Conversation]:
-        conversations = []
-        for key, dialogue in self._json(name).items():
-            if chosen is not None and _id(key) not in chosen:
-                continue
-            try:
-                turns = [
-                    _acts(turn.get("dialog_act") or self._listed_acts(key, number))
-                    for number, turn in enumerate(dialogue["log"][1::2], 1)
-                ]
-                conversations.append(Conversation(dict(dialogue["goal"]), turns))
-            except (KeyError, TypeError, ValueError, AttributeError):
-                place = self.files[name].place
-                raise InputError(f"{place}: {key} is not a dialogue with goal and log") from None
-        return conversations
-
-    def _listed_acts(self, key: str, turn: int) -> Any:
-        """Version 2.0 keeps the system's acts in a file of their own."""
-        for name in ("dialogue_acts.json", "system_acts.json"):
-            if name in self.files:
-                return self._json(name).get(_id(key), {}).get(str(turn))
-        return None
-
-
-def _id(key: str) -> str:
-    return key.removesuffix(".json")
-
-
-def _acts(groups: Any) -> list[list[str]]:
-    if not isinstance(groups, dict):  # "No Annotation"
+    def training_dialogues(self) -> list[Dialogue]:
+        """The train split or, failing that, the validation split; never what may be the test's."""
+        for name in ("train.json", "data.json", "val.json"):
+            if entry := self.files.get(name):
+                dialogues = list(self.dialogues(entry, entry.json(object_hook=drop_belief_states)))
+                for split in ("train", "validation"):
+                    if chosen := [dialogue for dialogue in dialogues if dialogue.split == split]:
+                        return chosen
         return []
-    return [
-        [group.partition("-")[2], group.partition("-")[0], slot, value]
-        for group, pairs in groups.items()
-        for slot, value in pairs
-    ]
 
+    def dialogues(self, entry: Entry, content: Any) -> Iterator[Dialogue]:
+        key = "its content"
+        try:
+            for key, dialogue in content.items():
+                name = key.removesuffix(".json")
+                turns = [self._turn(name, n, turn) for n, turn in enumerate(dialogue["log"])]
+                split = split_in(entry.name) or self._split_of(name)
+                yield Dialogue(name, turns, split, goal=dict(dialogue["goal"]))
+        except InputError:
+            raise
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise InputError(f"{entry.place}: {key} is not a dialogue with goal and log") from None
 
-def _parse(entry: Entry, data: bytes) -> Any:
-    def slim(part: dict[str, Any]) -> dict[str, Any]:
-        if "metadata" in part:
-            return {key: value for key, value in part.items() if key not in _UNUSED}
-        return part
+    def _turn(self, dialogue: str, number: int, turn: dict[str, Any]) -> Turn:
+        groups = turn.get("dialog_act")
+        if groups is None and number % 2:
+            groups = self._system_acts.get(dialogue, {}).get(str(number // 2 + 1))
+        acts = None
+        if isinstance(groups, dict):  # or else "No Annotation"
+            acts = [
+                [group.partition("-")[2], group.partition("-")[0], slot, value]
+                for group, pairs in groups.items()
+                for slot, value in pairs
+            ]
+        return Turn(SYSTEM if number % 2 else USER, " ".join(turn["text"].split()), acts)
 
-    try:
-        return json.loads(data, object_hook=slim)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{entry.place}: not JSON, or cut short: {error}") from None
+    @cached_property
+    def _system_acts(self) -> dict[str, Any]:
+        """Version 2.0 keeps them in a file of their own."""
+        entry = self.files.get("dialogue_acts.json") or self.files.get("system_acts.json")
+        return entry.json() if entry else {}
+
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        splits: dict[str, str] = {}
+        for name in ("val", "test"):
+            listed = self.words(*(f"{name}listfile{ending}" for ending in ("", ".txt", ".json")))
+            splits |= {key.removesuffix(".json"): split_in(name) for key in listed or []}
+        return splits
+
+    def _split_of(self, dialogue: str) -> str:
+        """Without the list of test dialogues, any might be one."""
+        return self._listed.get(dialogue, "train" if self._knows_test else "")
+
+    @cached_property
+    def _knows_test(self) -> bool:
+        return "test" in self._listed.values()

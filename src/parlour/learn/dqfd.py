@@ -5,83 +5,71 @@ Departures from the paper:
 2. The margin spares a set of allowed actions, of which a single action is the plain case.
 3. L2 is Adam's weight decay.
 4. Many episodes are played at once, in rounds of frames and then updates.
+5. Trust in the expert can fade, so that a weak one is overtaken: the margin loss, the priority
+   bonus and the demonstrations' n-step loss fade with it.
 """
 
 import copy
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from parlour.compiled import Array
-from parlour.errors import InputError
-from parlour.nets.dueling import DuelingQ
+from parlour.nets.chooser import Chooser
 
+from .learner import Learner, Progress, draw, greedy
 from .practice import Expert, Practice
 from .replay import Replay, Sample
 from .settings import QLearning
 
 
-def loss(online: DuelingQ, target: DuelingQ, batch: Sample, s: QLearning) -> tuple[Tensor, Tensor]:
+def loss(
+    online: Chooser, target: Chooser, batch: Sample, s: QLearning, trust: float
+) -> tuple[Tensor, Tensor]:
     """The loss, and each transition's 1-step error."""
     with torch.no_grad():
         later = batch.later_states.flatten(0, 1)
         best = online.best(later, batch.later_legal.flatten(0, 1))
-        bootstrap = target(later).gather(1, best[:, None]).view(2, -1)
+        bootstrap = target.q(later).gather(1, best[:, None]).view(2, -1)
         targets = batch.returns + batch.discounts * bootstrap
 
-    q = online(batch.states)
+    q = online.q(batch.states)
     taken = q.gather(1, batch.actions[:, None])[:, 0]
     one_step, n_step = targets - taken
-    losses = one_step.square() + s.n_step_weight * n_step.square()
-    if s.demonstrations:
+    # An n-step return is that of whoever played, so the expert's counts as far as it is trusted.
+    losses = (
+        one_step.square() + s.n_step_weight * torch.where(batch.shown, trust, 1) * n_step.square()
+    )
+    if margin_weight := s.margin_weight * trust:
         handicap = torch.where(batch.legal, s.margin * ~batch.allowed, -torch.inf)
-        losses = losses + s.margin_weight * batch.shown * ((q + handicap).max(dim=1).values - taken)
+        losses = losses + margin_weight * batch.shown * ((q + handicap).max(dim=1).values - taken)
     return (batch.weights * losses).mean(), one_step.detach()
 
 
-def greedy(network: DuelingQ, states: Array, legal: Array) -> Array:
-    return network.best(torch.from_numpy(states).float(), torch.from_numpy(legal)).numpy()
-
-
-def random_legal(rng: np.random.Generator, legal: Array) -> Array:
-    return (rng.random(legal.shape, np.float32) + legal).argmax(axis=1)
-
-
-@dataclass
-class Progress:
-    frames: int = 0
-    updates: int = 0
-    rounds: int = 0
-    loss: float = 0.0  # the last round's mean
-
-
-class Learner:
-    def __init__(self, practice: Practice, expert: Expert, settings: QLearning, seed: int) -> None:
-        self.practice, self.expert, self.settings = practice, expert, settings
-        (episodes, state_size), actions = practice.states.shape, practice.legal.shape[1]
-        self.rng = np.random.default_rng(seed)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.online = DuelingQ(state_size, settings.hidden, actions)
-        self.target = copy.deepcopy(self.online).requires_grad_(False)
-        self.optimiser = torch.optim.Adam(
-            self.online.parameters(), weight_decay=settings.l2, fused=True
+class DQfD(Learner):
+    def __init__(
+        self, network: Chooser, practice: Practice, expert: Expert, settings: QLearning, seed: int
+    ) -> None:
+        super().__init__(network, settings, seed)
+        self.network, self.practice, self.expert, self.settings = (
+            network,
+            practice,
+            expert,
+            settings,
         )
-        self.replay = Replay(settings.replay, episodes, state_size, actions)
-        self.progress = Progress()
+        self.target = copy.deepcopy(self.network).requires_grad_(False)
+        episodes, state_size = practice.states.shape
+        self.replay = Replay(settings.replay, episodes, state_size, practice.legal.shape[1])
 
     def train(self) -> Iterator[Progress]:
-        """Yields after each round, where `snapshot` catches all there is to continue from."""
         s, progress = self.settings, self.progress
-        while len(self.replay) < s.demonstrations:
-            allowed, chosen = self.expert.advise()
-            self._play(chosen, allowed)
         if progress.rounds == 0:
+            while progress.shown < s.demonstrations:
+                allowed, chosen = self.expert()
+                self._play(chosen, allowed)
+                progress.shown += s.episodes
             self.replay.protect()
 
         while progress.updates < s.pretrain:
@@ -102,8 +90,8 @@ class Learner:
         s, states, legal = self.settings, self.practice.states, self.practice.legal
         share = min(1.0, self.progress.frames / s.epsilon_frames)
         exploring = self.rng.random(len(states)) < s.epsilon + share * (s.final_epsilon - s.epsilon)
-        actions = greedy(self.online, states, legal)
-        actions[exploring] = random_legal(self.rng, legal[exploring])
+        actions = greedy(self.network, states, legal)
+        actions[exploring] = draw(self.rng, legal[exploring])
         return actions
 
     def _play(self, actions: Array, allowed: Array | None = None) -> None:
@@ -115,50 +103,29 @@ class Learner:
 
     def _learn(self, updates: int) -> None:
         s, progress = self.settings, self.progress
-        rate = s.learning_rate * s.decay ** (progress.frames // s.decay_frames)
-        self.optimiser.param_groups[0]["lr"] = max(rate, s.rate_floor)
-        correction = s.correction + (1 - s.correction) * min(1.0, progress.frames / s.steps)
-        total = 0.0
+        played = min(1.0, progress.frames / s.steps)
+        rate = max(s.rate_floor, s.learning_rate * s.decay ** (progress.frames // s.decay_frames))
+        correction = s.correction + (1 - s.correction) * played
+        trust = max(0.0, 1 - progress.frames / s.trust_frames) if s.trust_frames else 1.0
+        trust *= s.demonstrations > 0
         for _ in range(updates):
             sample = self.replay.sample(self.rng, s.batch, s.n_step, s.gamma, correction)
-            value, errors = loss(
-                self.online, self.target, Sample(*map(torch.from_numpy, sample)), s
-            )
-            total += value.item()
-            if not math.isfinite(total):
-                raise InputError("training diverged; lower --learning-rate or --reward-scale")
-            self.optimiser.zero_grad()
-            value.backward()
-            self.optimiser.step()
+            batch = Sample(*map(torch.from_numpy, sample))
+            value, errors = loss(self.network, self.target, batch, s, trust)
+            self.descend(value, rate)
             self.replay.prioritise(
-                sample, errors.numpy(), s.priority_exponent, s.demonstration_bonus
+                sample, errors.numpy(), s.priority_exponent, s.demonstration_bonus * trust
             )
-        progress.updates += updates
         progress.rounds += 1
-        progress.loss = total / updates
+        all_updates = s.pretrain + s.steps / s.round_frames * s.round_updates
+        progress.share = 1.0 if played == 1 else min(progress.updates / all_updates, 0.999)
         if progress.rounds % math.ceil(s.target_frames / s.round_frames) == 0:
             self._copy_target()
 
     def _copy_target(self) -> None:
-        self.target.load_state_dict(self.online.state_dict())
+        self.target.load_state_dict(self.network.state_dict())
 
-    def snapshot(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        """Arrays that share the learner's memory, and the plain values."""
-        tensors = {f"online.{name}": part for name, part in self.online.state_dict().items()}
-        tensors |= {f"target.{name}": part for name, part in self.target.state_dict().items()}
-        for name, parameter in self.online.named_parameters():
-            moments = self.optimiser.state[parameter]
-            if not moments:  # Adam makes these at its first step; `restore` needs them sooner
-                moments["step"] = torch.zeros(())
-                moments |= {m: torch.zeros_like(parameter) for m in ("exp_avg", "exp_avg_sq")}
-            tensors |= {f"adam.{name}.{kind}": moment for kind, moment in moments.items()}
-        arrays = {name: tensor.numpy() for name, tensor in tensors.items()}
-        arrays |= {f"replay.{name}": part for name, part in self.replay.arrays().items()}
-        arrays |= {f"practice.{name}": part for name, part in self.practice.arrays().items()}
-        return arrays, {"progress": asdict(self.progress), "rng": self.rng.bit_generator.state}
-
-    def restore(self, arrays: dict[str, Array], values: dict[str, Any]) -> None:
-        for name, array in self.snapshot()[0].items():
-            array[...] = arrays[name]
-        self.progress = Progress(**values["progress"])
-        self.rng.bit_generator.state = values["rng"]
+    def arrays(self) -> dict[str, Array]:
+        target = {f"target.{name}": part.numpy() for name, part in self.target.state_dict().items()}
+        replay = {f"replay.{name}": part for name, part in self.replay.arrays().items()}
+        return super().arrays() | target | replay | self.practice.arrays()

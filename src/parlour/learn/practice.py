@@ -1,5 +1,6 @@
 """What a learner needs from a task."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from parlour.compiled import Array
@@ -32,6 +33,4 @@ class Advice(NamedTuple):
     chosen: Array  # [episode]: the one of those that it plays
 
 
-class Expert(Protocol):
-    def advise(self) -> Advice:
-        """Advice for the current state of each episode."""
+Expert = Callable[[], Advice]  # for the current state of each episode

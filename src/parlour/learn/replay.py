@@ -101,7 +101,7 @@ class Replay:
         )
 
     def prioritise(self, sample: Sample, errors: Array, exponent: float, bonus: float) -> None:
-        priorities = (np.abs(errors) + np.where(sample.shown, bonus, PRIORITY_FLOOR)) ** exponent
+        priorities = (np.abs(errors) + np.maximum(bonus * sample.shown, PRIORITY_FLOOR)) ** exponent
         _set_priorities(self.tree, sample.places, priorities)
         self.cursor["top_priority"] = max(self.cursor["top_priority"][0], priorities.max())
 

@@ -33,11 +33,20 @@ class Run:
             raise InputError(f"{self.config_file}: format {version} needs a newer Parlour")
 
     @classmethod
-    def create(cls, folder: Path, config: dict[str, Any], furnish: Callable[[Path], None]) -> "Run":
+    def create(
+        cls,
+        folder: Path,
+        config: dict[str, Any],
+        furnish: Callable[[Path], None],
+        result: dict[str, Any] | None = None,
+    ) -> "Run":
+        """Given a result, the run is finished from the start: a score with no training."""
         require_no_run(folder)
         with new_folder(folder) as draft:
             furnish(draft)
             _write_json(draft / "config.json", {"format": RUN_FORMAT, **config})
+            if result:
+                _write_json(draft / "result.json", result)
         return cls(folder)
 
     @contextmanager
@@ -51,6 +60,13 @@ class Run:
 
     def write_metrics(self, history: list[dict[str, Any]]) -> None:
         write_text(self.folder / "metrics.jsonl", "".join(json.dumps(m) + "\n" for m in history))
+
+    def read_metrics(self) -> list[dict[str, Any]]:
+        path = self.folder / "metrics.jsonl"
+        try:
+            return [*map(json.loads, read_text(path).splitlines())] if path.exists() else []
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}: not JSON Lines: {error}") from None
 
     @property
     def result(self) -> dict[str, Any] | None:

@@ -1,6 +1,7 @@
 """Confidence intervals."""
 
 import math
+import statistics
 
 Z95 = 1.959964
 
@@ -10,3 +11,18 @@ def wilson(successes: int, n: int) -> tuple[float, float]:
     centre = (successes + Z95**2 / 2) / (n + Z95**2)
     radius = Z95 * math.sqrt(successes * (n - successes) / n + Z95**2 / 4) / (n + Z95**2)
     return 0.0 if successes == 0 else centre - radius, 1.0 if successes == n else centre + radius
+
+
+def over_seeds(rates: list[float], sizes: list[int]) -> tuple[float, float]:
+    """Student's 95% interval of the mean over seeds, widened to cover Wilson's of all dialogues.
+
+    Seeds that happen to tie would otherwise claim a certainty that their dialogues do not give.
+    """
+    from scipy.stats import t
+
+    low, high = wilson(round(sum(r * n for r, n in zip(rates, sizes, strict=True))), sum(sizes))
+    if len(rates) > 1:
+        radius = t.ppf(0.975, len(rates) - 1) * statistics.stdev(rates) / math.sqrt(len(rates))
+        mean = statistics.fmean(rates)
+        low, high = min(low, mean - radius), max(high, mean + radius)
+    return max(0.0, float(low)), min(1.0, float(high))

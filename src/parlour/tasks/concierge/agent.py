@@ -4,20 +4,20 @@ import secrets
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from parlour.compiled import Array
 from parlour.errors import InputError
-from parlour.learn.dqfd import greedy
-from parlour.nets.dueling import DuelingQ
+from parlour.learn.learner import greedy, new_network, set_weights
+from parlour.nets.chooser import Chooser
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 
 from .batch import Batch
 from .conversation import Conversation, Turn
 from .policies import Policy
+from .recipe import PolicyRecipe
 from .sim import acts
-from .stored import recipe_of, world_of
+from .stored import recipe_of, require_weights, world_of
 from .world.codec import Act, listed_acts
 from .world.world import World
 
@@ -25,10 +25,10 @@ from .world.world import World
 _COURTESIES = {acts.BYE: "bye", acts.THANK: "welcome", acts.GREET: "greet"}
 
 
-def network_policy(network: DuelingQ, state_size: int) -> Policy:
+def network_policy(network: Chooser, state_size: int) -> Policy:
     def act(batch: Batch) -> Array:
         live, actions = ~batch.over, np.zeros(batch.count, np.int64)
-        actions[live] = greedy(network, batch.io.states[live], batch.io.masks[live])
+        actions[live] = greedy(network, batch.io.states[live, :state_size], batch.io.masks[live])
         return actions
 
     return Policy(act, state_size)
@@ -40,16 +40,13 @@ class Agent:
 
     @classmethod
     def load(cls, run: Run, world_folder: Path | None = None) -> "Agent":
-        if not run.weights.exists():
-            raise InputError(f"{run.weights} is missing; try `parlour resume {run.folder}`")
+        recipe = recipe_of(run)
+        if not isinstance(recipe, PolicyRecipe):
+            raise InputError(f"{run.folder} is an expert, not a policy; use it as --expert of dqfd")
+        require_weights(run)
         world, state_size = world_of(run, world_folder)
-        with torch.random.fork_rng(devices=[]):
-            network = DuelingQ(state_size, recipe_of(run).learning.hidden, len(world.actions))
-        weights = {name: torch.from_numpy(w) for name, w in read_tensors(run.weights)[0].items()}
-        try:
-            network.load_state_dict(weights)
-        except RuntimeError:
-            raise InputError(f"{run.weights} does not fit this run's settings and acts") from None
+        network = new_network(state_size, world.parts, recipe.learning)
+        set_weights(network, read_tensors(run.weights)[0], run.weights)
         return cls(world, network_policy(network, state_size))
 
     def start(self) -> "LiveDialogue":

@@ -49,6 +49,7 @@ class Batch:
         control["seed"], control["stride"] = entropy.generate_state(1, np.uint64)[0], self.count
         control["habits"] = (
             *(habits.noise, habits.change_of_mind, habits.another, habits.start_over),
+            *(habits.interrupts, habits.variety),
             *(habits.patience, habits.acts_per_turn),
             *(habits.order != "listed", habits.order == "booking-first"),
         )
@@ -75,4 +76,6 @@ class Batch:
     def arrays(self) -> dict[str, Array]:
         """Everything that changes, as bytes that share the batch's memory."""
         named = {**self.dialogues._asdict(), **self.io._asdict()}
-        return {name: array.reshape(-1).view(np.uint8) for name, array in named.items()}
+        return {
+            f"dialogues.{name}": array.reshape(-1).view(np.uint8) for name, array in named.items()
+        }

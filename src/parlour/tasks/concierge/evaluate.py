@@ -33,7 +33,7 @@ def evaluate(
     policy: Policy,
     n: int,
     seed: int = 0,
-    habits: Habits = Habits(),  # noqa: B008
+    habits: Habits = Habits(),
     split: Split = "test",
     keep: Callable[[Transcript], object] | None = None,
 ) -> dict[str, Any]:
@@ -55,7 +55,11 @@ def evaluate(
         if keep and recorder:
             for transcript in recorder.transcripts():
                 keep(transcript)
-    return _scores(world, sums, n) | {"seed": seed, "users": asdict(habits)}
+    return _scores(world, sums, n) | {
+        "world": world.spec.name,
+        "seed": seed,
+        "users": asdict(habits),
+    }
 
 
 def _tally(batch: Batch) -> Iterator[tuple[str, Array]]:

@@ -24,9 +24,14 @@ class Habits:
     """Chance per domain that the user turns down the first venue."""
     start_over: float = 0.0
     """Chance per domain that the user starts over."""
+    interrupts: float = 0.0
+    """Chance per turn that the user asks its questions before it has said all its constraints."""
+    variety: float = 0.0
+    """Share of users whose habits, noise apart, are drawn at random instead."""
 
     def __post_init__(self) -> None:
         require_within(self, 0, 1, "noise", "change_of_mind", "another", "start_over")
+        require_within(self, 0, 1, "interrupts", "variety")
         require_within(self, 1, 20, "patience", "acts_per_turn")
         if self.order not in (orders := ("shuffled", "listed", "booking-first")):
             raise InputError(unknown("--order", self.order, orders))

@@ -1,4 +1,4 @@
-"""Policies pick an action for each dialogue of a batch. These three need no training."""
+"""Policies pick an action for each dialogue of a batch. These need no training."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,10 +15,27 @@ from .sim.chance import scramble
 class Policy:
     act: Callable[[Batch], Array]
     state_size: int = 0  # of the state that it wants observed
+    allow: Callable[[Batch], Array] | None = None  # the actions that it finds equally good
+
+
+def any_of(allow: Callable[[Batch], Array]) -> Policy:
+    """Play one of the allowed actions, drawn from the dialogue's own stream."""
+
+    def act(batch: Batch) -> Array:
+        now, allowed = batch.dialogues.now, allow(batch)
+        draws = scramble.py_func(~now["key"], 1000 + now["turns"])  # type: ignore[attr-defined]
+        ranks = draws % allowed.sum(axis=1, dtype=np.uint64)
+        return (allowed.cumsum(axis=1, dtype=np.uint32) > ranks[:, None]).argmax(axis=1)
+
+    return Policy(act, allow=allow)
 
 
 def _rule(batch: Batch) -> Array:
     return batch.run(Stage.ADVISE).advice
+
+
+def _confirm(batch: Batch) -> Array:
+    return batch.run(Stage.ADVISE | Stage.CONFIRM).advice
 
 
 def _never_offer(batch: Batch) -> Array:
@@ -27,13 +44,10 @@ def _never_offer(batch: Batch) -> Array:
     return _rule(batch)
 
 
-def _random(batch: Batch) -> Array:
-    """Any possible action, drawn from the dialogue's own stream so that batches do not matter."""
-    now, legal = batch.dialogues.now, batch.io.masks
-    draws = scramble.py_func(~now["chance"], now["turns"])  # type: ignore[attr-defined]
-    ranks = draws % legal.sum(axis=1, dtype=np.uint64)
-    return (legal.cumsum(axis=1, dtype=np.uint32) > ranks[:, None]).argmax(axis=1)
-
-
 RULE = Policy(_rule)
-BUILT_IN = {"rule": RULE, "never-offer": Policy(_never_offer), "random": Policy(_random)}
+BUILT_IN = {
+    "rule": RULE,
+    "confirm": Policy(_confirm),
+    "never-offer": Policy(_never_offer),
+    "random": Policy(any_of(lambda batch: batch.io.masks).act),
+}

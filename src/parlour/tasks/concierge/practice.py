@@ -1,4 +1,4 @@
-"""The simulator and the rule expert, as a learner sees them."""
+"""The simulator and its experts, as a learner sees them."""
 
 import numpy as np
 
@@ -7,15 +7,16 @@ from parlour.learn.practice import Advice, Outcome
 
 from .batch import NEXT_DIALOGUE, TURN, Batch, Stage
 from .habits import Habits
+from .policies import Policy
 from .world.world import World
 
 
 class Dialogues:
     def __init__(self, world: World, count: int, state_size: int, seed: int, users: Habits) -> None:
-        self.batch = Batch(world.rules, count, state_size)
+        self.batch = Batch(world.rules, count, len(world.positions.names))  # an expert may see all
         self.batch.seed(seed, "train", users)
         io = self.batch.run(NEXT_DIALOGUE | Stage.OBSERVE)
-        self.states, self.legal = io.states, io.masks
+        self.states, self.legal = io.states[:, :state_size], io.masks
         self.arrays = self.batch.arrays
 
     def step(self, actions: Array) -> Outcome:
@@ -23,11 +24,8 @@ class Dialogues:
         io = self.batch.run(TURN | NEXT_DIALOGUE | Stage.AT_ONCE | Stage.OBSERVE)
         return Outcome(io.rewards, io.ended)
 
-
-class RuleExpert:
-    def __init__(self, dialogues: Dialogues) -> None:
-        self.batch = dialogues.batch
-
-    def advise(self) -> Advice:
-        chosen = self.batch.run(Stage.ADVISE).advice.copy()
-        return Advice(np.arange(len(self.batch.rules.actions)) == chosen[:, None], chosen)
+    def advice(self, expert: Policy) -> Advice:
+        chosen = expert.act(self.batch).copy()
+        if expert.allow:
+            return Advice(expert.allow(self.batch), chosen)
+        return Advice(np.arange(self.legal.shape[1]) == chosen[:, None], chosen)

@@ -1,55 +1,166 @@
-"""What `train dqn` and `train dqfd` can be told."""
+"""What `train` can be told, and the defaults of each recipe."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
 
 from parlour.errors import InputError, require_within
 from parlour.learn import settings
-from parlour.learn.settings import QLearning
+from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient, QLearning
 
 from .habits import Habits
 
-Name = Literal["dqfd", "dqn"]
 Preset = Literal["paper"] | None
-
-PRESETS: dict[tuple[Name, Preset], QLearning] = {
-    ("dqfd", None): settings.DQFD,
-    ("dqn", None): settings.DQN,
-    ("dqfd", "paper"): settings.PAPER_DQFD,
-    ("dqn", "paper"): settings.PAPER_DQN,
-}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The run."""
-
     seed: int = 0
-    """Seeds the weights, the exploration and all three sets of goals."""
+    """Seeds the weights, the order of the examples and the goals."""
     preset: Preset = None
-    """The source's settings, and ConvLab-2's state alone."""
-    expert: Literal["rule"] = "rule"
-    """Who demonstrates."""
-    validations: int = 20
-    """How many times the agent is scored to pick the best checkpoint."""
-    validation_dialogues: int = 2_000
-    """Dialogues in each of those scores."""
-    test_dialogues: int = 5_000
-    """Dialogues in the final score."""
+    """The source's own settings; for a policy, ConvLab-2's state alone."""
     checkpoint_seconds: float = 10.0
     """The most training that a kill can lose."""
     threads: int = 1
     """Threads for the network. Weights repeat exactly for a given number."""
-    learning: QLearning = settings.DQFD
-    users: Habits = Habits()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         require_within(self, 0, 2**63 - 1, "seed")
-        require_within(self, 1, 10**7, "validations", "validation_dialogues", "test_dialogues")
         require_within(self, 0, 10**6, "checkpoint_seconds")
         require_within(self, 1, 256, "threads")
 
 
-def check_name(name: Name, recipe: Recipe) -> None:
-    if (name == "dqfd") != (recipe.learning.demonstrations > 0):
-        raise InputError("--demonstrations must be 0 for dqn and more than 0 for dqfd")
+@dataclass(frozen=True)
+class PolicyRecipe(Recipe):
+    varied: float = 0.3
+    """Share of training dialogues whose user has random habits. Scores use the habits given."""
+    validations: int = 25
+    """How many times the agent is scored to pick the best checkpoint; more often early on."""
+    validation_dialogues: int = 2_000
+    """Dialogues in each of those scores."""
+    test_dialogues: int = 5_000
+    """Dialogues in the final score."""
+    learning: Learning = Learning()
+    users: Habits = Habits()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_within(self, 0, 1, "varied")
+        require_within(self, 1, 10**7, "validations", "validation_dialogues", "test_dialogues")
+
+
+@dataclass(frozen=True)
+class Dqn(PolicyRecipe):
+    """Deep Q-learning from the reward alone."""
+
+    learning: QLearning = settings.DQN
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.learning.demonstrations:
+            raise InputError("--demonstrations must be 0 for dqn; use dqfd")
+
+
+@dataclass(frozen=True)
+class Dqfd(PolicyRecipe):
+    """Deep Q-learning from demonstrations."""
+
+    expert: str = "rule"
+    """Who demonstrates: rule, confirm (the default under --noise), random, or a run's folder."""
+    rofl: bool = False
+    """Fine-tune a no-label expert on its own rewarded dialogues while it demonstrates."""
+    rofl_times: int = 4
+    """How many times, evenly spaced."""
+    rofl_pairs: int = 1_024
+    """The most examples in each."""
+    learning: QLearning = settings.DQFD
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_within(self, 1, 10**6, "rofl_times", "rofl_pairs")
+        if not self.learning.demonstrations:
+            raise InputError("--demonstrations must be more than 0 for dqfd; use dqn")
+
+
+@dataclass(frozen=True)
+class Ppo(PolicyRecipe):
+    """Proximal policy optimisation from the reward alone."""
+
+    learning: PolicyGradient = PolicyGradient()
+
+
+@dataclass(frozen=True)
+class Mle(PolicyRecipe):
+    """Imitation of an expert or of a corpus."""
+
+    expert: str = "rule"
+    """Whom to imitate: rule, confirm (the default under --noise), random, or a run's folder."""
+    data: tuple[Path, ...] = ()
+    """Imitate this corpus instead; its acts must be the world's."""
+    learning: Imitation = Imitation()
+
+
+@dataclass(frozen=True)
+class TextExpert(Recipe):
+    """Learn from a corpus which reply suits an utterance."""
+
+    data: tuple[Path, ...] = ()
+    """The corpus, as downloaded."""
+    labels: Literal["none", "reduced"] = "none"
+    """Reduced labels say only whether the reply informs, requests or does something else."""
+    model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """A pretrained encoder, by hub name or folder."""
+    reading: Literal["apart", "together"] = "apart"
+    """Encode utterance and reply apart, or as one pair."""
+    tokens: int = 48
+    """Longer texts are cut."""
+    test_pairs: int = 2_000
+    """The most true pairs in the score; each comes with a false one."""
+    checkpoint_seconds: float = 60.0
+    threads: int = 2
+    learning: Descent = Descent(steps=200, batch=64, learning_rate=1e-4, l2=0.0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_within(self, 8, 512, "tokens")
+        require_within(self, 1, 10**7, "test_pairs")
+
+
+RECIPES: dict[str, type[Dqfd | Dqn | Ppo | Mle | TextExpert]] = {
+    "dqfd": Dqfd,
+    "dqn": Dqn,
+    "ppo": Ppo,
+    "mle": Mle,
+    "expert": TextExpert,
+}
+GOOD_EXPERTS = ("rule", "confirm")
+
+
+def defaults(
+    name: str, preset: Preset, steps: int | None, expert: str | None, noise: float
+) -> PolicyRecipe | TextExpert:
+    """A recipe's defaults, which depend on these few settings."""
+    recipe: Any = RECIPES[name]()
+    if preset == "paper":
+        recipe = _as_in_the_source(recipe)
+    elif isinstance(recipe, Dqfd) and expert not in (None, *GOOD_EXPERTS):
+        recipe = replace(recipe, learning=settings.WEAK_DQFD)
+    elif isinstance(recipe, Dqfd | Dqn | Ppo) and noise > 0:
+        recipe = replace(recipe, learning=settings.for_noise(recipe.learning))
+    if isinstance(recipe, Dqfd | Mle) and noise > 0 and not preset:
+        recipe = replace(recipe, expert="confirm")
+    return recipe if steps is None else _scaled(recipe, steps)
+
+
+def _scaled(recipe: Any, steps: int) -> Any:
+    return replace(recipe, learning=recipe.learning.scaled_to(steps))
+
+
+def _as_in_the_source(recipe: Any) -> Any:
+    if isinstance(recipe, TextExpert):
+        learning = Descent(steps=200, batch=32, learning_rate=3e-5, l2=0.0)
+        model = "FacebookAI/roberta-base"
+        return replace(recipe, model=model, reading="together", tokens=80, learning=learning)
+    learning = replace(recipe.learning, head="flat", hidden=(100,))
+    q_learning = {Dqfd: settings.PAPER_DQFD, Dqn: settings.PAPER_DQN}
+    return replace(recipe, varied=0.0, learning=q_learning.get(type(recipe), learning))

@@ -19,7 +19,7 @@ def summarise(world: World, policy: Policy, scores: dict[str, Any]) -> list[Sect
     sections = [_overall(world, scores), _by_domain(scores)]
     if scores["failures"]:
         sections.append(failure_section(scores["failures"]))
-    return [*sections, _sample(world, policy, scores)]
+    return [*sections, sample_dialogue(world, policy, scores)]
 
 
 def interval(bounds: list[float]) -> str:
@@ -59,10 +59,41 @@ def _by_domain(scores: dict[str, Any]) -> Section:
     return Section("By domain", ("domain", "dialogues", "success", "95% interval"), rows)
 
 
-def _sample(world: World, policy: Policy, scores: dict[str, Any]) -> Section:
+def summarise_classifier(scores: dict[str, Any]) -> list[Section]:
+    accuracy = f"{scores['accuracy']:.4f} (95% interval {interval(scores['accuracy_ci95'])})"
+    rows = [(key, f"{scores[key]:.4f}") for key in ("loss", "f1", "precision", "recall")]
+    tested = ("scored on", f"{scores['n']:,} decisions from dialogues that it has not seen")
+    return [Section("Score", (), [("accuracy", accuracy), *rows, tested])]
+
+
+def summarise_convlab(scores: dict[str, Any]) -> list[Section]:
+    rows = [
+        ("success", f"{scores['success']:.4f} (95% interval {interval(scores['success_ci95'])})")
+    ]
+    for key in ("complete", "inform_precision", "inform_recall", "inform_f1", "book_rate", "turns"):
+        rows.append(
+            (key.replace("_", " "), "none" if scores[key] is None else f"{scores[key]:.3f}")
+        )
+    rows.append(("scored on", f"{scores['n']:,} dialogues, seed {scores['seed']}"))
+    return [Section("Score by ConvLab-2's own user and evaluator", (), rows)]
+
+
+def expert_section(expert: dict[str, dict[str, Any]]) -> Section:
+    names = {"before": "before RoFL" if "after" in expert else "success", "after": "after RoFL"}
+    rows = [
+        (names[when], f"{scores['success']:.4f} (95% interval {interval(scores['success_ci95'])})")
+        for when, scores in expert.items()
+    ]
+    return Section("The expert alone, on the same goals", (), rows)
+
+
+def sample_dialogue(
+    world: World, policy: Policy, scores: dict[str, Any], failed: bool = False
+) -> Section:
     played: list[Transcript] = []
     habits = Habits(**scores["users"])
     evaluate(world, policy, min(SAMPLES, scores["n"]), scores["seed"], habits, keep=played.append)
+    played.sort(key=lambda transcript: failed and transcript["verdict"]["success"])
     sample = next((t for t in played if len(t["goal"]["domains"]) > 1), played[0])
     narrator, rows = Narrator(world.schema), [("goal", describe_goal(world.schema, sample["goal"]))]
     for turn in sample["turns"]:

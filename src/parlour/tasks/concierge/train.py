@@ -1,156 +1,177 @@
-"""Train a run to its end, from wherever it stands."""
+"""Begin a run, and train it to its end from wherever it stands."""
 
 import math
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-import torch
-
 from parlour.errors import InputError
-from parlour.learn.dqfd import Learner
+from parlour.learn.dqfd import DQfD
+from parlour.learn.learner import Learner, Progress, new_network, set_weights, weights_of
+from parlour.learn.ppo import PPO
+from parlour.learn.session import Session, Watcher, cpu_threads
 from parlour.runs.folder import Run
+from parlour.runs.plots import learning_curves
 from parlour.runs.report import Section, write_report
-from parlour.runs.tensors import read_tensors, write_tensors
+from parlour.runs.tensors import write_tensors
 
+from . import imitation
 from .agent import network_policy
+from .batch import Split
 from .evaluate import evaluate
-from .practice import Dialogues, RuleExpert
+from .experts import classifier
+from .experts.choose import Teacher, open_teacher
+from .experts.rofl import Rofl
+from .policies import BUILT_IN, Policy
+from .practice import Dialogues
+from .recipe import Dqfd, Mle, PolicyRecipe, Ppo, TextExpert
 from .sim.engine import ENV_VERSION
-from .stored import recipe_of, world_of
-from .summary import summarise
+from .sources.town import open_world
+from .stored import create_policy_run, recipe_of, world_of
+from .summary import expert_section, sample_dialogue, summarise
+
+HOPELESS = 0.1  # an expert that succeeds less often is pointed out before any time is spent
 
 
-@dataclass(frozen=True)
-class Status:
-    share: float
-    frames: int
-    frames_per_second: float
-    success: float  # at the last validation
+def begin(folder: Path, recipe: PolicyRecipe | TextExpert, world_folder: Path | None) -> Run:
+    """Everything that the run needs is opened first, so that bad input leaves nothing behind."""
+    if isinstance(recipe, TextExpert):
+        return classifier.create(folder, recipe)
+    world = open_world(world_folder)
+    if isinstance(recipe, Mle) and recipe.data:
+        imitation.from_corpus(world, 0, recipe.data)
+        recipe = replace(recipe, data=tuple(path.resolve() for path in recipe.data))
+    if isinstance(recipe, Dqfd | Mle):
+        open_teacher(recipe.expert, world, isinstance(recipe, Dqfd) and recipe.rofl)
+        if recipe.expert not in BUILT_IN:
+            recipe = replace(recipe, expert=str(Path(recipe.expert).resolve()))
+    return create_policy_run(folder, recipe, world)
 
 
-def train(run: Run, show: Callable[[Status], None] = lambda status: None) -> dict[str, Any]:
-    """Returns the run's result: its seconds and its score on the test goals."""
+def train(run: Run, watcher: Watcher = Watcher()) -> dict[str, Any]:
+    """Returns the run's result: its seconds and its score on what it has not met."""
     with run.exclusive():
         if result := run.result:
             return result
         if run.config.get("env_version") != ENV_VERSION:
             raise InputError(f"{run.folder} was begun in another version of the environment")
-        with _cpu(recipe_of(run).threads):
-            return Training(run).finish(show)
-
-
-@contextmanager
-def _cpu(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(
-        True
-    )  # weight decay drives unused weights there, at ten times the cost
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-        torch.set_flush_denormal(False)
-
-
-class Training:
-    def __init__(self, run: Run) -> None:
-        self.started = time.monotonic()
-        self.run, self.recipe = run, recipe_of(run)
-        self.world, state_size = world_of(run)
-        recipe, settings = self.recipe, self.recipe.learning
-        dialogues = Dialogues(self.world, settings.episodes, state_size, recipe.seed, recipe.users)
-        self.learner = Learner(dialogues, RuleExpert(dialogues), settings, recipe.seed)
-        self.policy = network_policy(self.learner.online, state_size)
-        self.history: list[dict[str, Any]] = []
-        self.best: dict[str, Any] = {}  # weights
-        self.acting_seconds = 0.0  # since pre-training, so that frames a second means one thing
-
-    @property
-    def seconds(self) -> float:
-        return time.monotonic() - self.started
-
-    def finish(self, show: Callable[[Status], None]) -> dict[str, Any]:
-        if self.run.checkpoint.exists():
-            self._restore()
-        else:
-            self._validate()
-        settings, recipe = self.recipe.learning, self.recipe
-        rounds = math.ceil(settings.steps / settings.round_frames)
-        updates = settings.pretrain + rounds * settings.round_updates
-        saved = last_round = self.seconds
-        for progress in self.learner.train():
-            if progress.frames:
-                self.acting_seconds += self.seconds - last_round
-            last_round = self.seconds
-            share = progress.updates / updates
-            due = share * recipe.validations >= len(self.history)
-            pretrained = progress.updates == settings.pretrain
-            if due or pretrained or progress.frames >= settings.steps:
-                self._validate()
-            if self.seconds - saved >= recipe.checkpoint_seconds:
-                self._save()
-                saved = self.seconds
-            show(Status(share, progress.frames, self._rate(), self.history[-1]["success"]))
-        return self._score()
-
-    def _rate(self) -> float:
-        return self.learner.progress.frames / max(self.acting_seconds, 1e-9)
-
-    def _validate(self) -> None:
-        recipe = self.recipe
-        scores = evaluate(
-            self.world, self.policy, recipe.validation_dialogues, recipe.seed, recipe.users,
-            split="validation",
-        )  # fmt: skip
-        point = asdict(self.learner.progress)
-        point |= {key: scores[key] for key in ("n", "success", "success_ci95", "reward", "turns")}
-        point |= {"seconds": round(self.seconds, 2), "frames_per_second": round(self._rate())}
-        self.history.append(point)
-        if self._best_point() is point:
-            weights = self.learner.online.state_dict()
-            self.best = {name: part.numpy().copy() for name, part in weights.items()}
-            write_tensors(self.run.weights, self.best)
-        self.run.write_metrics(self.history)
-
-    def _best_point(self) -> dict[str, Any]:
-        """The latest of the best: it has seen the most."""
-        return max(self.history, key=lambda p: (p["success"], p["reward"], p["updates"]))
-
-    def _save(self) -> None:
-        arrays, values = self.learner.snapshot()
-        arrays |= {f"best.{name}": part for name, part in self.best.items()}
-        values |= {"history": self.history, "seconds": [self.seconds, self.acting_seconds]}
-        write_tensors(self.run.checkpoint, arrays, values | {"recipe": self.run.config["settings"]})
-
-    def _restore(self) -> None:
-        arrays, values = read_tensors(self.run.checkpoint)
-        if values["recipe"] != self.run.config["settings"]:
-            raise InputError(f"{self.run.config_file}: the settings changed since the checkpoint")
-        self.learner.restore(arrays, values)
-        self.best = {name: arrays[f"best.{name}"] for name in self.learner.online.state_dict()}
-        self.history, (seconds, self.acting_seconds) = values["history"], values["seconds"]
-        self.started -= seconds
-
-    def _score(self) -> dict[str, Any]:
-        run, recipe, best = self.run, self.recipe, self._best_point()
-        write_tensors(run.weights, self.best)
-        run.write_metrics(self.history)
-        self.learner.online.load_state_dict({k: torch.from_numpy(w) for k, w in self.best.items()})
-        scores = evaluate(self.world, self.policy, recipe.test_dialogues, recipe.seed, recipe.users)
-        progress = self.learner.progress
-        facts = [
-            ("played", f"{progress.frames:,} frames, at {self._rate():,.0f} a second"),
-            ("learnt", f"{progress.updates:,} updates, in {self.seconds:,.0f} seconds in all"),
-            ("kept", f"update {best['updates']:,}, the best on {best['n']:,} validation dialogues"),
-            *((name, str(value)) for name, value in asdict(recipe.learning).items()),
-        ]
-        sections = [*summarise(self.world, self.policy, scores), Section("Training", (), facts)]
-        title = f"{run.config['recipe']} on {self.world.spec.name}"
-        write_report(run.report, title, sections, self.history)
-        result = {"seconds": self.seconds, "frames_per_second": self._rate(), "eval": scores}
+        recipe = recipe_of(run)
+        with cpu_threads(recipe.threads):
+            if isinstance(recipe, TextExpert):
+                result = classifier.train(run, recipe, watcher)
+            else:
+                result = PolicyTraining(run, recipe, watcher).finish()
         run.finish(result)
         return result
+
+
+class PolicyTraining:
+    def __init__(self, run: Run, recipe: Any, watcher: Watcher) -> None:
+        self.run, self.recipe, self.watcher, self.session = run, recipe, watcher, Session(run)
+        self.world, self.state_size = world_of(run)
+        self.network = new_network(self.state_size, self.world.parts, recipe.learning, recipe.seed)
+        self.policy = network_policy(self.network, self.state_size)
+
+    @cached_property
+    def teacher(self) -> Teacher:
+        """Opened only if needed: once a checkpoint holds the demonstrations, it may be gone."""
+        return open_teacher(self.recipe.expert, self.world)
+
+    def _learner(self) -> Learner:
+        recipe, settings, network = self.recipe, self.recipe.learning, self.network
+        users = replace(recipe.users, variety=max(recipe.varied, recipe.users.variety))
+        dialogues = Dialogues(self.world, settings.episodes, self.state_size, recipe.seed, users)
+        if isinstance(recipe, Ppo):
+            return PPO(network, dialogues, settings, recipe.seed)
+        if isinstance(recipe, Mle):
+            if recipe.data:
+                shown = imitation.from_corpus(self.world, self.state_size, recipe.data)
+            else:
+                shown = imitation.from_expert(
+                    dialogues, self.teacher.policy, settings.demonstrations
+                )
+            return imitation.imitator(network, shown, settings, recipe.seed)
+        expert: Any = lambda: dialogues.advice(self.teacher.policy)  # noqa: E731
+        if getattr(recipe, "rofl", False) and not self.session.resumed and self.teacher.tunable:
+            expert = Rofl(self.teacher.tunable, dialogues, recipe, self.teacher.learning_rate)
+        return DQfD(network, dialogues, expert, settings, recipe.seed)
+
+    def finish(self) -> dict[str, Any]:
+        recipe, session, notes = self.recipe, self.session, self.session.notes
+        if not session.resumed:
+            if isinstance(recipe, Dqfd):
+                self._meet_expert()
+            self._validate(Progress())
+        learner, last_round = self._learner(), session.seconds
+        for progress in session.rounds(learner, recipe.checkpoint_seconds):
+            if progress.frames:  # pre-training is left out, so that the rate means one thing
+                notes["playing"] = notes.get("playing", 0.0) + session.seconds - last_round
+            last_round = session.seconds
+            if getattr(recipe, "rofl", False) and "after" not in notes["expert"]:
+                notes["expert"]["after"] = self._score(self.teacher.policy, "test")
+            due = math.sqrt(progress.share) * recipe.validations >= len(session.history)
+            if due or progress.share == 1:
+                self._validate(progress)
+            speed = f"{progress.frames:,} frames, {self._rate(progress):,.0f} a second"
+            doing = speed if progress.frames else f"imitating, update {progress.updates:,}"
+            self.watcher.progress(
+                progress.share, f"success {session.history[-1]['success']:.3f}, {doing}"
+            )
+        return self._conclude(learner.progress)
+
+    def _score(self, policy: Policy, split: Split) -> dict[str, Any]:
+        recipe = self.recipe
+        n = recipe.test_dialogues if split == "test" else recipe.validation_dialogues
+        return evaluate(self.world, policy, n, recipe.seed, recipe.users, split)
+
+    def _meet_expert(self) -> None:
+        self.watcher.progress(0, "the expert demonstrates")
+        scores = self._score(self.teacher.policy, "test")
+        self.session.notes["expert"] = {"before": scores}
+        if scores["success"] < HOPELESS:
+            sample = sample_dialogue(self.world, self.teacher.policy, scores, failed=True)
+            title = f"The expert succeeds in only {scores['success']:.1%} of its dialogues. One:"
+            self.watcher.notice(replace(sample, title=title))
+
+    def _rate(self, progress: Progress) -> float:
+        return progress.frames / self.session.notes.get("playing", math.inf)
+
+    def _validate(self, progress: Progress) -> None:
+        session, scores = self.session, self._score(self.policy, "validation")
+        point = {key: getattr(progress, key) for key in ("frames", "shown", "updates", "loss")}
+        point |= {key: scores[key] for key in ("n", "success", "success_ci95", "reward", "turns")}
+        point |= {"seconds": round(session.seconds, 2), "frames_per_second": self._rate(progress)}
+        session.history.append(point)
+        if self._best_point() is point:
+            session.best = weights_of(self.network)
+            write_tensors(self.run.weights, session.best)
+        self.run.write_metrics(session.history)
+
+    def _best_point(self) -> dict[str, Any]:
+        """Of equals, the latest: it has seen the most."""
+        return max(self.session.history, key=lambda p: (p["success"], p["reward"], p["updates"]))
+
+    def _conclude(self, progress: Progress) -> dict[str, Any]:
+        run, session, best = self.run, self.session, self._best_point()
+        write_tensors(run.weights, session.best)
+        run.write_metrics(session.history)
+        set_weights(self.network, session.best, run.weights)
+        result: dict[str, Any] = {
+            "eval": self._score(self.policy, "test"),
+            "frames_per_second": self._rate(progress),
+        }
+        sections = summarise(self.world, self.policy, result["eval"])
+        if expert := session.notes.get("expert"):
+            result["expert"] = expert
+            sections.append(expert_section(expert))
+        facts = [
+            ("played", f"{progress.frames:,} frames, after {progress.shown:,} were shown"),
+            ("learnt", f"{progress.updates:,} updates, in {session.seconds:,.0f} seconds in all"),
+            ("kept", f"update {best['updates']:,}, the best on {best['n']:,} validation dialogues"),
+            *((name, str(value)) for name, value in asdict(self.recipe.learning).items()),
+        ]
+        title = f"{run.config['recipe']} on {self.world.spec.name}"
+        sections.append(Section("Training", (), facts))
+        write_report(run.report, title, sections, learning_curves(session.history))
+        return {"seconds": session.seconds, **result}

@@ -51,13 +51,13 @@ def push(d: Dialogue, intent: int, domain: int, slot: int) -> None:
 
 
 @rule
-def push_constraints(rules: Rules, d: Dialogue, domain: int, habits: Record) -> None:
+def push_constraints(rules: Rules, d: Dialogue, domain: int) -> None:
     about, count = rules.domains[domain], 0
     for slot in range(about.end_slot - 1, about.first_slot - 1, -1):
         if is_constraint(rules, d, slot) and not is_kind(d.values[slot].want, VENUE_OF):
             push(d, INFORM, domain, slot)
             count += 1
-            if habits.shuffle:
+            if d.now.habits.shuffle:
                 top = d.agenda[size(d.agenda)]
                 other = d.agenda[size(d.agenda) - below(d.now, count)]
                 top.slot, other.slot = other.slot, top.slot
@@ -103,12 +103,12 @@ def _is_detail(rules: Rules, item: Record) -> bool:
 
 
 @rule
-def speak(rules: Rules, d: Dialogue, habits: Record) -> None:
+def speak(rules: Rules, d: Dialogue) -> None:
     """Say what was just pushed or, failing that, the next few items of one kind."""
     clear(d.said)
     top = d.agenda[size(d.agenda)]
     intent, domain, details = top.intent, top.domain, _is_detail(rules, top)
-    limit = habits.acts_per_turn
+    limit = d.now.habits.acts_per_turn
     if d.now.pushed > 0 and not _only_shrugs(d):
         limit = min(limit, d.now.pushed)
     while size(d.agenda) > 0 and size(d.said) < limit:

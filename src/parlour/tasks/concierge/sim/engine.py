@@ -10,11 +10,11 @@ from .actions import fill, write_mask
 from .acts import size
 from .chance import scramble
 from .expert import advise
-from .goals import draw_goal, point_at_venues
+from .goals import draw_goal, draw_quirks, point_at_venues
 from .layout import Rules, record
 from .noise import transmit
 from .observe import write_state
-from .state import Dialogue, one_of, wipe
+from .state import HABITS, Dialogue, one_of, wipe
 
 ENV_VERSION = 1  # raise it with any change to goals, user, tracker, judge, reward or state
 
@@ -30,9 +30,10 @@ class Stage(IntEnum):
     AT_ONCE = 1 << 7  # ... in the very call that ended it
     OBSERVE = 1 << 8
     ADVISE = 1 << 9
+    CONFIRM = 1 << 10  # ... as the expert that confirms every value
 
 
-CONTROL = record(seed="u8", stride="i8", habits=user.HABITS)
+CONTROL = record(seed="u8", stride="i8", habits=HABITS)
 
 
 class Exchange(NamedTuple):
@@ -59,8 +60,8 @@ def advance(rules: Rules, batch: Dialogue, controls: Array, io: Exchange, stages
             if stages & Stage.DELIVER:
                 reward -= _deliver(rules, d)
             if stages & Stage.RESPOND:
-                user.respond(rules, d, control.habits)
-                transmit(rules, d, control.habits.noise)
+                user.respond(rules, d)
+                transmit(rules, d)
             if stages & Stage.VERDICT:
                 point_at_venues(rules, d)
                 d.now.over = True
@@ -68,7 +69,7 @@ def advance(rules: Rules, batch: Dialogue, controls: Array, io: Exchange, stages
         if ended:
             judge.pass_verdict(rules, d)
         succeeded = ended and d.now.failure == judge.SUCCESS
-        if stages != Stage.ADVISE:
+        if stages & ~(Stage.ADVISE | Stage.CONFIRM):
             io.rewards[i] = reward + succeeded * judge.SUCCESS_REWARD
             io.ended[i], io.succeeded[i] = ended, succeeded
 
@@ -83,7 +84,7 @@ def advance(rules: Rules, batch: Dialogue, controls: Array, io: Exchange, stages
             write_state(rules, d, io.states[i])
             write_mask(rules, d, io.masks[i])
         if stages & Stage.ADVISE:
-            io.advice[i] = advise(rules, d)
+            io.advice[i] = advise(rules, d, stages & Stage.CONFIRM != 0)
 
 
 @rule
@@ -105,6 +106,9 @@ def _begin(rules: Rules, d: Dialogue, control: Record, stages: int) -> None:
     d.now.key = scramble(control.seed, d.now.index)
     d.now.chance = scramble(d.now.key, -2)
     if stages & Stage.OPEN:
-        draw_goal(rules, d, control.habits)
-        user.open_dialogue(rules, d, control.habits)
-        transmit(rules, d, control.habits.noise)
+        draw_goal(rules, d)
+        # After the goal, so that users with other habits still meet the same goals.
+        user.take_on_habits(d, control.habits)
+        draw_quirks(rules, d)
+        user.open_dialogue(rules, d)
+        transmit(rules, d)

@@ -18,6 +18,7 @@ from .acts import (
     clear,
     each,
     is_definite,
+    place_of,
     size,
 )
 from .layout import NOT_SEARCHED, Rules, listed, slots_of
@@ -25,44 +26,78 @@ from .state import Dialogue
 
 
 @rule
-def advise(rules: Rules, d: Dialogue) -> int:
+def advise(rules: Rules, d: Dialogue, confirms: bool) -> int:
+    """Plan what is worth saying, the most urgent first, and pick the action closest to that."""
     clear(d.plan)
-    if d.now.focus != GENERAL:
-        _plan_turn(rules, d, d.now.focus)
+    domain, confirmations = d.now.focus, 0
+    if domain != GENERAL and d.topics[domain].count == 0:
+        _plan_no_offer(rules, d, domain, confirms)
+    elif domain != GENERAL and not _plan_questions(rules, d, domain):
+        if confirms:
+            _plan_confirmations(rules, d, domain)
+            confirmations = size(d.plan)
+        _plan_answers(rules, d, domain)
     if size(d.plan) == 0:
         _intend(rules, d, REQMORE, GENERAL, NO_SLOT)
-    return _closest_action(rules, d)
+
+    action, covered = _closest_action(rules, d)
+    if confirmations and covered < size(d.plan):
+        # A user who has its answers leaves, so they wait until all is confirmed.
+        d.plan[0].value = confirmations
+        action, covered = _closest_action(rules, d)
+    return action
 
 
 @rule
 def _intend(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int) -> None:
     atom = rules.atom_of[intent, domain, slot]
-    if atom != NOWHERE:
+    if atom != NOWHERE and not place_of(d.plan, intent, domain, slot):
         append(d.plan, intent, domain, slot, NONE, atom)
 
 
 @rule
-def _plan_turn(rules: Rules, d: Dialogue, domain: int) -> None:
-    """List what is worth saying, the most urgent first."""
-    about, topic = rules.domains[domain], d.topics[domain]
-    if topic.count == 0:
-        _plan_no_offer(rules, d, domain)
-        return
+def _plan_questions(rules: Rules, d: Dialogue, domain: int) -> bool:
+    """Ask for what is needed, unless the user has just passed over that to ask its own."""
+    interrupted = asked = False
+    for act in each(d.heard):
+        interrupted |= act.intent == REQUEST
     for slot in slots_of(rules, domain):
         if _is_needed(rules, d, domain, slot):
+            asked |= place_of(d.reply, REQUEST, domain, slot) > 0
             _intend(rules, d, REQUEST, domain, slot)
-    if size(d.plan) > 0:
-        return
+    if interrupted and asked and not rules.domains[domain].service:
+        clear(d.plan)
+    return size(d.plan) > 0
 
-    # The name goes first: a user who has all its answers leaves.
-    unnamed = about.venue and not topic.on_offer
-    if unnamed:
-        _intend(rules, d, INFORM if _has_open_requests(rules, d, domain) else RECOMMEND, domain,
-                about.key)  # fmt: skip
+
+@rule
+def _plan_confirmations(rules: Rules, d: Dialogue, domain: int) -> None:
+    """State every search value, heard or not, and every detail, for the user to correct."""
+    about, topic = rules.domains[domain], d.topics[domain]
+    if about.venue and not topic.on_offer:
+        _intend(rules, d, INFORM, domain, about.key)
+    by_name = about.key >= 0 and is_definite(d.values[about.key].heard)
+    for slot in slots_of(rules, domain):
+        if d.flags[slot].told:
+            continue
+        heard = is_definite(d.values[slot].heard)
+        may_be_lost = not (about.service or by_name or slot == about.key)
+        if rules.slots[slot].detail and heard and topic.to_book:
+            _intend(rules, d, BOOK, domain, slot)
+        elif rules.slots[slot].search != NOT_SEARCHED and (heard or may_be_lost):
+            _intend(rules, d, INFORM, domain, slot)
+
+
+@rule
+def _plan_answers(rules: Rules, d: Dialogue, domain: int) -> None:
+    about, topic = rules.domains[domain], d.topics[domain]
+    if about.venue and not topic.on_offer:  # first, since a user who has its answers leaves
+        alone = size(d.plan) == 0 and not _has_open_requests(rules, d, domain)
+        _intend(rules, d, RECOMMEND if alone else INFORM, domain, about.key)
     for slot in slots_of(rules, domain):
         flags = d.flags[slot]
         supplied = about.service and rules.slots[slot].search == NOT_SEARCHED and not flags.told
-        if (flags.open or supplied) and not (unnamed and slot == about.key):
+        if flags.open or supplied:
             _intend(rules, d, INFORM, domain, slot)
     if topic.to_book:
         answers = size(d.plan)
@@ -74,7 +109,7 @@ def _plan_turn(rules: Rules, d: Dialogue, domain: int) -> None:
 
 
 @rule
-def _plan_no_offer(rules: Rules, d: Dialogue, domain: int) -> None:
+def _plan_no_offer(rules: Rules, d: Dialogue, domain: int, confirms: bool) -> None:
     """Repeat the constraints, so that a misheard one gets corrected."""
     can_refuse = rules.atom_of[NO_OFFER, domain, NO_SLOT] != NOWHERE
     oldest = NO_SLOT
@@ -82,8 +117,13 @@ def _plan_no_offer(rules: Rules, d: Dialogue, domain: int) -> None:
         if rules.slots[slot].column and is_definite(d.values[slot].heard):
             if can_refuse:
                 _intend(rules, d, NO_OFFER, domain, slot)
-            elif oldest == NO_SLOT or d.values[slot].heard_turn < d.values[oldest].heard_turn:
+            if oldest == NO_SLOT or d.values[slot].heard_turn < d.values[oldest].heard_turn:
                 oldest = slot
+    # A user hangs up on a refusal that leaves out the misheard value, so first hear each twice.
+    doubtful = confirms and oldest != NO_SLOT and not d.flags[oldest].repeated
+    if doubtful and rules.atom_of[REQUEST, domain, oldest] != NOWHERE:
+        clear(d.plan)
+        _intend(rules, d, REQUEST, domain, oldest)
     if size(d.plan) == 0:
         # Where the vocabulary has no way to say so, ask for each constraint again in turn.
         _intend(rules, d, NO_OFFER if can_refuse else REQUEST, domain, oldest)
@@ -110,7 +150,7 @@ def _has_open_requests(rules: Rules, d: Dialogue, domain: int) -> bool:
 
 
 @rule
-def _closest_action(rules: Rules, d: Dialogue) -> int:
+def _closest_action(rules: Rules, d: Dialogue) -> tuple[int, int]:
     """The action that says the most urgent thing and most of the rest, and nothing else.
 
     What it leaves out is still open in the tracker, so later turns play the remainder.
@@ -133,4 +173,4 @@ def _closest_action(rules: Rules, d: Dialogue) -> int:
             best, best_cover = action, cover
         if best_cover == 2 * size(d.plan):
             break
-    return best
+    return best, (best_cover + 1) // 2

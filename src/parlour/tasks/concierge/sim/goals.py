@@ -13,7 +13,7 @@ ATTEMPTS = 100
 
 
 @rule
-def draw_goal(rules: Rules, d: Dialogue, habits: Record) -> None:
+def draw_goal(rules: Rules, d: Dialogue) -> None:
     for domain in listed(rules, outcome(rules, rules.summary[0].orders, uniform(d.now))):
         d.topics[d.now.goal_size].goal = domain
         d.now.goal_size += 1
@@ -23,9 +23,12 @@ def draw_goal(rules: Rules, d: Dialogue, habits: Record) -> None:
         _apply_link(rules, d, link)
     for rank in range(d.now.goal_size):
         _draw_refusal(rules, d, goal_domain(d, rank))
-    # Last, so that users with other habits still meet the same goals.
+
+
+@rule
+def draw_quirks(rules: Rules, d: Dialogue) -> None:
     for rank in range(d.now.goal_size):
-        _draw_quirks(rules, d, goal_domain(d, rank), habits)
+        _draw_quirks(rules, d, goal_domain(d, rank))
 
 
 @rule
@@ -205,14 +208,14 @@ def _draw_refusal(rules: Rules, d: Dialogue, domain: int) -> None:
 
 
 @rule
-def _draw_quirks(rules: Rules, d: Dialogue, domain: int, habits: Record) -> None:
+def _draw_quirks(rules: Rules, d: Dialogue, domain: int) -> None:
     about, topic = rules.domains[domain], d.topics[domain]
     if about.service:
         return
-    topic.restarts = happens(d.now, habits.start_over)
-    if happens(d.now, habits.change_of_mind) or topic.restarts:
+    topic.restarts = happens(d.now, d.now.habits.start_over)
+    if happens(d.now, d.now.habits.change_of_mind) or topic.restarts:
         _draw_second_thoughts(rules, d, domain)
-    if about.venue and happens(d.now, habits.another):
+    if about.venue and happens(d.now, d.now.habits.another):
         first_name = cell(rules, about.key, search_goal(rules, d, domain))
         require(rules, d, about.key, EXCLUDE, first_name)
         topic.picky = match_after(rules, d, domain, NOWHERE) != NOWHERE

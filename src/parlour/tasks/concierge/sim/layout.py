@@ -46,7 +46,7 @@ SLOT = record(
     values="i4",  # a distribution, or NOWHERE to draw from the table
     first_cell="i8",  # into `cells` and `order`
     first_level="i8", end_level="i8",
-    filled_at="i4", open_at="i4", told_at="i4",  # positions in the state
+    filled_at="i4", open_at="i4", told_at="i4", repeated_at="i4",  # positions in the state
 )  # fmt: skip
 
 # One distinct value of a column. `order[start:]` holds the rows with this value or a greater one;

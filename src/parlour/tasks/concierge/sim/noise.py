@@ -12,11 +12,11 @@ ATTEMPTS = 20
 
 
 @rule
-def transmit(rules: Rules, d: Dialogue, noise: float) -> None:
+def transmit(rules: Rules, d: Dialogue) -> None:
     clear(d.heard)
     for act in each(d.said):
         value = act.value
-        if act.intent != BYE and happens(d.now, noise):
+        if act.intent != BYE and happens(d.now, d.now.habits.noise):
             if act.intent == INFORM and act.slot >= 0 and happens(d.now, CHANGED):
                 value = _another_value(rules, d, act.slot, value)
             if value == act.value:

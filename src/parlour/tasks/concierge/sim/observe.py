@@ -40,3 +40,4 @@ def write_state(rules: Rules, d: Dialogue, state: Array) -> None:
             _set(state, positions.filled_at, flags.filled)
             _set(state, positions.open_at, flags.open)
             _set(state, positions.told_at, flags.told)
+            _set(state, positions.repeated_at, flags.repeated)

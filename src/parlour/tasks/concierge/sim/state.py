@@ -9,7 +9,13 @@ from parlour.compiled import Array, Record, rule, view
 from .acts import ACT, GENERAL, NO_SLOT, NOWHERE, clear
 from .layout import SHORTLIST, Rules, record
 
+HABITS = record(
+    noise="f4", change_of_mind="f4", another="f4", start_over="f4", interrupts="f4", variety="f4",
+    patience="i2", acts_per_turn="i2", shuffle="?", books_first="?",
+)  # fmt: skip
+
 NOW = record(
+    habits=HABITS,
     index="i8", key="u8", chance="u8",  # which dialogue; its seed; its random stream
     turns="i4", acts="i4",  # the agent's
     goal_size="i4",
@@ -28,6 +34,7 @@ TOPIC = record(
     goal="i2",  # entry k holds the k-th domain of the goal
     # user
     on_first="?", on_full="?", has_booking="?", said_any="?", declined="?",
+    interruptions="i1",
     # tracker
     mentioned="?", changed="?", pinned="?", on_offer="?", to_book="?",
     count="i4", shortlist=("i4", SHORTLIST),
@@ -47,7 +54,7 @@ TOPIC = record(
 FLAGS = record(
     requested="?",  # goal
     asked="?", answered="?", said_turn="i1",  # user
-    filled="?", open="?", told="?",  # tracker
+    filled="?", repeated="?", open="?", queried="?", told="?",  # tracker
     settled="?", contradicted="?",  # judge
 )  # fmt: skip
 

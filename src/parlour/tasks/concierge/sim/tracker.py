@@ -9,7 +9,6 @@ from .acts import (
     CLEAR,
     EXCLUDE,
     INFORM,
-    NO_OFFER,
     NO_SLOT,
     NONE,
     NOWHERE,
@@ -47,6 +46,10 @@ from .state import Dialogue
 
 @rule
 def hear_user(rules: Rules, d: Dialogue) -> None:
+    if size(d.heard) == 0:  # what was lost may have been a correction
+        for act in each(d.reply):
+            if is_statement(act):
+                d.flags[act.slot].told = False
     for act in each(d.heard):
         if act.intent == RESTART:
             for domain in range(len(d.topics)):
@@ -73,7 +76,7 @@ def _hear(rules: Rules, d: Dialogue, act: Record) -> None:
     elif slot < 0:
         return
     elif act.intent == REQUEST:
-        d.flags[slot].open = True
+        d.flags[slot].open = d.flags[slot].queried = True
     elif act.intent == CLEAR:
         _forget_slot(d, domain, slot)
     elif act.intent <= EXCLUDE:
@@ -103,6 +106,7 @@ def _resolve(rules: Rules, d: Dialogue, slot: int, value: int) -> int:
 @rule
 def _hear_value(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int, value: int) -> None:
     topic, flags, values = d.topics[domain], d.flags[slot], d.values[slot]
+    repeated = value == values.heard
     if rules.slots[slot].column:
         relation = relation_of(rules, slot) if intent == INFORM else intent
         first_this_turn = values.heard_turn != d.now.turns + 1
@@ -116,7 +120,8 @@ def _hear_value(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int, 
         return
     values.heard = value if intent == INFORM else NONE
     values.heard_turn = d.now.turns + 1
-    flags.filled, flags.told = True, False
+    flags.filled, flags.repeated = True, repeated
+    flags.told &= repeated and not rules.slots[slot].column
     if rules.slots[slot].detail:
         topic.to_book = True
     if slot == rules.domains[domain].key and is_definite(values.heard):
@@ -168,7 +173,7 @@ def _start_over(rules: Rules, d: Dialogue, domain: int) -> None:
     _forget_slot(d, domain, NO_SLOT)
     for slot in slots_of(rules, domain):
         _forget_slot(d, domain, slot)
-        d.flags[slot].open = d.flags[slot].told = False
+        d.flags[slot].open = d.flags[slot].queried = d.flags[slot].told = False
     topic = d.topics[domain]
     topic.pinned = topic.on_offer = topic.to_book = topic.refused = False
     topic.offered_name, topic.changed = NONE, True
@@ -195,15 +200,16 @@ def _search(rules: Rules, d: Dialogue, domain: int) -> None:
     topic = d.topics[domain]
     topic.count = count_matches(rules, d, domain)
     # Once the agent has spoken of a row, that row stays first for as long as it matches.
-    kept = topic.pinned and is_match(d, topic.shortlist[0])
+    spoken_of = topic.shortlist[0]
+    kept = topic.pinned and is_match(d, spoken_of)
     if kept:
-        drop_row(d, topic.shortlist[0])
-    else:
-        _withdraw_offer(rules, d, domain)
+        drop_row(d, spoken_of)
     row = NOWHERE
     for place in range(int(kept), min(topic.count, SHORTLIST)):
         row = match_after(rules, d, domain, row)
         topic.shortlist[place] = row
+    if not kept:
+        _withdraw_offer(rules, d, domain, spoken_of, topic.shortlist[0] if topic.count else NOWHERE)
 
 
 @rule
@@ -215,12 +221,17 @@ def _is_last_alternative(d: Dialogue, place: int) -> bool:
 
 
 @rule
-def _withdraw_offer(rules: Rules, d: Dialogue, domain: int) -> None:
+def _withdraw_offer(rules: Rules, d: Dialogue, domain: int, old: int, new: int) -> None:
+    """What was told of the old row stands where the new agrees; other answers are owed again."""
     topic = d.topics[domain]
-    if topic.pinned:
-        for slot in slots_of(rules, domain):
-            d.flags[slot].told &= not rules.slots[slot].column
-    topic.pinned = topic.on_offer = False
+    still_told = False
+    for slot in slots_of(rules, domain):
+        flags = d.flags[slot]
+        if topic.pinned and flags.told and rules.slots[slot].column:
+            flags.told = new != NOWHERE and cell(rules, slot, old) == cell(rules, slot, new)
+            flags.open |= flags.queried and not flags.told
+            still_told |= flags.told
+    topic.pinned, topic.on_offer = still_told, False
 
 
 @rule
@@ -233,8 +244,6 @@ def hear_agent(rules: Rules, d: Dialogue) -> None:
             d.flags[act.slot].open, d.flags[act.slot].told = False, True
             topic = d.topics[act.domain]
             topic.pinned |= rules.slots[act.slot].column and topic.count > 0
-        elif act.intent == NO_OFFER and act.slot >= 0:
-            d.flags[act.slot].told = True
 
 
 @rule
@@ -246,7 +255,7 @@ def _offer(rules: Rules, d: Dialogue, domain: int, name: int) -> None:
         row = topic.shortlist[place]
         if cell(rules, rules.domains[domain].key, row) == name:
             if place > 0:
-                _withdraw_offer(rules, d, domain)
+                _withdraw_offer(rules, d, domain, topic.shortlist[0], row)
             for behind in range(place, 0, -1):
                 topic.shortlist[behind] = topic.shortlist[behind - 1]
             topic.shortlist[0], topic.on_offer = row, True

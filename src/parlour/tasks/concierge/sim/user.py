@@ -42,34 +42,45 @@ from .agenda import (
     speak,
     wish,
 )
+from .chance import below, happens
 from .database import satisfies
 from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS
-from .layout import NOT_SEARCHED, Rules, record, slots_of
+from .layout import NOT_SEARCHED, Rules, slots_of
 from .state import Dialogue, goal_domain
 
 TURN_LIMIT = 20
-
-HABITS = record(
-    noise="f8", change_of_mind="f8", another="f8", start_over="f8",
-    patience="i4", acts_per_turn="i4", shuffle="?", books_first="?",
-)  # fmt: skip
+VARIED_QUIRKS = 0.15
 
 
 @rule
-def open_dialogue(rules: Rules, d: Dialogue, habits: Record) -> None:
+def take_on_habits(d: Dialogue, usual: Record) -> None:
+    own = d.now.habits
+    own.noise, own.patience, own.acts_per_turn = usual.noise, usual.patience, usual.acts_per_turn
+    own.shuffle, own.books_first = usual.shuffle, usual.books_first
+    own.change_of_mind, own.another = usual.change_of_mind, usual.another
+    own.start_over, own.interrupts = usual.start_over, usual.interrupts
+    if happens(d.now, usual.variety):
+        own.patience, own.acts_per_turn = 3 + below(d.now, 8), 1 + below(d.now, 6)
+        own.shuffle, own.books_first = happens(d.now, 0.5), happens(d.now, 0.5)
+        own.change_of_mind = own.another = own.start_over = VARIED_QUIRKS
+        own.interrupts = 0.7 * happens(d.now, 0.5)
+
+
+@rule
+def open_dialogue(rules: Rules, d: Dialogue) -> None:
     hang_up(d)
     for rank in range(d.now.goal_size - 1, -1, -1):
         domain = goal_domain(d, rank)
         topic = d.topics[domain]
         topic.on_first = topic.detour != NO_DETOUR
         topic.on_full = topic.full_slot != NO_SLOT
-        push_constraints(rules, d, domain, habits)
+        push_constraints(rules, d, domain)
     d.now.pushed = 0
-    speak(rules, d, habits)
+    speak(rules, d)
 
 
 @rule
-def respond(rules: Rules, d: Dialogue, habits: Record) -> None:
+def respond(rules: Rules, d: Dialogue) -> None:
     d.now.stalled += 1
     if d.now.turns >= TURN_LIMIT or not _bears_refusals(rules, d):
         hang_up(d)
@@ -78,10 +89,10 @@ def respond(rules: Rules, d: Dialogue, habits: Record) -> None:
         _answer_questions(rules, d)
         _take_answers(rules, d)
         _weigh_bookings(rules, d)
-        d.now.complete = not _pursue_goal(rules, d, habits)
-        if d.now.complete or d.now.stalled > habits.patience:
+        d.now.complete = not _pursue_goal(rules, d)
+        if d.now.complete or d.now.stalled > d.now.habits.patience:
             hang_up(d)
-    speak(rules, d, habits)
+    speak(rules, d)
 
 
 @rule
@@ -112,6 +123,8 @@ def _bears_refusals(rules: Rules, d: Dialogue) -> bool:
             push(d, INFORM, domain, topic.first_slot)
         elif no_offer and _has_requests(rules, d, domain):
             return False
+        elif no_offer:
+            push_constraints(rules, d, domain)
         if no_book and topic.on_full:
             topic.on_full, d.now.stalled = False, 0
             push(d, INFORM, domain, topic.full_slot)
@@ -220,7 +233,7 @@ def _weigh_bookings(rules: Rules, d: Dialogue) -> None:
 
 
 @rule
-def _pursue_goal(rules: Rules, d: Dialogue, habits: Record) -> bool:
+def _pursue_goal(rules: Rules, d: Dialogue) -> bool:
     """Take up the first domain that is not finished; return False if nothing is left to do."""
     for rank in range(d.now.goal_size):
         domain = goal_domain(d, rank)
@@ -230,12 +243,14 @@ def _pursue_goal(rules: Rules, d: Dialogue, habits: Record) -> bool:
             unanswered |= d.flags[slot].requested and not d.flags[slot].answered
         unbooked = topic.wants_booking and not topic.has_booking
         if has_constraints_to_say(rules, d, domain):
+            if unanswered and _interrupts(rules, d, domain):
+                _push_next_step(rules, d, domain, False)
             return True
-        if _changes_course(rules, d, domain, habits):
+        if _changes_course(rules, d, domain):
             return True
         if unanswered or unbooked:
             if not has_items(d, domain):
-                books = unbooked and (habits.books_first or not unanswered)
+                books = unbooked and (d.now.habits.books_first or not unanswered)
                 _push_next_step(rules, d, domain, books)
             return True
     for item in each(d.agenda):
@@ -243,6 +258,19 @@ def _pursue_goal(rules: Rules, d: Dialogue, habits: Record) -> bool:
             return True
         if item.intent == INFORM and item.slot >= 0 and d.values[item.slot].want > ANY:
             return True
+    return False
+
+
+@rule
+def _interrupts(rules: Rules, d: Dialogue, domain: int) -> bool:
+    """Ask before all constraints are out, even over the agent's question; twice at most."""
+    topic = d.topics[domain]
+    at_ease = not place_of(d.agenda, INFORM, domain, NO_SLOT)
+    for act in each(d.reply):
+        at_ease &= act.intent != NO_OFFER
+    if at_ease and topic.interruptions < 2 and happens(d.now, d.now.habits.interrupts):
+        topic.interruptions += 1
+        return True
     return False
 
 
@@ -257,7 +285,7 @@ def _push_next_step(rules: Rules, d: Dialogue, domain: int, books: bool) -> None
 
 
 @rule
-def _changes_course(rules: Rules, d: Dialogue, domain: int, habits: Record) -> bool:
+def _changes_course(rules: Rules, d: Dialogue, domain: int) -> bool:
     """Having said all its constraints, start over, think again or ask for another."""
     topic = d.topics[domain]
     thinks_again = topic.on_first and topic.detour == SECOND_THOUGHTS
@@ -266,7 +294,9 @@ def _changes_course(rules: Rules, d: Dialogue, domain: int, habits: Record) -> b
     if topic.restarts:
         topic.restarts, topic.known_name = False, NONE
         forget_outcome(rules, d, domain)
-        push_constraints(rules, d, domain, habits)
+        for slot in slots_of(rules, domain):
+            d.flags[slot].said_turn = 0
+        push_constraints(rules, d, domain)
         push(d, RESTART, domain, NO_SLOT)
     elif thinks_again:
         push(d, INFORM, domain, topic.first_slot)

@@ -12,7 +12,10 @@ from typing import Any
 
 import tomlkit
 
-from parlour.corpora.multiwoz import Conversation, MultiWoz
+from parlour.corpora.archive import list_download
+from parlour.corpora.multiwoz import MultiWoz
+from parlour.corpora.records import SYSTEM, Dialogue
+from parlour.errors import InputError
 
 from ..world.spec import Spec
 from ..world.tables import write_table
@@ -37,15 +40,17 @@ OPENERS = {
 
 
 def import_multiwoz(sources: list[Path], folder: Path) -> None:
-    corpus = MultiWoz(*sources)
+    corpus = MultiWoz(list_download(*sources))
     document: Any = tomlkit.parse((files(__package__) / "multiwoz.toml").read_text("utf-8"))
     spec = Spec.model_validate(document.unwrap())
-    tables = {name: corpus.table(name) for name, at in spec.domains.items() if at.table}
+    tables = {name: corpus.table(name) or [] for name, at in spec.domains.items() if at.table}
     for name, rows in tables.items():
+        if not rows:
+            raise InputError(f"{sources[0]}: not a MultiWOZ download: no {name}_db.json in it")
         write_table(folder / spec.domains[name].table, spec.domains[name].columns, rows)
 
-    train = corpus.split("train")
-    seen = train or corpus.split("val")
+    seen = corpus.training_dialogues()
+    train = [dialogue for dialogue in seen if dialogue.split == "train"]
     _fill_defaults(document, spec, tables)
     _count_values(document, spec, tables, seen)
     if train:
@@ -53,7 +58,7 @@ def import_multiwoz(sources: list[Path], folder: Path) -> None:
     document["about"] += "; goal frequencies " + ("of the train split" if train else "as published")
 
     system_acts, user_acts = corpus.words("sys_da_voc.txt"), corpus.words("usr_da_voc.txt")
-    turns = (delexicalise(turn) for dialogue in seen for turn in dialogue.system_turns)
+    turns = (delexicalise(t.acts or []) for d in seen for t in d.turns if t.speaker == SYSTEM)
     composites = commonest(turns, system_acts or derive_system_acts(spec.domains.values()))
     lists = {
         "system_acts": system_acts,
@@ -109,11 +114,11 @@ def _part(goal: dict[str, Any], name: str) -> dict[str, Any]:
     return part if isinstance(part, dict) else {}
 
 
-def _goals(dialogues: list[Conversation], domain: str) -> list[dict[str, Any]]:
+def _goals(dialogues: list[Dialogue], domain: str) -> list[dict[str, Any]]:
     return [goal for dialogue in dialogues if (goal := _part(dialogue.goal, domain))]
 
 
-def _count_values(document: Any, spec: Spec, tables: Tables, dialogues: list[Conversation]) -> None:
+def _count_values(document: Any, spec: Spec, tables: Tables, dialogues: list[Dialogue]) -> None:
     """Count how often goals have each of a table's values, adding one so that each can occur.
 
     Names, times and the values that the template lists are near enough even as they are.
@@ -129,7 +134,7 @@ def _count_values(document: Any, spec: Spec, tables: Tables, dialogues: list[Con
                 entry["values"] = _inline({value: 1 + asked.count(value) for value in known})
 
 
-def _count_goals(document: Any, spec: Spec, dialogues: list[Conversation]) -> None:
+def _count_goals(document: Any, spec: Spec, dialogues: list[Dialogue]) -> None:
     orders = Counter(", ".join(_domain_order(spec, dialogue.goal)) for dialogue in dialogues)
     _replace(document["orders"], {order: n for order, n in orders.most_common() if order})
     for name, domain in spec.domains.items():

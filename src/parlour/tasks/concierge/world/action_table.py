@@ -70,12 +70,12 @@ def expert_composites(rules: Rules, atoms: list[Atom]) -> list[tuple[int, ...]]:
     batch.seed(0, "train", Habits(noise=0.05))
     batch.run(NEXT_DIALOGUE | Stage.ADVISE)
     plans = []
-    for _ in range(100):
+    for turn in range(120):
         plan = batch.dialogues.plan
-        for turn, size in zip(plan["atom"].tolist(), plan["value"][:, 0].tolist(), strict=True):
-            plans.append([atoms[atom].name for atom in turn[1 : 1 + size]])
+        for planned, size in zip(plan["atom"].tolist(), plan["value"][:, 0].tolist(), strict=True):
+            plans.append([atoms[atom].name for atom in planned[1 : 1 + size]])
         batch.choose(batch.io.advice)
-        batch.run(TURN | NEXT_DIALOGUE | Stage.AT_ONCE | Stage.ADVISE)
+        batch.run(TURN | NEXT_DIALOGUE | Stage.AT_ONCE | Stage.ADVISE | Stage.CONFIRM * (turn > 90))
     numbers = {atom.name: number for number, atom in enumerate(atoms)}
     return [tuple(sorted(numbers[name] for name in names)) for names in commonest(plans, numbers)]
 

@@ -56,12 +56,13 @@ def lay_out(
     every = list(range(len(schema.domains)))
     tables = [d for d in every if schema.domains[d].table]
     bookable = [d for d in every if schema.domains[d].details]
+    searched = [f.number for f in schema.fields if f.spec.search]
     details = [f.number for f in schema.fields if f.spec.booking]
     others = [f.number for f in schema.fields if not f.spec.booking]
 
     heard = [(atom, place(f"user {atom.name}")) for atom in user_acts]
     first_system_act = place(*(f"system {atom.name}" for atom in system_acts))
-    per_slot("filled_at", "filled", [f.number for f in schema.fields if f.spec.search])
+    per_slot("filled_at", "filled", searched)
     per_domain("booked_at", "booked", counted)
     counts(counted)
     terminated = place("terminated")
@@ -76,6 +77,7 @@ def lay_out(
     per_slot("open_at", "open request", others)
     per_slot("filled_at", "filled", details)
     per_slot("told_at", "told", sorted(others + details))
+    per_slot("repeated_at", "heard twice", sorted(searched + details))
     per_domain("to_book_at", "to book", bookable)
     per_domain("refused_at", "refused", bookable)
     per_domain("focus_at", "current", every)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from parlour.compiled import Array
 from parlour.errors import InputError, unknown
 
 from ..batch import MOST_ACTS, Batch, Stage
@@ -93,6 +94,14 @@ class World:
         """The acts, without values, that each action number stands for."""
         table = [(number,) for number in range(len(self.atoms))] + self.composites
         return [tuple(self.atoms[atom].name for atom in action) for action in table]
+
+    @property
+    def parts(self) -> Array:
+        """[action, act]: which acts each action is made of."""
+        parts = np.eye(len(self.atoms) + len(self.composites), len(self.atoms), dtype=bool)
+        for action, composite in enumerate(self.composites, len(self.atoms)):
+            parts[action, list(composite)] = True
+        return parts
 
     def state_size(self, preset: str | None = None) -> int:
         if preset not in (None, "paper"):

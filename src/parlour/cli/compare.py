@@ -1,0 +1,72 @@
+"""parlour compare"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tyro.conf import Positional
+
+from parlour.errors import InputError
+from parlour.files import replacing, write_text
+from parlour.runs import compare
+from parlour.runs.folder import Run
+
+from .terminal import Json, answer, parse
+
+PLOT_FORMATS = ("png", "svg", "pdf")
+
+
+@dataclass(frozen=True)
+class Compare:
+    """Set runs side by side. Those that differ only in their seed make one row."""
+
+    runs: Positional[list[Path]]
+    """Runs, or folders that hold them."""
+    plot: Path | None = None
+    """Draw the learning curves in this .png, .svg or .pdf file."""
+    markdown: Path | None = None
+    """Write the tables to this file."""
+    csv: Path | None = None
+    """Write the figures to this file."""
+    json: Json = False
+
+
+def main(arguments: list[str]) -> None:
+    args = parse(Compare, "compare", arguments)
+    if not args.runs:
+        raise InputError("name the runs to compare")
+    found = [sorted(config.parent for config in _configs(path)) or [path] for path in args.runs]
+    publish(compare.group([Run(folder) for folders in found for folder in folders]), args)
+
+
+def _configs(path: Path) -> list[Path]:
+    """A run's own config, or those of the runs inside; an expert's encoder has a namesake."""
+    if (path / "config.json").exists():
+        return [path / "config.json"]
+    folders = (child for child in path.glob("[!.]*") if child.is_dir())
+    return [config for folder in folders for config in _configs(folder)]
+
+
+def publish(rows: list[compare.Row], args: Compare, **also: Any) -> None:
+    summaries = [compare.summary(row) for row in rows]
+    tables = compare.sections(summaries)
+    for path in filter(None, (args.plot, args.markdown, args.csv)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    if args.plot:
+        _plot(rows, args.plot)
+    if args.markdown:
+        write_text(args.markdown, compare.as_markdown(tables))
+    if args.csv:
+        write_text(args.csv, compare.as_csv(summaries))
+    answer(args.json, {"rows": summaries, **also}, lambda: tables)
+
+
+def _plot(rows: list[compare.Row], path: Path) -> None:
+    from parlour.runs.plots import compared_curves
+
+    if (kind := path.suffix.lower().lstrip(".")) not in PLOT_FORMATS:
+        raise InputError(f"{path}: --plot writes {', '.join(PLOT_FORMATS)}")
+    if not (curves := {row.label: row.histories for row in rows if row.histories}):
+        raise InputError("--plot draws the learning curves of policies, and these runs have none")
+    with replacing(path) as draft:
+        compared_curves(curves).savefig(draft, format=kind, dpi=110)

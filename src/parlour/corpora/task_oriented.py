@@ -1,0 +1,40 @@
+"""Three corpora that come as JSON lists of dialogues."""
+
+from pathlib import PurePosixPath
+from typing import Any
+
+from .records import Dialogue, Turn, role, split_in
+
+Json = dict[str, Any]
+
+
+def unified(dialogue: Json, place: str) -> Dialogue:
+    """ConvLab-3's unified format."""
+
+    def acts(turn: Json) -> list[list[str]] | None:
+        if "dialogue_acts" not in turn:
+            return None
+        listed = [act for kind in turn["dialogue_acts"].values() for act in kind]
+        return [[a["intent"], a["domain"], a["slot"], a.get("value", "")] for a in listed]
+
+    turns = [Turn(role(t["speaker"]), t["utterance"].strip(), acts(t)) for t in dialogue["turns"]]
+    return Dialogue(dialogue["dialogue_id"], turns, split_in(dialogue["data_split"]))
+
+
+def schema_guided(dialogue: Json, place: str) -> Dialogue:
+    def acts(turn: Json) -> list[list[str]]:
+        return [
+            [action["act"], frame["service"], action["slot"], value]
+            for frame in turn["frames"]
+            for action in frame["actions"]
+            for value in action["values"] or [""]
+        ]
+
+    split = split_in(PurePosixPath(place).parent.name)
+    turns = [Turn(role(t["speaker"]), t["utterance"].strip(), acts(t)) for t in dialogue["turns"]]
+    return Dialogue(f"{split}/{dialogue['dialogue_id']}", turns, split)
+
+
+def taskmaster(dialogue: Json, place: str) -> Dialogue:
+    turns = [Turn(role(turn["speaker"]), turn["text"].strip()) for turn in dialogue["utterances"]]
+    return Dialogue(dialogue["conversation_id"], turns)

@@ -1,0 +1,95 @@
+"""Proximal policy optimisation (Schulman et al. 2017), from scratch, over legal actions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from parlour.compiled import Array
+from parlour.nets.chooser import Chooser
+
+from .learner import Learner, Progress, draw
+from .practice import Practice
+from .settings import PolicyGradient
+
+
+class Rollout(NamedTuple):
+    states: Tensor
+    legal: Tensor
+    actions: Tensor
+    log_probabilities: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+
+def advantages(rewards: Array, values: Array, ended: Array, gamma: float, trace: float) -> Array:
+    """Generalised advantage estimates, [time, episode]; `values` has one more row than the rest."""
+    estimates, running = np.zeros_like(rewards), 0.0
+    for t in reversed(range(len(rewards))):
+        discount = gamma * ~ended[t]
+        error = rewards[t] + discount * values[t + 1] - values[t]
+        estimates[t] = running = error + discount * trace * running
+    return estimates
+
+
+def loss(network: Chooser, batch: Rollout, s: PolicyGradient, entropy_weight: float) -> Tensor:
+    log_policy, values = network.policy(batch.states.float(), batch.legal)
+    ratio = (log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.log_probabilities).exp()
+    clipped = ratio.clamp(1 - s.clip, 1 + s.clip)
+    gain = torch.minimum(ratio * batch.advantages, clipped * batch.advantages)
+    entropy = -(log_policy.exp() * log_policy).sum(dim=1)
+    value_error = (values - batch.returns).square()
+    return (s.value_weight * value_error - gain - entropy_weight * entropy).mean()
+
+
+class PPO(Learner):
+    def __init__(
+        self, network: Chooser, practice: Practice, settings: PolicyGradient, seed: int
+    ) -> None:
+        super().__init__(network, settings, seed)
+        self.network, self.practice, self.settings = network, practice, settings
+
+    def arrays(self) -> dict[str, Array]:
+        return super().arrays() | self.practice.arrays()
+
+    def train(self) -> Iterator[Progress]:
+        s, progress = self.settings, self.progress
+        while progress.frames < s.steps:
+            left = 1 - progress.frames / s.steps
+            rollout = self._roll_out()
+            frames = len(rollout.actions)
+            for _ in range(s.epochs):
+                for rows in torch.from_numpy(self.rng.permutation(frames)).split(s.batch):
+                    batch = Rollout(*(part[rows] for part in rollout))
+                    value = loss(self.network, batch, s, s.entropy_weight * left)
+                    self.descend(value, s.learning_rate * left, clip=1.0)
+            progress.frames += frames
+            progress.rounds += 1
+            progress.share = min(1.0, progress.frames / s.steps)
+            yield progress
+
+    @torch.no_grad()
+    def _roll_out(self) -> Rollout:
+        s, practice, steps, values = self.settings, self.practice, [], []
+        for t in range(s.horizon + 1):
+            states, legal = practice.states.copy(), practice.legal.copy()
+            log_policy, value = self.network.policy(
+                torch.tensor(states).float(), torch.tensor(legal)
+            )
+            values.append(value.numpy())
+            if t < s.horizon:
+                actions = draw(self.rng, log_policy.exp().numpy())
+                taken = log_policy.numpy()[np.arange(len(actions)), actions]
+                rewards, ended = practice.step(actions)
+                steps.append(
+                    (states, legal, actions, taken, rewards * s.reward_scale, ended.copy())
+                )
+        *played, rewards, ended = map(np.stack, zip(*steps, strict=True))
+        estimates = advantages(rewards, np.stack(values), ended, s.gamma, s.trace).astype(
+            np.float32
+        )
+        returns = estimates + np.stack(values[:-1])
+        estimates = (estimates - estimates.mean()) / (estimates.std() + 1e-8)
+        return Rollout(*(torch.from_numpy(p).flatten(0, 1) for p in (*played, estimates, returns)))

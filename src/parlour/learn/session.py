@@ -1,0 +1,78 @@
+"""A learner at work on a run: the clock, the history and the checkpoints."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from parlour.compiled import Array
+from parlour.errors import InputError
+from parlour.runs.folder import Run
+from parlour.runs.report import Section
+from parlour.runs.tensors import read_tensors, write_tensors
+
+from .learner import Learner, Progress
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """Whoever is told how training goes."""
+
+    progress: Callable[[float, str], object] = lambda share, text: None
+    notice: Callable[[Section], object] = lambda section: None
+
+
+@contextmanager
+def cpu_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)  # weight decay drives unused weights there, where sums are slow
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+        torch.set_flush_denormal(False)
+
+
+class Session:
+    """`history`, `notes` and `best` are the caller's to fill; checkpoints keep them."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self._started = run, time.monotonic()
+        self.history: list[dict[str, Any]] = []
+        self.notes: dict[str, Any] = {}
+        self.best: dict[str, Array] = {}
+        self._saved = read_tensors(run.checkpoint) if run.checkpoint.exists() else None
+        if self._saved:
+            arrays, values = self._saved
+            if values["settings"] != run.config["settings"]:
+                raise InputError(f"{run.config_file}: the settings changed since the checkpoint")
+            self.history, self.notes = values["history"], values["notes"]
+            self.best = {name: arrays[f"best.{name}"] for name in values["best"]}
+            self._started -= values["seconds"]
+        self.resumed = self._saved is not None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def rounds(self, learner: Learner, checkpoint_seconds: float) -> Iterator[Progress]:
+        if self._saved:
+            learner.restore(*self._saved)
+            self._saved = None
+        saved_at = self.seconds
+        for progress in learner.train():
+            yield progress
+            if self.seconds - saved_at >= checkpoint_seconds:
+                self._save(learner)
+                saved_at = self.seconds
+
+    def _save(self, learner: Learner) -> None:
+        arrays, values = learner.snapshot()
+        arrays |= {f"best.{name}": part for name, part in self.best.items()}
+        values |= {"history": self.history, "notes": self.notes, "best": list(self.best)}
+        values |= {"seconds": self.seconds, "settings": self.run.config["settings"]}
+        write_tensors(self.run.checkpoint, arrays, values)

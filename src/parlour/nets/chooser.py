@@ -1,0 +1,46 @@
+"""The network behind every policy: a state's value and a score for each action."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+
+class Chooser(nn.Module):
+    """Given `parts`, [action, part] of 0 and 1, an action scores the sum of its parts' scores.
+
+    What is learnt about "give the phone number" then holds for every action that includes it.
+    """
+
+    parts: Tensor | None
+
+    def __init__(
+        self, state_size: int, hidden: Sequence[int], actions: int, parts: Tensor | None = None
+    ) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise([state_size, *hidden]))
+        self.head = nn.Linear(hidden[-1], 1 + (actions if parts is None else parts.shape[1]))
+        self.register_buffer("parts", parts, persistent=False)
+
+    def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        for layer in self.layers:
+            states = layer(states).relu_()
+        value, scores = self.head(states).split([1, self.head.out_features - 1], dim=1)
+        return value, scores if self.parts is None else scores @ self.parts.T
+
+    def q(self, states: Tensor) -> Tensor:
+        """Read as a dueling Q-network."""
+        value, advantage = self(states)
+        return advantage + (value - advantage.mean(dim=1, keepdim=True))
+
+    def policy(self, states: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
+        """Read as an actor and critic: log-probabilities and values."""
+        value, logits = self(states)
+        return torch.where(legal, logits, -1e9).log_softmax(dim=1), value[:, 0]
+
+    @torch.no_grad()
+    def best(self, states: Tensor, legal: Tensor) -> Tensor:
+        """The legal action with the highest score in each state."""
+        scores = torch.where(legal, self(states)[1], -torch.inf)
+        return torch.from_numpy(scores.numpy().argmax(axis=1))  # many times faster than torch's

@@ -1,0 +1,67 @@
+"""A pretrained text encoder, by hub name or folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from torch import Tensor, nn
+
+from parlour.errors import InputError, needs_extra
+
+Text = str | tuple[str, str]
+CHUNK_TOKENS = 512  # texts of like length are padded together, this many tokens at a time
+
+
+class TextEncoder(nn.Module):
+    def __init__(self, model: Any, tokenizer: Any, most_tokens: int) -> None:
+        super().__init__()
+        self.model: Any = model.eval()  # one pass over the data needs no dropout
+        self.tokenizer, self.most_tokens = tokenizer, most_tokens
+        self.width: int = self.model.config.hidden_size
+        self.model.get_input_embeddings().requires_grad_(False)
+
+    @classmethod
+    def open(cls, name: str, most_tokens: int, pretrained: bool = True) -> "TextEncoder":
+        with needs_extra("text"):
+            import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            build: Any = transformers.AutoModel
+            if pretrained:
+                model = build.from_pretrained(name, use_safetensors=True, dtype=torch.float32)
+            else:
+                model = build.from_config(config, dtype=torch.float32)
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().splitlines()[0]
+            raise InputError(f"the model {name!r} cannot be had: {cause}") from None
+        model.set_attn_implementation("eager")  # twice as fast to train on short texts on a CPU
+        model.pooler = None  # never read, and random in some checkpoints
+        return cls(model, tokenizer, most_tokens)
+
+    def describe_in(self, folder: Path) -> None:
+        """Save all but the weights, so that `open(folder, pretrained=False)` needs no hub."""
+        self.model.config.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def forward(self, texts: Sequence[Text], pooling: Literal["mean", "first"]) -> Tensor:
+        tokens = self.tokenizer(list(texts), truncation=True, max_length=self.most_tokens)
+        lengths = [len(ids) for ids in tokens["input_ids"]]
+        order = sorted(range(len(texts)), key=lengths.__getitem__, reverse=True)
+        vectors, start = [], 0
+        while start < len(order):
+            rows = order[start : start + max(1, CHUNK_TOKENS // lengths[order[start]])]
+            start += len(rows)
+            chunk = {key: [part[row] for row in rows] for key, part in tokens.items()}
+            padded = self.tokenizer.pad(chunk, return_tensors="pt")
+            with torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported()):
+                states = self.model(**padded).last_hidden_state.float()
+            mask = padded["attention_mask"][..., None]
+            vectors.append(
+                (states * mask).sum(1) / mask.sum(1) if pooling == "mean" else states[:, 0]
+            )
+        return torch.cat(vectors)[torch.tensor(order).argsort()]

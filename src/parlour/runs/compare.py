@@ -1,0 +1,207 @@
+"""Runs side by side. Those that differ only in their seed make one row."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from parlour.errors import InputError
+
+from .folder import Run
+from .intervals import over_seeds
+from .report import Section
+
+GOOD = 0.9  # sample efficiency is the frames used by the first validation at this success
+_INCIDENTAL = ("seed", "threads", "checkpoint_seconds")
+
+
+@dataclass
+class Row:
+    label: str
+    scores: list[dict[str, Any]]  # one for each seed
+    histories: list[list[dict[str, Any]]] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+
+    @property
+    def measure(self) -> str:
+        return "success" if "success" in self.scores[0] else "accuracy"
+
+
+def rows_of(label: str, runs: list[Run]) -> list[Row]:
+    """The runs' row, after their expert's before and after RoFL where that was used."""
+    results = []
+    for run in runs:
+        if (result := run.result) is None:
+            raise InputError(f"{run.folder} is unfinished; `parlour resume {run.folder}` ends it")
+        results.append(result)
+    row = Row(label, [result["eval"] for result in results])
+    row.seconds = [result["seconds"] for result in results if "seconds" in result]
+    row.histories = [h for run in runs if (h := run.read_metrics()) and "success" in h[0]]
+    if not all("after" in result.get("expert", {}) for result in results):
+        return [row]
+    alone = [
+        Row(f"{label}: its expert alone, {when} RoFL", [r["expert"][when] for r in results])
+        for when in ("before", "after")
+    ]
+    return [*alone, row]
+
+
+def group(runs: list[Run]) -> list[Row]:
+    groups: dict[str, dict[Any, Run]] = {}
+    for run in runs:
+        settings = run.config.get("settings", {})
+        alike = {key: value for key, value in settings.items() if key not in _INCIDENTAL}
+        seeds = groups.setdefault(json.dumps(run.config | {"settings": alike}, sort_keys=True), {})
+        seeds.setdefault(settings.get("seed"), run)  # a seed run twice is still one sample
+    members = [list(seeds.values()) for seeds in groups.values()]
+    labels = [_label(runs) for runs in members]
+    clashes = Counter(labels)
+    return [
+        row
+        for label, runs in zip(labels, members, strict=True)
+        for row in rows_of(str(runs[0].folder) if clashes[label] > 1 or not label else label, runs)
+    ]
+
+
+def _label(runs: list[Run]) -> str:
+    folders = [run.folder.resolve() for run in runs]
+    names = [f.parent.name if re.fullmatch(r"seed-\d+", f.name) else f.name for f in folders]
+    return names[0] if len(set(names)) == 1 else re.sub(r"[-_ ]*(seed|s)?[-_]?\d+$", "", names[0])
+
+
+def summary(row: Row) -> dict[str, Any]:
+    def mean(key: str) -> float:
+        return fmean(scores[key] for scores in row.scores)
+
+    rates, sizes = ([scores[key] for scores in row.scores] for key in (row.measure, "n"))
+    others = (
+        ("turns", "reward") if row.measure == "success" else ("loss", "f1", "precision", "recall")
+    )
+    facts = {"label": row.label, "seeds": len(rates), "n": min(sizes), row.measure: fmean(rates)}
+    facts |= {f"{row.measure}_ci95": over_seeds(rates, sizes), "by_seed": rates}
+    facts |= {key: mean(key) for key in others}
+    facts["seconds"] = fmean(row.seconds) if row.seconds else None
+    if row.measure == "success":
+        parts = [scores["by_domain"] for scores in row.scores]
+        names = dict.fromkeys(name for part in parts for name in part)
+        facts["by_domain"] = {n: fmean(p[n]["success"] for p in parts if n in p) for n in names}
+        facts["frames_to_good"] = [_frames_to_good(history) for history in row.histories]
+        facts |= {key: row.scores[0].get(key) for key in ("world", "env_version", "users")}
+    return facts
+
+
+def _frames_to_good(history: list[dict[str, Any]]) -> int | None:
+    return next((p["frames"] + p["shown"] for p in history if p["success"] >= GOOD), None)
+
+
+def sections(summaries: list[dict[str, Any]]) -> list[Section]:
+    policies = [facts for facts in summaries if "success" in facts]
+    classifiers = [facts for facts in summaries if "accuracy" in facts]
+    return [*(_policy_sections(policies) if policies else []), *_classifier_section(classifiers)]
+
+
+def _opening(facts: dict[str, Any], measure: str) -> list[str]:
+    low, high = facts[f"{measure}_ci95"]
+    sample = f"{facts['seeds']} x {facts['n']:,}"
+    return [facts["label"], sample, f"{facts[measure]:.3f}", f"{low:.3f} to {high:.3f}"]
+
+
+def _seconds(facts: dict[str, Any]) -> str:
+    return "" if facts["seconds"] is None else f"{facts['seconds']:,.0f}"
+
+
+def _efficiency(frames: list[int | None]) -> str:
+    reached = [count for count in frames if count is not None]
+    if not reached:
+        return "never" if frames else ""
+    some = f" ({len(reached)} of {len(frames)})" if len(reached) < len(frames) else ""
+    return f"{fmean(reached) / 1000:,.0f}k{some}"
+
+
+def _setting(facts: dict[str, Any], varying: set[str]) -> str:
+    users = [f"{name} {value}" for name, value in facts["users"].items() if name in varying]
+    return ", ".join([str(facts["world"]), f"environment version {facts['env_version']}", *users])
+
+
+def _policy_sections(rows: list[dict[str, Any]]) -> list[Section]:
+    users = [facts["users"] for facts in rows]
+    varying = {name for name in users[0] if any(u.get(name) != users[0][name] for u in users)}
+    varying |= {"noise"} if users[0].get("noise") else set()
+    header = ["run", "seeds x n", "success", "95% interval", "turns", "reward"]
+    header += [f"frames to {GOOD}", "seconds"]
+    tables = []
+    # Scores from different worlds, versions or users do not compare, so each gets its own table.
+    for setting in dict.fromkeys(_setting(facts, varying) for facts in rows):
+        alike = [facts for facts in rows if _setting(facts, varying) == setting]
+        cells = [
+            [
+                *_opening(f, "success"),
+                f"{f['turns']:.2f}",
+                f"{f['reward']:.1f}",
+                _efficiency(f["frames_to_good"]),
+                _seconds(f),
+            ]
+            for f in alike
+        ]
+        domains = list(dict.fromkeys(name for facts in alike for name in facts["by_domain"]))
+        by_domain = [
+            [
+                f["label"],
+                *(f"{f['by_domain'][d]:.3f}" if d in f["by_domain"] else "" for d in domains),
+            ]
+            for f in alike
+        ]
+        tables.append(Section(f"Success: {setting}", header, cells))
+        tables.append(Section(f"By domain: {setting}", ("run", *domains), by_domain))
+    return tables
+
+
+def _classifier_section(rows: list[dict[str, Any]]) -> list[Section]:
+    keys = ("loss", "f1", "precision", "recall")
+    cells = [[*_opening(f, "accuracy"), *(f"{f[k]:.3f}" for k in keys), _seconds(f)] for f in rows]
+    header = ("run", "seeds x n", "accuracy", "95% interval", *keys, "seconds")
+    return [Section("Classifiers", header, cells)] if rows else []
+
+
+def as_markdown(tables: list[Section]) -> str:
+    def inert(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(text.split()))
+
+    def line(cells: Any) -> str:
+        return "| " + " | ".join(map(inert, cells)) + " |\n"
+
+    return "\n".join(
+        f"### {inert(table.title)}\n\n{line(table.header)}{'|---' * len(table.header)}|\n"
+        + "".join(map(line, table.rows))
+        for table in tables
+    )
+
+
+def as_csv(summaries: list[dict[str, Any]]) -> str:
+    """A row for each summary, with plain numbers."""
+    rows = []
+    for facts in summaries:
+        measure = "success" if "success" in facts else "accuracy"
+        row = {key: value for key, value in facts.items() if isinstance(value, str | int | float)}
+        row["low"], row["high"] = facts[f"{measure}_ci95"]
+        if (frames := facts.get("frames_to_good")) and None not in frames:
+            row[f"frames_to_{GOOD}"] = round(fmean(frames))
+        row |= {"noise": facts["users"]["noise"]} if "users" in facts else {}
+        row |= {f"success {name}": rate for name, rate in facts.get("by_domain", {}).items()}
+        # A spreadsheet would run text that begins like a formula.
+        rows.append(
+            {
+                k: re.sub(r"^(?=\s*[=+@-])", "'", v) if isinstance(v, str) else v
+                for k, v in row.items()
+            }
+        )
+    text = io.StringIO()
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()

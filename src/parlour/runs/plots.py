@@ -1,0 +1,82 @@
+"""Learning curves."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+History = list[dict[str, Any]]
+INK, SHADE = "#1f6f8b", "#f0ece3"
+
+
+def _figure(
+    columns: int, rows: int = 1, size: tuple[float, float] = (8, 2.8)
+) -> tuple[Figure, Any]:
+    figure = Figure(figsize=size, layout="constrained")
+    panels = figure.subplots(rows, columns, squeeze=False).flatten()
+    for axes in panels:
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, panels
+
+
+def _column(history: History, key: str) -> Any:
+    return np.array([point[key] for point in history])
+
+
+def loss_curve(history: History) -> Figure:
+    figure, (axes,) = _figure(1)
+    axes.plot(_column(history, "updates"), _column(history, "loss"), ".-", color=INK)
+    axes.set(xlabel="updates", ylabel="training loss")
+    return figure
+
+
+def learning_curves(history: History) -> Figure:
+    figure, (success, reward) = _figure(2)
+    updates = _column(history, "updates")
+    imitating = updates[_column(history, "frames") == 0].max()
+    for axes, key in ((success, "success"), (reward, "reward")):
+        axes.plot(updates, _column(history, key), ".-", color=INK)
+        if imitating:
+            axes.axvspan(0, imitating, color=SHADE, zorder=0, label="imitating")
+        axes.set(xlabel="updates", ylabel=f"validation {key}")
+    low, high = _column(history, "success_ci95").T
+    success.fill_between(updates, low, high, color=INK, alpha=0.2, lw=0, label="95% interval")
+    success.set_ylim(-0.02, 1.02)
+    success.legend(frameon=False, loc="lower right")
+    return figure
+
+
+def compared_curves(groups: dict[str, list[History]]) -> Figure:
+    """A panel for each group, with the others in grey behind it. Bands span the seeds."""
+    columns = min(4, len(groups))
+    rows = -(-len(groups) // columns)
+    figure, panels = _figure(columns, rows, (max(5, 3.2 * columns), 0.6 + 2.1 * rows))
+    curves = {label: _over_seeds(histories) for label, histories in groups.items()}
+    for axes, (label, (frames, seeds)) in zip(panels, curves.items(), strict=False):
+        for other_frames, others in curves.values():
+            axes.plot(other_frames, others.mean(axis=0), color="#d9dcdf", lw=0.8)
+        axes.fill_between(frames, seeds.min(axis=0), seeds.max(axis=0), color=INK, alpha=0.25, lw=0)
+        axes.plot(frames, seeds.mean(axis=0), color=INK)
+        axes.plot(frames[-1], seeds.mean(axis=0)[-1], "o", color=INK, ms=4)
+        axes.set_title(label, fontsize=9, loc="left", parse_math=False)
+        axes.set_ylim(-0.02, 1.04)
+    for axes in panels[len(groups) :]:
+        axes.set_visible(False)
+    figure.supxlabel("frames, demonstrations included", fontsize=10)
+    figure.supylabel("validation success", fontsize=10)
+    return figure
+
+
+def frames_used(history: History) -> Any:
+    return _column(history, "frames") + _column(history, "shown")
+
+
+def _over_seeds(histories: list[History]) -> tuple[Any, Any]:
+    """Imitation uses no frames, so each curve starts where its imitation ends."""
+    played = [h[max(i for i, point in enumerate(h) if not point["frames"]) :] for h in histories]
+    frames = frames_used(played[0])
+    return frames, np.array(
+        [np.interp(frames, frames_used(h), _column(h, "success")) for h in played]
+    )

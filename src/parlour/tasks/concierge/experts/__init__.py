@@ -1,0 +1,1 @@
+"""Experts that learn from a corpus, and the one way to open any expert."""

@@ -1,0 +1,48 @@
+"""Open whoever demonstrates: a built-in policy, a trained policy or a text expert."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from parlour.errors import InputError, unknown
+from parlour.runs.folder import Run
+
+from ..agent import Agent
+from ..policies import BUILT_IN, Policy
+from ..recipe import TextExpert
+from ..stored import recipe_of
+from ..world.world import World
+from . import classifier
+from .text_expert import ActingExpert
+
+
+@dataclass(frozen=True)
+class Teacher:
+    policy: Policy
+    tunable: ActingExpert | None = None  # a no-label expert, which RoFL can fine-tune
+    learning_rate: float = 0.0
+
+
+def open_teacher(name: str, world: World, rofl: bool = False) -> Teacher:
+    teacher = _open(name, world)
+    if rofl and not teacher.tunable:
+        raise InputError(f"--rofl fine-tunes a no-label expert, and {name} is not one")
+    return teacher
+
+
+def _open(name: str, world: World) -> Teacher:
+    if name in BUILT_IN:
+        return Teacher(BUILT_IN[name])
+    if not Path(name).exists():
+        raise InputError(f"{unknown('expert', name, BUILT_IN)} (or name a run's folder)")
+    run = Run(Path(name))
+    recipe = recipe_of(run)
+    if isinstance(recipe, TextExpert):
+        expert = ActingExpert(world, classifier.load(run))
+        tunable = expert if recipe.labels == "none" else None
+        return Teacher(expert.policy, tunable, recipe.learning.learning_rate)
+    agent = Agent.load(run, world.folder)
+    if not np.array_equal(agent.world.parts, world.parts):
+        raise InputError(f"{run.folder} was built for another world: its actions differ")
+    return Teacher(agent.policy)

@@ -1,0 +1,61 @@
+"""A text classifier acting as an expert. It reads the user's last turn and nothing else."""
+
+import numpy as np
+import torch
+
+from parlour.compiled import Array
+from parlour.nets.matchers import Classifier, Tagger
+
+from ..batch import Batch
+from ..policies import any_of
+from ..world.schema import INTENT_NAMES
+from ..world.world import World
+from .examples import kinds_of
+from .wording import word_actions, word_user_turn
+
+FEW, MANY, CLEAR_LEAD = 3, 5, 0.15  # allow the best 5, or the best 3 if the first is far ahead
+
+UserTurn = tuple[tuple[int, int, int], ...]  # (intent, domain, slot), sorted
+
+
+class ActingExpert:
+    def __init__(self, world: World, model: Classifier) -> None:
+        self.world, self.model = world, model
+        self.replies = word_actions(world)
+        atom_kinds = [kinds_of([INTENT_NAMES[atom.intent]]) for atom in world.atoms]
+        self._kinds = world.parts @ np.array(atom_kinds)  # [action, kind]
+        self.policy = any_of(self._allow)
+        self.refresh()
+
+    @torch.no_grad()
+    def refresh(self) -> None:
+        """Call whenever the model has changed."""
+        self._score = self.model.against(self.replies)
+        self._cache: dict[UserTurn, Array] = {}
+
+    def turns(self, batch: Batch) -> list[UserTurn]:
+        heard = batch.dialogues.heard
+        sizes = heard["value"][:, 0]
+        rows = heard[["intent", "domain", "slot"]][:, 1 : 1 + sizes.max()].tolist()
+        return [tuple(sorted(row[:size])) for row, size in zip(rows, sizes.tolist(), strict=True)]
+
+    def _probabilities(self, batch: Batch) -> Array:
+        turns = self.turns(batch)
+        if new := [turn for turn in dict.fromkeys(turns) if turn not in self._cache]:
+            with torch.no_grad():
+                logits = self._score([word_user_turn(self.world, turn) for turn in new])
+            self._cache.update(zip(new, logits.sigmoid().numpy(), strict=True))
+        return np.stack([self._cache[turn] for turn in turns])
+
+    def _allow(self, batch: Batch) -> Array:
+        probabilities, legal = self._probabilities(batch), batch.io.masks
+        if isinstance(self.model, Tagger):
+            likely = probabilities >= np.minimum(0.5, probabilities.max(axis=1, keepdims=True))
+            allowed = legal & ~(~likely @ self._kinds.T)
+            return np.where(allowed.any(axis=1, keepdims=True), allowed, legal)
+        scores = torch.from_numpy(np.where(legal, probabilities, -1))
+        top, best = (part.numpy() for part in scores.topk(min(MANY, legal.shape[1])))
+        count = np.where(top[:, :1] - top[:, -1:] > CLEAR_LEAD, FEW, MANY)
+        allowed = np.zeros_like(legal)
+        np.put_along_axis(allowed, best, np.arange(best.shape[1]) < count, axis=1)
+        return allowed & legal

@@ -1,0 +1,72 @@
+"""`train mle`: the likelihood of the action shown in each state, by an expert or in a corpus."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.functional import nll_loss
+
+from parlour.compiled import Array
+from parlour.corpora.dialogues import read_corpus
+from parlour.corpora.records import SYSTEM, USER
+from parlour.errors import InputError
+from parlour.learn.settings import Imitation
+from parlour.learn.supervised import Supervised
+from parlour.nets.chooser import Chooser
+
+from .conversation import Conversation
+from .policies import Policy
+from .practice import Dialogues
+from .world.vocabulary import delexicalise
+from .world.world import World
+
+
+class Shown(NamedTuple):
+    states: Array
+    legal: Array
+    actions: Array
+
+
+def from_expert(dialogues: Dialogues, expert: Policy, frames: int) -> Shown:
+    steps = []
+    for _ in range(0, frames, len(dialogues.states)):
+        chosen = dialogues.advice(expert).chosen
+        steps.append((dialogues.states.copy(), dialogues.legal.copy(), chosen))
+        dialogues.step(chosen)
+    return Shown(*map(np.concatenate, zip(*steps, strict=True)))
+
+
+def from_corpus(world: World, state_size: int, data: Sequence[Path]) -> Shown:
+    """Replay the training dialogues through the tracker.
+
+    A turn's label is the largest possible action that says nothing that the turn does not.
+    """
+    conversation, parts = Conversation(world, state_size), world.parts.astype(np.float32)
+    sizes, io, steps = parts.sum(axis=1), conversation.batch.io, []
+    for dialogue in read_corpus(*data).hold_out()[0]:
+        conversation.reset()
+        for turn, reply in pairwise(dialogue.turns):
+            if (turn.speaker, reply.speaker) != (USER, SYSTEM) or turn.acts is None:
+                continue
+            conversation.hear(turn.acts)
+            names = delexicalise(reply.acts or [])
+            said = list({world.atom_numbers[n] for n in names if n in world.atom_numbers})
+            fitting = sizes * (parts[:, said].sum(axis=1) == sizes) * io.masks[0]
+            if fitting.any():
+                steps.append((io.states[0].copy(), io.masks[0].copy(), fitting.argmax()))
+            conversation.reply(reply.acts or [])
+    if not steps:
+        place = ", ".join(map(str, data))
+        raise InputError(f"{place}: no turn has both sides' acts in the terms of {world.spec.name}")
+    return Shown(*map(np.stack, zip(*steps, strict=True)))
+
+
+def imitator(network: Chooser, shown: Shown, settings: Imitation, seed: int) -> Supervised:
+    def loss(rows: Array) -> torch.Tensor:
+        states, legal, actions = (torch.from_numpy(part[rows]) for part in shown)
+        return nll_loss(network.policy(states.float(), legal)[0], actions)
+
+    return Supervised(network, loss, len(shown.actions), settings, seed)
