@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from parlour.errors import InputError, require_within
 
@@ -221,5 +221,10 @@ PAPER_DQFD = QLearning(
 PAPER_DQN = replace(PAPER_DQFD, demonstrations=0, pretrain=0)
 
 
-def for_noise(settings: Any) -> Any:
-    return settings
+def for_noise(settings: QLearning | PolicyGradient) -> Learning:
+    """Noise makes dialogues longer and returns less sure, and leaves any expert room to improve."""
+    if isinstance(settings, PolicyGradient):
+        return settings.scaled_to(2_000_000)
+    longer = replace(settings.scaled_to(1_500_000), replay=400_000, batch=256, round_updates=4)
+    gentler = replace(longer, gamma=0.95, epsilon=0.05, target_frames=4_000)
+    return replace(gentler, margin=0.1, trust_frames=300_000)

@@ -20,7 +20,7 @@ NOW = record(
     turns="i4", acts="i4",  # the agent's
     goal_size="i4",
     pushed="i4", stalled="i4",  # user: items pushed this turn; turns without progress
-    focus="i4",  # tracker: the domain that the user spoke of last
+    focus="i4", user_turns="i4",  # tracker: the domain last spoken of; the turns heard
     over="?", complete="?",
     failure="i1", failed_in="i2",  # judge: the first fault, and its domain
 )  # fmt: skip
@@ -146,7 +146,9 @@ def wipe(rules: Rules, d: Dialogue) -> None:
     for acts in (d.agenda, d.said, d.heard, d.reply, d.belief, d.rejected):
         clear(acts)
     now = d.now
-    now.turns = now.acts = now.goal_size = now.pushed = now.stalled = now.failure = 0
+    now.turns = now.user_turns = now.acts = now.goal_size = now.pushed = now.stalled = (
+        now.failure
+    ) = 0
     now.over = now.complete = False
     now.focus = GENERAL
     for domain in range(len(d.topics)):

@@ -46,6 +46,7 @@ from .state import Dialogue
 
 @rule
 def hear_user(rules: Rules, d: Dialogue) -> None:
+    d.now.user_turns += 1
     if size(d.heard) == 0:  # what was lost may have been a correction
         for act in each(d.reply):
             if is_statement(act):
@@ -109,7 +110,7 @@ def _hear_value(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int, 
     repeated = value == values.heard
     if rules.slots[slot].column:
         relation = relation_of(rules, slot) if intent == INFORM else intent
-        first_this_turn = values.heard_turn != d.now.turns + 1
+        first_this_turn = values.heard_turn != d.now.user_turns
         if value == ANY or (intent == INFORM and first_this_turn):
             _forget_slot(d, domain, slot)
         elif flags.filled:
@@ -119,7 +120,7 @@ def _hear_value(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int, 
     elif intent != INFORM:
         return
     values.heard = value if intent == INFORM else NONE
-    values.heard_turn = d.now.turns + 1
+    values.heard_turn = d.now.user_turns
     flags.filled, flags.repeated = True, repeated
     flags.told &= repeated and not rules.slots[slot].column
     if rules.slots[slot].detail:

@@ -9,7 +9,7 @@ from decimal import Decimal
 from ..sim.acts import DIGITS, KIND, NUMBER, NUMBER_SCALE, TEXT, TIME, UNKNOWN
 from .spec import Slot
 
-_TIME = re.compile(r"(\d{1,2})(?::([0-5]\d)(?::00)?)? ?(?:([ap])\.?m\.?)?", re.ASCII)
+_TIME = re.compile(r"(\d{1,2})(?::([0-5]?\d)(?::00)?)? ?(?:([ap])\.?m\.?)?", re.ASCII)
 _NUMBER = re.compile(r"[+-]?(\d{1,12}(\.\d*)?|\.\d+)", re.ASCII)
 _EMPTY = {"", "?", "unknown"}
 

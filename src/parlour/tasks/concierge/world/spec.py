@@ -19,7 +19,7 @@ from parlour.errors import InputError, first_problem
 from parlour.files import read_text
 
 WORLD_FORMAT = 1
-MOST_DOMAINS, MOST_SLOTS = 50, 500  # the slots of one domain
+MOST_DOMAINS, MOST_SLOTS = 50, 2_000
 
 
 def _evenly(values: Any) -> Any:
@@ -73,7 +73,7 @@ class Domain(Section):
     book: Chance = 0
     refuse: Chance = 0
     constraints: Weights = {}
-    slots: dict[str, Slot] = Field(min_length=1, max_length=MOST_SLOTS)
+    slots: dict[str, Slot] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _fill_in(self) -> "Domain":
@@ -139,6 +139,8 @@ class Spec(Section):
 
     @model_validator(mode="after")
     def _fill_in(self) -> "Spec":
+        if sum(len(domain.slots) for domain in self.domains.values()) > MOST_SLOTS:
+            raise ValueError(f"a world has at most {MOST_SLOTS:,} slots")
         _name_parts(self.domains)
         self.orders = self.orders or dict.fromkeys(self.domains, 1.0)
         return self

@@ -1,0 +1,181 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from helpers import tiny_encoder
+
+from parlour.cli import main
+from parlour.learn.session import Watcher
+from parlour.runs.folder import Run
+from parlour.tasks.concierge import train
+from parlour.tasks.concierge.recipe import defaults
+
+QUICK = ["--validations", "4", "--validation-dialogues", "200", "--test-dialogues", "500"]
+
+
+def test_the_demo_learns_and_leaves_a_whole_run(parlour_, town_run):
+    result = parlour_("resume", town_run)
+    assert result["eval"]["success"] > 0.97
+    assert parlour_("eval", town_run) == result["eval"]
+    history = Run(town_run).read_metrics()
+    assert history[0]["success"] < 0.1
+    best = max(history, key=lambda p: (p["success"], p["reward"], p["updates"]))
+    page = (town_run / "report.html").read_text()
+    assert "<svg" in page
+    assert f"update {best['updates']:,}, the best" in page
+
+
+@pytest.mark.parametrize(
+    ("recipe", "steps", "least"), [("dqn", 150_000, 0.8), ("ppo", 300_000, 0.8), ("mle", 800, 0.97)]
+)
+def test_learners_learn(parlour_, tmp_path, recipe, steps, least):
+    result = parlour_("train", recipe, "--steps", steps, *QUICK, "--out", tmp_path / "run")
+    assert result["eval"]["success"] > least
+
+
+def test_dqfd_reaches_its_target_on_multiwoz(parlour_, multiwoz, tmp_path):
+    parlour_("train", "dqfd", "--world", multiwoz.folder, "--seed", 3, "--out", tmp_path / "run")
+    assert parlour_("eval", tmp_path / "run", "-n", 10_000, "--seed", 77)["success"] >= 0.97
+
+
+def test_the_paper_preset(parlour_, multiwoz, tmp_path):
+    s = defaults("dqfd", "paper", None, None, 0).learning
+    assert (s.steps, s.pretrain, s.replay, s.hidden, s.gamma) == (
+        2_500_000,
+        15_000,
+        100_000,
+        (100,),
+        0.9,
+    )
+    assert (s.epsilon, s.final_epsilon, s.epsilon_frames, s.target_frames) == (
+        0.1,
+        0.01,
+        500_000,
+        10_000,
+    )
+    assert (s.learning_rate, s.decay, s.rate_floor, s.l2) == (0.01, 0.99, 1e-7, 1e-5)
+    assert (s.round_updates, s.batch, s.round_frames) == (3000, 32, 1000)
+    flags = ["--preset", "paper", "--steps", 1000, "--world", multiwoz.folder, *QUICK]
+    parlour_("train", "dqfd", *flags, "--out", tmp_path / "run")
+    assert len((tmp_path / "run/state.txt").read_text().splitlines()) == 340
+    assert Run(tmp_path / "run").read_metrics()[-1]["updates"] == 3006
+
+
+def outcome(folder):
+    run = Run(folder)
+    timeless = [
+        {k: v for k, v in point.items() if "second" not in k} for point in run.read_metrics()
+    ]
+    return run.weights.read_bytes(), timeless, run.result["eval"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_process_resumes_to_the_same_run(parlour_, tmp_path, stop):
+    flags = ["train", "dqfd", "--steps", "30000", "--noise", "0.1", "--replay", "9000", *QUICK]
+    parlour_(*flags, "--out", tmp_path / "whole")
+    broken = tmp_path / "broken"
+    command = [
+        sys.executable,
+        "-m",
+        "parlour",
+        *flags,
+        "--checkpoint-seconds",
+        "0.2",
+        "--out",
+        broken,
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not (broken / "checkpoint.safetensors").exists():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGSTOP)
+        assert "being trained by another process" in parlour_.refuses("resume", broken)
+        process.send_signal(stop)
+        process.send_signal(signal.SIGCONT)
+        assert stop == signal.SIGKILL or "parlour resume" in process.stderr.read()
+    assert Run(broken).result is None
+    parlour_("resume", broken)
+    assert outcome(broken) == outcome(tmp_path / "whole")
+
+
+def interrupt_after(calls):
+    remaining = iter(range(calls))
+
+    def progress(share, text):
+        if next(remaining, None) is None:
+            raise KeyboardInterrupt
+
+    return Watcher(progress)
+
+
+def begin(monkeypatch, *words):
+    with monkeypatch.context() as patch:
+        patch.setattr("parlour.cli.train.train_and_show", lambda run, as_json: None)
+        assert main([*map(str, words), "--checkpoint-seconds", "0"]) == 0
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["dqfd", "--steps", 6000, "--replay", 2500, *QUICK],
+        ["dqn", "--steps", 6000, "--replay", 2500, *QUICK],
+        ["ppo", "--steps", 30_000, *QUICK],
+        ["mle", "--steps", 20, "--demonstrations", 1000, *QUICK],
+        ["expert", "--steps", 12, "--batch", 8, "--threads", 1],
+    ],
+    ids=lambda flags: flags[0],
+)
+def test_every_recipe_resumes_exactly_however_often_it_stops(
+    parlour_, monkeypatch, tmp_path, flags
+):
+    if flags[0] == "expert":
+        lines = [f"1 is it {n} ?\tit is {n}" for n in range(40)]
+        (tmp_path / "chat.txt").write_text("\n".join(lines))
+        flags = [
+            *flags,
+            "--data",
+            tmp_path / "chat.txt",
+            "--model",
+            tiny_encoder(tmp_path / "m", lines),
+        ]
+    parlour_("train", *flags, "--out", tmp_path / "whole")
+    begin(monkeypatch, "train", *flags, "--out", tmp_path / "broken")
+    for calls in (0, 3, 3):
+        with pytest.raises(KeyboardInterrupt):
+            train.train(Run(tmp_path / "broken"), interrupt_after(calls))
+    parlour_("resume", tmp_path / "broken")
+    assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
+
+
+def test_a_damaged_or_altered_run_is_refused_and_left_as_it_is(parlour_, monkeypatch, tmp_path):
+    begin(
+        monkeypatch,
+        "train",
+        "dqn",
+        "--steps",
+        6000,
+        "--replay",
+        2500,
+        *QUICK,
+        "--out",
+        tmp_path / "r",
+    )
+    run = Run(tmp_path / "r")
+    with pytest.raises(KeyboardInterrupt):
+        train.train(run, interrupt_after(3))
+    saved, config = run.checkpoint.read_bytes(), run.config
+    for damaged in (saved[:1000], saved[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:]):
+        run.checkpoint.write_bytes(damaged)
+        assert "cut short or was altered" in parlour_.refuses("resume", run.folder)
+        assert run.checkpoint.read_bytes() == damaged
+    run.checkpoint.write_bytes(saved)
+    for change, cause in [
+        ({"format": 2}, "needs a newer Parlour"),
+        ({"env_version": 0}, "another version of the environment"),
+        ({"settings": config["settings"] | {"seed": 5}}, "the settings changed"),
+        ({"settings": config["settings"] | {"seed": "x"}}, "settings: seed"),
+    ]:
+        run.config_file.write_text(json.dumps(config | change))
+        assert cause in parlour_.refuses("resume", run.folder)

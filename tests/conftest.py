@@ -1,0 +1,81 @@
+import json
+import os
+from pathlib import Path
+
+os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported; subprocesses inherit it
+
+import pytest
+import torch
+from hypothesis import settings
+
+from parlour import World
+from parlour.cli import main
+from parlour.tasks.concierge.sources import write_world
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("PARLOUR_DATA")
+    if not folder or not Path(folder).is_dir():
+        refuse = pytest.fail if os.environ.get("PARLOUR_NO_SKIPS") else pytest.skip
+        refuse("set PARLOUR_DATA to the folder of real corpora")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("town")
+    write_world([Path("town")], folder, paper_state=False)
+    return World.open(folder)
+
+
+@pytest.fixture(scope="session")
+def multiwoz(data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("multiwoz")
+    write_world([data / "multiwoz21"], folder, paper_state=False)
+    return World.open(folder)
+
+
+@pytest.fixture(params=["town", "multiwoz"])
+def world(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def town_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "town"
+    assert main(["demo", "--out", str(folder), "--steps", "120000", "--json"]) == 0
+    return folder
+
+
+class Command:
+    def __init__(self, capsys):
+        self.capsys = capsys
+
+    def run(self, *words):
+        self.capsys.readouterr()
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        self.out, self.err = self.capsys.readouterr()
+        return status
+
+    def __call__(self, *words):
+        assert self.run(*words, "--json") == 0, self.err
+        return json.loads(self.out)
+
+    def refuses(self, *words):
+        assert self.run(*words) == 2
+        assert "Traceback" not in self.err
+        return self.err
+
+
+@pytest.fixture
+def parlour_(capsys):
+    """Run a command in this process: its JSON, or with `.refuses` its complaint."""
+    return Command(capsys)

@@ -1,0 +1,93 @@
+import gzip
+import json
+import shutil
+
+from parlour import World
+from parlour.tasks.concierge.batch import Stage
+from parlour.tasks.concierge.conversation import Conversation, verdict
+from parlour.tasks.concierge.evaluate import evaluate
+from parlour.tasks.concierge.habits import Habits
+from parlour.tasks.concierge.policies import BUILT_IN
+
+
+def acts(text):
+    """'Inform/Inn/Stars/3; Request/Inn/Phone/?' as a turn."""
+    return [act.strip().split("/") for act in text.split(";") if act.strip()]
+
+
+def recorded(data, name):
+    with gzip.open(data / "convlab2-reference" / f"{name}.jsonl.gz") as file:
+        return [json.loads(line) for line in file]
+
+
+def transcripts(world, policy="rule", n=300, seed=0, **habits):
+    kept = []
+    evaluate(world, BUILT_IN[policy], n, seed, Habits(**habits), keep=kept.append)
+    return kept
+
+
+def rows_of(world, domain):
+    return [world.row(domain, n) for n in world.find(domain)]
+
+
+def edited(world, folder, old="", new="", file="world.toml"):
+    shutil.copytree(world.folder, folder, dirs_exist_ok=True)
+    text = (folder / file).read_text()
+    assert old in text
+    (folder / file).write_text(text.replace(old, new, 1))
+    return World.open(folder)
+
+
+class Played:
+    """One simulated user, met through strings alone."""
+
+    def __init__(self, world, number, **habits):
+        self.world, self.talk = world, Conversation(world, world.state_size())
+        self.user = self.talk.meet_user(0, number, Habits(**habits))
+        self.talk.hear(self.user)
+        self.goal, self.reward, self.replies = self.talk.goal.domains, 0.0, []
+
+    def advice(self):
+        batch = self.talk.batch
+        batch.choose(batch.run(Stage.ADVISE).advice)
+        batch.run(Stage.FILL)
+        return self.talk.codec.decode(batch.dialogues.reply[0])
+
+    def say(self, turn):
+        self.replies += turn
+        self.talk.reply(turn)
+        self.reward += self.talk.batch.io.rewards[0]
+        self.user = self.talk.user_responds()
+        self.reward += self.talk.batch.io.rewards[0]
+        self.talk.hear(self.user)
+        return self.user
+
+    def finish(self, twist=lambda played, turn: turn):
+        while not self.talk.over:
+            self.say(twist(self, self.advice()))
+        return verdict(self.world, self.talk.batch, 0)
+
+
+def first_user(world, fits, **habits):
+    return next(p for n in range(5000) if fits((p := Played(world, n, **habits)).goal))
+
+
+def tiny_encoder(folder, texts):
+    """A small random BERT that knows the words of these texts."""
+    import torch
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    words = Tokenizer(models.WordLevel(unk_token="[UNK]"))
+    words.normalizer, words.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+    words.train_from_iterator(texts, trainers.WordLevelTrainer(special_tokens=special))
+    words.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    PreTrainedTokenizerFast(tokenizer_object=words, pad_token="[PAD]").save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 48, "intermediate_size": 96, "num_attention_heads": 4}
+    config = BertConfig(
+        vocab_size=words.get_vocab_size(), num_hidden_layers=2, initializer_range=0.1, **sizes
+    )
+    BertModel(config).save_pretrained(folder)
+    return folder

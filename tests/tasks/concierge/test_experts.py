@@ -1,0 +1,170 @@
+import json
+import shutil
+
+import pytest
+import torch
+from helpers import edited, tiny_encoder, transcripts
+
+from parlour.cli import main
+from parlour.runs.folder import Run
+from parlour.tasks.concierge.experts import classifier, examples
+from parlour.tasks.concierge.experts.text_expert import ActingExpert
+from parlour.tasks.concierge.experts.wording import word_actions, word_user_turn
+from parlour.tasks.concierge.habits import Habits
+from parlour.tasks.concierge.language import Narrator
+from parlour.tasks.concierge.practice import Dialogues
+from parlour.tasks.concierge.recipe import TextExpert
+
+QUICK = ["--validations", 2, "--validation-dialogues", 200, "--test-dialogues", 500]
+
+
+@pytest.fixture(scope="module")
+def folder(town, tmp_path_factory):
+    """A corpus of the rule expert's dialogues in the unified format, and an encoder for it."""
+    folder, dialogues = tmp_path_factory.mktemp("experts"), []
+    for transcript in transcripts(town, n=700, seed=9):
+        narrator, turns = Narrator(town.schema), []
+        for turn in transcript["turns"][:-1]:
+            for speaker, speak in (("user", narrator.user), ("system", narrator.agent)):
+                acts = [
+                    dict(zip(("intent", "domain", "slot", "value"), a, strict=True))
+                    for a in turn[speaker]
+                ]
+                turns.append(
+                    {
+                        "speaker": speaker,
+                        "utterance": speak(turn[speaker]),
+                        "dialogue_acts": {"all": acts},
+                    }
+                )
+        dialogues.append(
+            {"dialogue_id": str(transcript["id"]), "data_split": "train", "turns": turns}
+        )
+    (folder / "corpus.json").write_text(json.dumps(dialogues))
+    tiny_encoder(folder / "encoder", [turn["utterance"] for d in dialogues for turn in d["turns"]])
+    return folder
+
+
+def expert_flags(folder):
+    return [
+        "--data",
+        folder / "corpus.json",
+        "--model",
+        folder / "encoder",
+        "--threads",
+        1,
+        "--learning-rate",
+        2e-3,
+    ]
+
+
+@pytest.fixture(scope="module")
+def expert(folder):
+    flags = [*expert_flags(folder), "--out", folder / "apart", "--steps", 150, "--json"]
+    assert main(["train", "expert", *map(str, flags)]) == 0
+    return folder / "apart"
+
+
+def test_the_bi_encoder_learns_and_its_run_stands_alone(parlour_, expert, tmp_path):
+    result = Run(expert).result["eval"]
+    assert result["accuracy"] > 0.85
+    assert result["f1"] == pytest.approx(2 / (1 / result["precision"] + 1 / result["recall"]))
+    assert parlour_("eval", shutil.copytree(expert, tmp_path / "moved")) == result
+
+
+@pytest.mark.parametrize("kind", [["--reading", "together"], ["--labels", "reduced"]], ids=str)
+def test_the_other_classifiers_learn_and_can_demonstrate(parlour_, folder, town, tmp_path, kind):
+    result = parlour_("train", "expert", *expert_flags(folder), *kind, "--out", tmp_path / "e")
+    assert result["eval"]["accuracy"] > 0.75
+    assert parlour_("eval", tmp_path / "e", "--world", town.folder, "-n", 3)["n"] == 3
+
+
+def test_no_test_dialogue_is_learnt_from_and_false_replies_are_false(folder):
+    train, test = classifier.read_examples(TextExpert(), [folder / "corpus.json"])
+    references = [{r for r in part.replies if "reference" in r} for part in (train, test)]
+    assert all(references)
+    assert not references[0] & references[1]
+    half = len(test.labels) // 2
+    assert test.labels.tolist() == [1] * half + [0] * half
+    assert test.utterances[:half] == test.utterances[half:]
+    assert all(a != b for a, b in zip(test.replies[:half], test.replies[half:], strict=True))
+
+
+def test_cached_scores_allow_the_best_possible_actions(expert, town):
+    acting = ActingExpert(town, classifier.load(Run(expert)))
+    dialogues, replies = Dialogues(town, 6, 0, 0, Habits()), word_actions(town)
+    for _ in range(4):
+        allowed, chosen = dialogues.advice(acting.policy)
+        for row, turn in enumerate(acting.turns(dialogues.batch)):
+            with torch.no_grad():
+                plain = (
+                    acting.model([word_user_turn(town, turn)] * len(replies), replies)
+                    .sigmoid()
+                    .numpy()
+                )
+            assert allowed[row].sum() in (3, 5)
+            assert allowed[row, chosen[row]]
+            assert dialogues.legal[row, allowed[row]].all()
+            assert (
+                plain[allowed[row]].min()
+                >= plain[dialogues.legal[row] & ~allowed[row]].max() - 0.02
+            )
+        dialogues.step(chosen)
+
+
+def test_reduced_labels():
+    assert examples.kinds_of(["Recommend", "reqmore"]) == [True, False, True]
+    assert examples.kinds_of(["REQUEST"]) == [False, True, False]
+
+
+def test_rofl_improves_the_expert_and_dqfd_overtakes_it(parlour_, expert, tmp_path):
+    stored = (expert / "weights.safetensors").read_bytes()
+    flags = ["--expert", expert, "--rofl", "--steps", 150_000, "--demonstrations", 20_000, *QUICK]
+    result = parlour_("train", "dqfd", *flags, "--out", tmp_path / "run")
+    before, after = (result["expert"][when]["success"] for when in ("before", "after"))
+    assert before + 0.03 < after < result["eval"]["success"]
+    assert (expert / "weights.safetensors").read_bytes() == stored
+
+
+def test_imitating_a_corpus_gives_a_full_label_expert(parlour_, folder, tmp_path):
+    flags = ["--data", folder / "corpus.json", "--steps", 600, *QUICK]
+    assert parlour_("train", "mle", *flags, "--out", tmp_path / "mle")["eval"]["success"] > 0.9
+    flags = ["--expert", tmp_path / "mle", "--steps", 2000, *QUICK]
+    result = parlour_("train", "dqfd", *flags, "--out", tmp_path / "dqfd")
+    assert result["expert"]["before"]["success"] > 0.9
+
+
+def test_a_hopeless_expert_is_shown_up_early(parlour_, multiwoz, tmp_path):
+    flags = ["--world", multiwoz.folder, "--expert", "random", "--steps", 500, *QUICK]
+    parlour_("train", "dqfd", *flags, "--out", tmp_path / "run")
+    assert (
+        0
+        < parlour_.err.index("The expert succeeds in only")
+        < parlour_.err.index("verdict")
+        < parlour_.err.index("100%")
+    )
+
+
+def test_bad_experts_are_refused_before_a_run_exists(parlour_, folder, town, town_run, tmp_path):
+    other = edited(
+        town, tmp_path / "other", "ticket = { request = 0.5,", 'ticket = { search = "equal",'
+    )
+    corpus = ["--data", folder / "corpus.json"]
+    (tmp_path / "one.json").write_text(json.dumps(json.loads(corpus[1].read_text())[:1]))
+    for words, cause in [
+        (["dqfd", "--expert", town_run, "--world", other.folder], "built for another world"),
+        (["dqfd", "--expert", "rul"], "did you mean 'rule'"),
+        (["dqfd", "--rofl"], "--rofl fine-tunes a no-label expert"),
+        (["expert"], "needs --data"),
+        (["expert", "--data", tmp_path / "one.json"], "too few dialogues"),
+        (["expert", *corpus, "--model", tmp_path / "other"], "cannot be had"),
+    ]:
+        assert cause in parlour_.refuses("train", *words, "--out", tmp_path / "run")
+        assert not (tmp_path / "run").exists()
+
+
+def test_the_default_model_learns_from_a_real_corpus(parlour_, data, tmp_path):
+    flags = ["--data", data / "multiwoz21", "--steps", 15, "--test-pairs", 300, "--threads", 1]
+    scores = parlour_("train", "expert", *flags, "--out", tmp_path / "e")["eval"]
+    assert scores["n"] == 600
+    assert scores["accuracy"] > 0.72
