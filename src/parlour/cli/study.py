@@ -38,7 +38,9 @@ def main(arguments: list[str]) -> None:
     described = study.read_study(args.file)
     out, data = (args.out or Path("runs", args.file.stem)).resolve(), args.data.resolve()
     source = Path(described.world.replace("{data}", str(data)))
-    world = None if not described.world else source.resolve() if _is_world(source) else out / "world"
+    world = (
+        None if not described.world else source.resolve() if _is_world(source) else out / "world"
+    )
     try:
         jobs = study.plan(described, out, data, world)
     except InputError as error:

@@ -101,8 +101,9 @@ class PolicyGradient(Learning):
 class QLearning(Learning):
     """Q-learning. Lengths that you leave alone scale with --steps."""
 
-    steps: int = 300_000
+    steps: int = 250_000
     """Frames that the agent plays."""
+    learning_rate: float = 1.5e-3
     demonstrations: int = 40_000
     """Frames that the expert plays first; they are never forgotten."""
     pretrain: int = 1_000
@@ -129,7 +130,7 @@ class QLearning(Learning):
     """Frames over which trust in the expert fades to nothing; 0 keeps it for good."""
     decay: float = 0.99
     """The rate is multiplied by this every --decay-frames."""
-    decay_frames: int = 1_125
+    decay_frames: int = 2_000
     """Frames between decays."""
     rate_floor: float = 1e-7
     """The rate never falls below this."""
@@ -137,7 +138,7 @@ class QLearning(Learning):
     """Share of random actions at the start."""
     final_epsilon: float = 0.01
     """Share of random actions after --epsilon-frames."""
-    epsilon_frames: int = 180_000
+    epsilon_frames: int = 150_000
     """Frames over which that share falls."""
     target_frames: int = 1_500
     """Frames between copies to the target network."""
@@ -183,7 +184,8 @@ class QLearning(Learning):
 
 
 DQFD = QLearning()
-DQN = replace(DQFD, demonstrations=0, pretrain=0)
+DQN = replace(DQFD, demonstrations=0, pretrain=0, epsilon=0.3)
+# A weak expert gets a light touch that soon fades, and the agent longer to find its own way.
 WEAK_DQFD = replace(
     DQFD.scaled_to(500_000),
     demonstrations=20_000,

@@ -65,6 +65,7 @@ def test_any_acts_get_a_well_formed_reply(agent, turns):
     for turn in turns:
         reply = dialogue.act(turn)
         assert reply
+        assert len({act[1] for act in reply} - {"general", "Booking"}) <= 1
         assert all(len(act) == 4 and all(isinstance(part, str) for part in act) for act in reply)
 
 

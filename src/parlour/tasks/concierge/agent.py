@@ -37,6 +37,9 @@ def network_policy(network: Chooser, state_size: int) -> Policy:
 class Agent:
     def __init__(self, world: World, policy: Policy) -> None:
         self.world, self.policy = world, policy
+        spoken = np.array([atom.domain for atom in world.atoms])
+        elsewhere = (spoken >= 0) & (spoken != np.arange(len(world.spec.domains))[:, None])
+        self.on_topic = ~(elsewhere @ world.parts.T)  # [domain, action]
 
     @classmethod
     def load(cls, run: Run, world_folder: Path | None = None) -> "Agent":
@@ -55,7 +58,7 @@ class Agent:
 
 class LiveDialogue:
     def __init__(self, agent: Agent) -> None:
-        self._policy = agent.policy
+        self._agent = agent
         # The seed only makes this dialogue's references and supplied values its own.
         self._talk = Conversation(agent.world, agent.policy.state_size, secrets.randbits(63))
         self.done = False
@@ -65,8 +68,11 @@ class LiveDialogue:
         self._talk.hear(turn)
         heard = listed_acts(self._talk.batch.dialogues.heard[0])
         self.done = acts.BYE in heard["intent"]
-        if (heard["domain"] >= 0).any():
-            return self._talk.play(self._policy.act(self._talk.batch)[0])
+        batch = self._talk.batch
+        if (heard["domain"] >= 0).any() and (focus := batch.dialogues.now["focus"][0]) >= 0:
+            # People say things that no simulated user did; whatever the reply, it stays on topic.
+            batch.io.masks[0] &= self._agent.on_topic[focus]
+            return self._talk.play(self._agent.policy.act(batch)[0])
         custom = (reply for intent, reply in _COURTESIES.items() if intent in heard["intent"])
         reply = [[next(custom, "reqmore"), "general", "none", "none"]]
         self._talk.reply(reply)

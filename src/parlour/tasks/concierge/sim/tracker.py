@@ -12,6 +12,7 @@ from .acts import (
     NO_SLOT,
     NONE,
     NOWHERE,
+    REF,
     REQUEST,
     RESTART,
     SAME,
@@ -75,7 +76,7 @@ def _hear(rules: Rules, d: Dialogue, act: Record) -> None:
     if act.intent == ANOTHER and topic.count > 0 and not rules.domains[domain].service:
         _believe(d, ANOTHER, domain, NO_SLOT, topic.shortlist[0])
     elif slot < 0:
-        return
+        topic.to_book |= act.intent == REQUEST and slot == REF and rules.domains[domain].bookable
     elif act.intent == REQUEST:
         d.flags[slot].open = d.flags[slot].queried = True
     elif act.intent == CLEAR:
