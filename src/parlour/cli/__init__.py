@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 from parlour.errors import InputError, unknown
 
@@ -21,6 +22,8 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 def main(arguments: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a table may hold what the terminal cannot show
     if command in ("-h", "--help"):
         print("usage: parlour COMMAND [--help]\n\nTrain dialogue agents to get things done.\n")
         print("\n".join(f"  {name:9}{purpose}" for name, purpose in COMMANDS.items()))
@@ -29,6 +32,8 @@ def main(arguments: list[str] | None = None) -> int:
         if command not in COMMANDS:
             raise InputError(unknown("command", command, COMMANDS))
         import_module(f"{__name__}.{command}").main(rest)
+    except BrokenPipeError:  # the reader has seen enough
+        return 1
     except (InputError, OSError, MemoryError) as error:
         print(f"parlour: {_worded(error)}", file=sys.stderr)
         return BAD_INPUT

@@ -107,6 +107,18 @@ def test_a_taxi_needs_the_right_places_and_time(multiwoz, place, reason):
     )
 
 
+def test_a_place_that_the_goal_gives_is_not_taken_for_the_last_venue(multiwoz):
+    goal = {
+        "hotel": {"info": {"area": "north"}},
+        "taxi": {"info": {"destination": "nandos"}, "reqt": ["car type"]},
+    }
+    for place, reason in (("nandos", None), ("the hotel", "wrong places or time")):
+        assert (
+            judge(multiwoz, goal, NORTH, ACORN, f"Inform/Taxi/Dest/{place}", "Inform/Taxi/Car/audi")
+            == reason
+        )
+
+
 def test_unknown_is_true_of_an_empty_cell(multiwoz):
     name = next(row["name"] for row in rows_of(multiwoz, "restaurant") if not row["phone"])
     goal = {"restaurant": {"info": {"name": name}, "reqt": ["phone"]}}

@@ -58,6 +58,19 @@ def test_a_broken_table_is_named_with_its_line(town, tmp_path, line, message):
         edited(town, tmp_path, "view\n", f"view\n{line}\n", file="inn.csv")
 
 
+def test_a_row_of_totals_is_not_taken_for_a_venue(town, tmp_path):
+    last = (town.folder / "inn.csv").read_text().splitlines()[-1]
+    with pytest.raises(InputError, match="line 42: this looks like a row of totals"):
+        edited(town, tmp_path, last, f"{last}\nTotal,,,120,3900,,", file="inn.csv")
+
+
+def test_numbers_match_however_they_are_written(town):
+    found = [town.find("inn", {"rate": rate}) for rate in (80, "80.00", "+8E+01")]
+    assert (
+        found == [[n for n, row in enumerate(rows_of(town, "inn")) if int(row["rate"]) <= 80]] * 3
+    )
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 def test_a_table_saved_by_a_spreadsheet_reads_the_same(town, tmp_path, delimiter, encoding):

@@ -63,7 +63,7 @@ def advance(rules: Rules, batch: Dialogue, controls: Array, io: Exchange, stages
                 user.respond(rules, d)
                 transmit(rules, d)
             if stages & Stage.VERDICT:
-                point_at_venues(rules, d)
+                point_at_venues(rules, d, False)
                 d.now.over = True
         ended = playing and d.now.over
         if ended:

@@ -18,7 +18,7 @@ def draw_goal(rules: Rules, d: Dialogue) -> None:
         d.topics[d.now.goal_size].goal = domain
         d.now.goal_size += 1
         _draw_domain(rules, d, domain)
-    point_at_venues(rules, d)
+    point_at_venues(rules, d, True)
     for link in rules.links:
         _apply_link(rules, d, link)
     for rank in range(d.now.goal_size):
@@ -124,7 +124,7 @@ def _repair(rules: Rules, d: Dialogue, domain: int, constrained: int) -> bool:
 
 
 @rule
-def point_at_venues(rules: Rules, d: Dialogue) -> None:
+def point_at_venues(rules: Rules, d: Dialogue, even_if_given: bool) -> None:
     """A ride goes to the goal's last earlier venue, from the one before that."""
     last = second_last = NOWHERE
     for rank in range(d.now.goal_size):
@@ -133,7 +133,7 @@ def point_at_venues(rules: Rules, d: Dialogue) -> None:
             for slot in slots_of(rules, domain):
                 back = rules.slots[slot].venue_back
                 venue = last if back == 1 else second_last if back == 2 else NOWHERE
-                if venue != NOWHERE:
+                if venue != NOWHERE and (even_if_given or d.values[slot].want == NONE):
                     d.values[slot].want = VENUE_OF + venue
         if rules.domains[domain].venue:
             last, second_last = domain, last

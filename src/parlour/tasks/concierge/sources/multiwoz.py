@@ -78,6 +78,14 @@ def _inline(weights: dict[str, Any]) -> Any:
     return table
 
 
+def _wrapped(values: list[Any]) -> Any:
+    array, per_line = tomlkit.array(), max(1, 90 // (4 + max(map(len, values), default=0)))
+    for start in range(0, len(values), per_line):
+        array.add_line(*values[start : start + per_line])
+    array.add_line(indent="")
+    return array
+
+
 def _quarter_hours(first: int, last: int) -> list[str]:
     return [
         f"{hour:02}:{minute:02}" for hour in range(first, last + 1) for minute in (0, 15, 30, 45)
@@ -92,7 +100,9 @@ def _fill_defaults(document: Any, spec: Spec, tables: Tables) -> None:
         domains["hotel"]["constraints"].update(
             {", ".join(s): round(count / len(sets)) for s in sets}
         )
-    venues = [row.get("name") for d, at in spec.domains.items() if at.venue for row in tables[d]]
+    venues = [
+        str(row.get("name", "")) for d, at in spec.domains.items() if at.venue for row in tables[d]
+    ]
     cars = {f"{colour} {make}": 1 for colour, make in product(COLOURS, MAKES)}
     values = {
         ("restaurant", "time"): _quarter_hours(10, 20),
@@ -106,7 +116,9 @@ def _fill_defaults(document: Any, spec: Spec, tables: Tables) -> None:
         ("taxi", "car type"): _inline(cars | dict.fromkeys(MAKES, 0)),
     }
     for (domain, slot), listed in values.items():
-        domains[domain]["slots"][slot]["values"] = listed
+        domains[domain]["slots"][slot]["values"] = (
+            _wrapped(listed) if isinstance(listed, list) else listed
+        )
 
 
 def _part(goal: dict[str, Any], name: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from ..sim.acts import DIGITS, KIND, NUMBER, NUMBER_SCALE, TEXT, TIME, UNKNOWN
 from .spec import Slot
 
 _TIME = re.compile(r"(\d{1,2})(?::([0-5]?\d)(?::00)?)? ?(?:([ap])\.?m\.?)?", re.ASCII)
-_NUMBER = re.compile(r"[+-]?(\d{1,12}(\.\d*)?|\.\d+)", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d{1,12}(\.\d*)?|\.\d+)(e[+-]?\d\d?)?", re.ASCII)
 _EMPTY = {"", "?", "unknown"}
 
 
@@ -49,7 +49,7 @@ class Lexicon:
             return UNKNOWN
         if slot.kind == "time" and (minutes := _minutes(folded)) is not None:
             return TIME + minutes
-        if slot.kind == "number" and _NUMBER.fullmatch(folded):
+        if slot.kind == "number" and _NUMBER.fullmatch(folded) and abs(Decimal(folded)) < 10**12:
             return NUMBER + round(Decimal(folded) * NUMBER_SCALE)
         if len(folded) == slot.digits and folded.isdecimal():
             return DIGITS + int(folded)

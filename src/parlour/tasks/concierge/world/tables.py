@@ -11,6 +11,7 @@ from parlour.errors import InputError
 from parlour.files import read_text
 
 MOST_ROWS = 5_000_000
+TOTALS = {"total", "totals", "grand total", "sum"}
 HEADER_WITHIN = 20  # lines; titles and notes may stand above it
 
 
@@ -56,6 +57,9 @@ def _parse(path: Path, text: str, names: list[str]) -> Table:
             column.append(cells[place].strip())
     if not lines:
         raise InputError(f"{path}: the table has no rows")
+    last = [column[-1].casefold().rstrip(":") for column in columns.values()]
+    if "" in last and TOTALS.intersection(last):
+        raise InputError(f"{path}, line {lines[-1]}: this looks like a row of totals; remove it")
     return Table(path, columns, lines)
 
 
