@@ -3,19 +3,33 @@
 import os
 import secrets
 import shutil
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from charset_normalizer import from_bytes
+from pydantic import BaseModel, ValidationError
 
-from parlour.errors import InputError
+from parlour.errors import InputError, first_problem
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_text(path: Path) -> str:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     return decode(path.read_bytes(), path)
+
+
+def read_toml(path: Path, schema: type[Model]) -> Model:
+    try:
+        return schema.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_problem(error)}") from None
 
 
 def decode(data: bytes, place: object) -> str:

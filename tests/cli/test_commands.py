@@ -9,7 +9,8 @@ from parlour.tasks.concierge.recipe import RECIPES
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys, parlour.cli as c; c.main([]); sys.exit(bool({'torch', 'numba'} & set(sys.modules)))"
+    code = "import sys, parlour.cli as c; c.main([]);"
+    code += "sys.exit(bool({'torch', 'numba'} & set(sys.modules)))"
     shown = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert all(command in shown.stdout for command in COMMANDS)
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from parlour.files import read_toml
 from parlour.runs import study
 
 STUDY = """
@@ -77,6 +78,6 @@ def test_a_broken_study_is_refused_before_any_work(parlour_, tmp_path, old, new,
     "file", sorted(Path(__file__).parents[2].glob("studies/*.toml")), ids=lambda p: p.name
 )
 def test_the_published_studies_fill_in_every_name(file):
-    jobs = study.plan(study.read_study(file), Path("out"), Path("data"), Path("world"))
+    jobs = study.plan(read_toml(file, study.Study), Path("out"), Path("data"), Path("world"))
     assert jobs
     assert not any("{" in word for job in jobs for word in job.command)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tyro.conf import Positional
 
 from parlour.errors import InputError, require_within
+from parlour.files import read_toml
 from parlour.runs import compare, study
 from parlour.runs.folder import Run
 
@@ -35,7 +36,7 @@ class Study:
 def main(arguments: list[str]) -> None:
     args = parse(Study, "study", arguments)
     require_within(args, 1, 1024, "jobs")
-    described = study.read_study(args.file)
+    described = read_toml(args.file, study.Study)
     out, data = (args.out or Path("runs", args.file.stem)).resolve(), args.data.resolve()
     source = Path(described.world.replace("{data}", str(data)))
     world = (

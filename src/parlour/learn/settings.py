@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from parlour.errors import InputError, require_within
 
@@ -223,7 +223,7 @@ PAPER_DQFD = QLearning(
 PAPER_DQN = replace(PAPER_DQFD, demonstrations=0, pretrain=0)
 
 
-def for_noise(settings: QLearning | PolicyGradient) -> Learning:
+def for_noise(settings: QLearning | PolicyGradient) -> Any:
     """Noise makes dialogues longer and returns less sure, and leaves any expert room to improve."""
     if isinstance(settings, PolicyGradient):
         return settings.scaled_to(2_000_000)

@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-import tomllib
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -13,9 +12,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from parlour.errors import InputError, first_problem, unknown
+from parlour.errors import InputError, unknown
 from parlour.files import read_text, write_text
 
 from .folder import Run
@@ -60,15 +59,6 @@ class Job:
     @property
     def is_finished(self) -> bool:
         return (self.folder / "result.json").exists()
-
-
-def read_study(path: Path) -> Study:
-    try:
-        return Study.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {first_problem(error)}") from None
 
 
 def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:

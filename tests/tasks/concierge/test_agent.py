@@ -54,9 +54,26 @@ def test_what_it_does_not_know(agent):
 ACT = st.tuples(
     st.sampled_from([*INTENT_NAMES.values(), "Inform", "Request", "?"]),
     st.sampled_from(["Inn", "Cab", "Ferry", "general", "Booking", ""]),
-    st.sampled_from(["Name", "Stars", "Day", "Dropoff", "Arrives", "Car", "Badge", "Ref", "Choice", "none", "NotBook"]),
-    st.sampled_from(["the same day", "the inn", "dontcare", "?", "3", "25:61", "1e99", "-0.5", None, 7]) | st.text(),
-)  # fmt: skip
+    st.sampled_from(
+        [
+            "Name",
+            "Stars",
+            "Day",
+            "Dropoff",
+            "Arrives",
+            "Car",
+            "Badge",
+            "Ref",
+            "Choice",
+            "none",
+            "NotBook",
+        ]
+    ),
+    st.sampled_from(
+        ["the same day", "the inn", "dontcare", "?", "3", "25:61", "1e99", "-0.5", None, 7]
+    )
+    | st.text(),
+)
 
 
 @given(st.lists(st.lists(ACT, max_size=12), max_size=30))

@@ -45,14 +45,17 @@ def test_a_broken_spec_is_named_with_its_place(town, tmp_path, old, new, message
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("X,harbour,1 Road,many,50,1,sea", "inn.csv, line 2, column 'stars': 'many' is not a number"),
-        ("X,harbour,1 Road,3,\"1,5\",1,sea", "line 2, column 'rate': '1,5' is not a number"),
+        (
+            "X,harbour,1 Road,many,50,1,sea",
+            "inn.csv, line 2, column 'stars': 'many' is not a number",
+        ),
+        ('X,harbour,1 Road,3,"1,5",1,sea', "line 2, column 'rate': '1,5' is not a number"),
         (",harbour,1 Road,3,50,1,sea", "line 2, column 'name': the key"),
         ("X,harbour", "line 2: 2 cells under a header of 7"),
         ("X,harbour,1, Road,3,50,1,sea", "line 2: 8 cells under a header of 7"),
         ('"X,harbour,1 Road,3,50,1,sea', "inn.csv: not a table"),
     ],
-)  # fmt: skip
+)
 def test_a_broken_table_is_named_with_its_line(town, tmp_path, line, message):
     with pytest.raises(InputError, match=message):
         edited(town, tmp_path, "view\n", f"view\n{line}\n", file="inn.csv")
@@ -149,9 +152,10 @@ def test_packing_and_the_test_split_make_no_difference(parlour_, multiwoz, data,
 
 def test_the_original_layout_with_a_train_split(parlour_, data, tmp_path):
     dialogues = json.loads(unzipped(data, "val.json.zip")["val.json"])
-    only = lambda d, name: (
-        [k for k, v in d["goal"].items() if v and k not in ("message", "topic")] == [name]
-    )
+
+    def only(d, name):
+        return [k for k, v in d["goal"].items() if v and k not in ("message", "topic")] == [name]
+
     test = [key for key, dialogue in dialogues.items() if only(dialogue, "train")]
     acts = {
         key: {

@@ -10,6 +10,7 @@ from parlour.errors import InputError
 from parlour.learn.dqfd import DQfD
 from parlour.learn.learner import Learner, Progress, new_network, set_weights, weights_of
 from parlour.learn.ppo import PPO
+from parlour.learn.practice import Expert
 from parlour.learn.session import Session, Watcher, cpu_threads
 from parlour.runs.folder import Run
 from parlour.runs.plots import learning_curves
@@ -72,6 +73,7 @@ class PolicyTraining:
         self.world, self.state_size = world_of(run)
         self.network = new_network(self.state_size, self.world.parts, recipe.learning, recipe.seed)
         self.policy = network_policy(self.network, self.state_size)
+        self.rofl = isinstance(recipe, Dqfd) and recipe.rofl
 
     @cached_property
     def teacher(self) -> Teacher:
@@ -85,17 +87,19 @@ class PolicyTraining:
         if isinstance(recipe, Ppo):
             return PPO(network, dialogues, settings, recipe.seed)
         if isinstance(recipe, Mle):
-            if recipe.data:
-                shown = imitation.from_corpus(self.world, self.state_size, recipe.data)
-            else:
-                shown = imitation.from_expert(
-                    dialogues, self.teacher.policy, settings.demonstrations
-                )
-            return imitation.imitator(network, shown, settings, recipe.seed)
-        expert: Any = lambda: dialogues.advice(self.teacher.policy)  # noqa: E731
-        if getattr(recipe, "rofl", False) and not self.session.resumed and self.teacher.tunable:
-            expert = Rofl(self.teacher.tunable, dialogues, recipe, self.teacher.learning_rate)
-        return DQfD(network, dialogues, expert, settings, recipe.seed)
+            return imitation.imitator(network, self._shown(dialogues), settings, recipe.seed)
+        return DQfD(network, dialogues, self._expert(dialogues), settings, recipe.seed)
+
+    def _shown(self, dialogues: Dialogues) -> imitation.Shown:
+        if self.recipe.data:
+            return imitation.from_corpus(self.world, self.state_size, self.recipe.data)
+        frames = self.recipe.learning.demonstrations
+        return imitation.from_expert(dialogues, self.teacher.policy, frames)
+
+    def _expert(self, dialogues: Dialogues) -> Expert:
+        if self.rofl and not self.session.resumed and self.teacher.tunable:
+            return Rofl(self.teacher.tunable, dialogues, self.recipe, self.teacher.learning_rate)
+        return lambda: dialogues.advice(self.teacher.policy)
 
     def finish(self) -> dict[str, Any]:
         recipe, session, notes = self.recipe, self.session, self.session.notes
@@ -108,17 +112,19 @@ class PolicyTraining:
             if progress.frames:  # pre-training is left out, so that the rate means one thing
                 notes["playing"] = notes.get("playing", 0.0) + session.seconds - last_round
             last_round = session.seconds
-            if getattr(recipe, "rofl", False) and "after" not in notes["expert"]:
+            if self.rofl and "after" not in notes["expert"]:
                 notes["expert"]["after"] = self._score(self.teacher.policy, "test")
             due = math.sqrt(progress.share) * recipe.validations >= len(session.history)
             if due or progress.share == 1:
                 self._validate(progress)
-            speed = f"{progress.frames:,} frames, {self._rate(progress):,.0f} a second"
-            doing = speed if progress.frames else f"imitating, update {progress.updates:,}"
-            self.watcher.progress(
-                progress.share, f"success {session.history[-1]['success']:.3f}, {doing}"
-            )
+            self.watcher.progress(progress.share, self._status(progress))
         return self._conclude(learner.progress)
+
+    def _status(self, progress: Progress) -> str:
+        success = f"success {self.session.history[-1]['success']:.3f}"
+        if not progress.frames:
+            return f"{success}, imitating, update {progress.updates:,}"
+        return f"{success}, {progress.frames:,} frames, {self._rate(progress):,.0f} a second"
 
     def _score(self, policy: Policy, split: Split) -> dict[str, Any]:
         recipe = self.recipe

@@ -35,7 +35,7 @@ class Rofl:
 
     def __call__(self) -> Advice:
         batch, recipe = self.dialogues.batch, self.recipe
-        for row in np.flatnonzero(batch.io.ended):  # by the step since the last advice
+        for row in np.flatnonzero(batch.io.ended).tolist():  # by the step since the last advice
             (self.rewarded if batch.io.succeeded[row] else self.unrewarded).extend(
                 self.ongoing[row]
             )

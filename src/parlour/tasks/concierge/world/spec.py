@@ -1,8 +1,6 @@
 """The schema of `world.toml`."""
 
 import re
-import tomllib
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -10,13 +8,9 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     field_validator,
     model_validator,
 )
-
-from parlour.errors import InputError, first_problem
-from parlour.files import read_text
 
 WORLD_FORMAT = 1
 MOST_DOMAINS, MOST_SLOTS = 50, 2_000
@@ -160,14 +154,5 @@ def _name_parts(parts: dict[str, Slot] | dict[str, Domain]) -> None:
 
 
 def split_names(names: str) -> list[str]:
-    """ "area, food" is a list of two."""
+    """The names in a key such as "area, food"."""
     return [name.strip() for name in names.split(",") if name.strip()]
-
-
-def read_spec(path: Path) -> Spec:
-    try:
-        return Spec.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {first_problem(error)}") from None

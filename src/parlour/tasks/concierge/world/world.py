@@ -11,6 +11,7 @@ import numpy as np
 
 from parlour.compiled import Array
 from parlour.errors import InputError, unknown
+from parlour.files import read_toml
 
 from ..batch import MOST_ACTS, Batch, Stage
 from ..sim import acts
@@ -22,7 +23,7 @@ from .codec import Codec, write_acts
 from .compile import Compiler, SpecProblem
 from .lexicon import Lexicon
 from .schema import Schema
-from .spec import read_spec
+from .spec import Spec
 from .tables import read_table
 from .vocabulary import COMPOSITES, Atom
 
@@ -37,7 +38,7 @@ class World:
             cause = f"it has no {SPEC_FILE}" if folder.exists() else "no such folder"
             raise InputError(f"{folder} is not a world: {cause}")
         self.folder = folder
-        self.spec = spec = read_spec(folder / SPEC_FILE)
+        self.spec = spec = read_toml(folder / SPEC_FILE, Spec)
         for problem in problems(spec):
             raise InputError(f"{folder / SPEC_FILE}: {problem}")
         self.schema, self.lexicon = Schema(spec), Lexicon()
