@@ -57,6 +57,8 @@ def test_the_dqfd_loss_agrees_with_its_plain_definition(trust):
         expected += b.weights[i] * (
             errors[0] ** 2 + (trust * (n_step + margin) if b.shown[i] else n_step)
         )
+    going_on = b.discounts > 0
+    b = b._replace(later_states=b.later_states[going_on], later_legal=b.later_legal[going_on])
     torch.testing.assert_close(dqfd.loss(online, target, b, s, trust)[0], expected / ROWS)
 
 

@@ -42,6 +42,7 @@ def test_samples_agree_with_the_plain_definition(seed, n, steps, capacity):
     numbers, total = from_bits(sample.states), EPISODES * (shown + steps)
     kept = min(capacity, total) - EPISODES * shown
     assert set(numbers) == {*range(EPISODES * shown), *range(total - kept, total)}
+    later = [], []
     for i, number in enumerate(numbers):
         start, episode = divmod(number, EPISODES)
         assert sample.shown[i] == (start < shown)
@@ -52,7 +53,9 @@ def test_samples_agree_with_the_plain_definition(seed, n, steps, capacity):
             assert sample.returns[row, i] == pytest.approx(expected, abs=1e-5)
             discount = 0 if ended[end - 1, episode] else 0.9 ** (end - start)
             assert sample.discounts[row, i] == pytest.approx(discount)
-            assert from_bits(sample.later_states[row, i]) == EPISODES * end + episode
+            if discount:
+                later[row].append(EPISODES * end + episode)
+    assert from_bits(sample.later_states).tolist() == later[0] + later[1]
 
 
 def test_draws_follow_priorities_and_weights_undo_them():

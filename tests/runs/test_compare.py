@@ -21,7 +21,7 @@ def test_intervals_over_seeds():
 def fake_run(folder, seed, success, noise=0.0):
     scores = {"n": 100, "success": success, "turns": 5, "reward": 1, "env_version": 1, "world": "w"}
     scores |= {"by_domain": {"inn": {"success": success}}, "users": {"noise": noise}}
-    config = {"recipe": "dqn", "settings": {"seed": seed, "noise": noise}}
+    config = {"recipe": "dqn", "settings": {"seed": seed}}
     run = Run.create(folder, config, lambda draft: None, {"eval": scores, "seconds": 3})
     points = [(0, 0.0), (1000, 0.5), (3000, success)]
     run.write_metrics([{"frames": frames, "shown": 500, "success": s} for frames, s in points])

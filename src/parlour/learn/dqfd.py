@@ -30,10 +30,12 @@ def loss(
 ) -> tuple[Tensor, Tensor]:
     """The loss, and each transition's 1-step error."""
     with torch.no_grad():
-        later = batch.later_states.flatten(0, 1)
-        best = online.best(later, batch.later_legal.flatten(0, 1))
-        bootstrap = target.q(later).gather(1, best[:, None]).view(2, -1)
-        targets = batch.returns + batch.discounts * bootstrap
+        best = online.best(batch.later_states, batch.later_legal)
+        bootstrap = target.q(batch.later_states).gather(1, best[:, None])[:, 0]
+        later_values = torch.zeros_like(batch.returns).masked_scatter_(
+            batch.discounts > 0, bootstrap
+        )
+        targets = batch.returns + batch.discounts * later_values
 
     q = online.q(batch.states)
     taken = q.gather(1, batch.actions[:, None])[:, 0]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from parlour.compiled import Array
 from parlour.errors import InputError
@@ -59,11 +60,12 @@ class Learner(ABC):
     def __init__(self, network: nn.Module, settings: Descent, seed: int) -> None:
         self.progress, self.rng = Progress(), np.random.default_rng(seed)
         self.trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
-        parameters = list(self.trained.values())
-        self.optimiser = torch.optim.Adam(parameters, weight_decay=settings.l2, fused=True)
-        for parameter in parameters:  # Adam makes these at its first step; `restore` needs them now
-            moments = {name: torch.zeros_like(parameter) for name in ("exp_avg", "exp_avg_sq")}
-            self.optimiser.state[parameter] = {"step": torch.zeros(()), **moments}
+        self.l2, parameters = settings.l2, self.trained.values()
+        self.adam = {
+            "step": [torch.zeros(()) for _ in parameters],
+            "exp_avg": [torch.zeros_like(parameter) for parameter in parameters],
+            "exp_avg_sq": [torch.zeros_like(parameter) for parameter in parameters],
+        }
 
     @abstractmethod
     def train(self) -> Iterator[Progress]:
@@ -73,21 +75,29 @@ class Learner(ABC):
         self.progress.loss = loss.item()
         if not math.isfinite(self.progress.loss):
             raise InputError("training diverged; lower --learning-rate")
-        self.optimiser.param_groups[0]["lr"] = rate
-        self.optimiser.zero_grad()
+        parameters: list[Any] = list(self.trained.values())
+        for parameter in parameters:
+            parameter.grad = None
         loss.backward()
         if clip:
-            torch.nn.utils.clip_grad_norm_(self.trained.values(), clip, foreach=True)
-        self.optimiser.step()
+            nn.utils.clip_grad_norm_(parameters, clip, foreach=True)
+        # The function, because on a small network the class's bookkeeping costs as much as the step.
+        with torch.no_grad():
+            adam(
+                parameters, [parameter.grad for parameter in parameters],
+                self.adam["exp_avg"], self.adam["exp_avg_sq"], [], self.adam["step"],
+                fused=True, amsgrad=False, maximize=False,
+                lr=rate, weight_decay=self.l2, beta1=0.9, beta2=0.999, eps=1e-8,
+            )  # fmt: skip
         self.progress.updates += 1
 
     def arrays(self) -> dict[str, Array]:
         """All arrays that change, sharing the learner's memory."""
-        arrays = {}
-        for name, parameter in self.trained.items():
-            for kind, tensor in {"weights": parameter, **self.optimiser.state[parameter]}.items():
-                arrays[f"{kind}.{name}"] = tensor.detach().numpy()
-        return arrays
+        return {
+            f"{kind}.{name}": tensor.detach().numpy()
+            for kind, tensors in {"weights": list(self.trained.values()), **self.adam}.items()
+            for name, tensor in zip(self.trained, tensors, strict=True)
+        }
 
     def snapshot(self) -> tuple[dict[str, Array], dict[str, Any]]:
         values = {"progress": asdict(self.progress), "rng": self.rng.bit_generator.state}

@@ -14,7 +14,7 @@ CURSOR = np.dtype([("size", "i8"), ("next", "i8"), ("protected", "i8"), ("top_pr
 
 
 class Sample(NamedTuple):
-    """Row 0 of the last four looks one step ahead and row 1 looks n steps ahead."""
+    """Row 0 of `returns` and `discounts` looks one step ahead, and row 1 looks n steps ahead."""
 
     places: Array
     weights: Array
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     allowed: Array
     returns: Array
     discounts: Array  # 0 where the episode ended
-    later_states: Array
+    later_states: Array  # only where the discount is not 0, which halves the work on short episodes
     later_legal: Array
 
 
@@ -85,6 +85,7 @@ class Replay:
         returns, discounts = np.empty((2, 2, count), np.float32)
         _draw(self.tree, rng.random(count), places)
         _look_ahead(self.steps, places, n, gamma, lasts, returns, discounts)
+        lasts = lasts[discounts > 0]
         weights = self.tree[len(self.tree) // 2 + places] ** -correction
         return Sample(
             places=places,

@@ -16,6 +16,7 @@ from .intervals import over_seeds
 from .report import Section
 
 GOOD = 0.9  # sample efficiency is the frames used by the first validation at this success
+_SCORED_ON = ("world", "env_version", "users")
 _INCIDENTAL = ("seed", "threads", "checkpoint_seconds")
 
 
@@ -55,6 +56,8 @@ def group(runs: list[Run]) -> list[Row]:
     for run in runs:
         settings = run.config.get("settings", {})
         alike = {key: value for key, value in settings.items() if key not in _INCIDENTAL}
+        scores = (run.result or {}).get("eval", {})
+        alike |= {f"scored {key}": scores.get(key) for key in _SCORED_ON}
         seeds = groups.setdefault(json.dumps(run.config | {"settings": alike}, sort_keys=True), {})
         seeds.setdefault(settings.get("seed"), run)  # a seed run twice is still one sample
     members = [list(seeds.values()) for seeds in groups.values()]
@@ -90,7 +93,7 @@ def summary(row: Row) -> dict[str, Any]:
         names = dict.fromkeys(name for part in parts for name in part)
         facts["by_domain"] = {n: fmean(p[n]["success"] for p in parts if n in p) for n in names}
         facts["frames_to_good"] = [_frames_to_good(history) for history in row.histories]
-        facts |= {key: row.scores[0].get(key) for key in ("world", "env_version", "users")}
+        facts |= {key: row.scores[0].get(key) for key in _SCORED_ON}
     return facts
 
 
