@@ -81,7 +81,7 @@ class Learner(ABC):
         loss.backward()
         if clip:
             nn.utils.clip_grad_norm_(parameters, clip, foreach=True)
-        # The function, because on a small network the class's bookkeeping costs as much as the step.
+        # The function, because on a small network the class costs as much again as the step.
         with torch.no_grad():
             adam(
                 parameters, [parameter.grad for parameter in parameters],
