@@ -227,7 +227,16 @@ def for_noise(settings: QLearning | PolicyGradient) -> Any:
     """Noise makes dialogues longer and returns less sure, and leaves any expert room to improve."""
     if isinstance(settings, PolicyGradient):
         return settings.scaled_to(2_000_000)
-    longer = replace(settings.scaled_to(1_500_000), replay=400_000, batch=256, round_updates=4)
-    gentler = replace(longer, gamma=0.95, epsilon=0.05, target_frames=4_000)
-    gentler = replace(gentler, learning_rate=2e-3, decay_frames=4_500)
-    return replace(gentler, margin=0.1, trust_frames=300_000)
+    return replace(
+        settings.scaled_to(1_500_000),
+        replay=400_000,
+        batch=256,
+        round_updates=4,
+        learning_rate=2e-3,
+        decay_frames=4_500,
+        gamma=0.95,
+        epsilon=0.05,
+        target_frames=4_000,
+        margin=0.1,
+        trust_frames=300_000,
+    )
