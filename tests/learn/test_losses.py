@@ -59,6 +59,7 @@ def test_the_dqfd_loss_agrees_with_its_plain_definition(trust):
         )
     going_on = b.discounts > 0
     b = b._replace(later_states=b.later_states[going_on], later_legal=b.later_legal[going_on])
+    b = Sample(None, *(part.numpy() for part in b[1:]))
     torch.testing.assert_close(dqfd.loss(online, target, b, s, trust)[0], expected / ROWS)
 
 

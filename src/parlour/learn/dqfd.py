@@ -13,13 +13,14 @@ import copy
 import math
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from parlour.compiled import Array
 from parlour.nets.chooser import Chooser
 
-from .learner import Learner, Progress, draw, greedy
+from .learner import Learner, Progress, draw, greedy, legal_argmax
 from .practice import Expert, Practice
 from .replay import Replay, Sample
 from .settings import QLearning
@@ -27,27 +28,32 @@ from .settings import QLearning
 
 def loss(
     online: Chooser, target: Chooser, batch: Sample, s: QLearning, trust: float
-) -> tuple[Tensor, Tensor]:
-    """The loss, and each transition's 1-step error."""
-    with torch.no_grad():
-        best = online.best(batch.later_states, batch.later_legal)
-        bootstrap = target.q(batch.later_states).gather(1, best[:, None])[:, 0]
-        later_values = torch.zeros_like(batch.returns).masked_scatter_(
-            batch.discounts > 0, bootstrap
-        )
-        targets = batch.returns + batch.discounts * later_values
+) -> tuple[Tensor, Array]:
+    """The loss, and each transition's 1-step error.
 
-    q = online.q(batch.states)
-    taken = q.gather(1, batch.actions[:, None])[:, 0]
-    one_step, n_step = targets - taken
+    Whatever needs no gradient is done in NumPy, whose calls cost less on arrays this small.
+    """
+    tensor, rows = torch.from_numpy, np.arange(len(batch.actions))
+    with torch.inference_mode():
+        best = greedy(online, batch.later_states, batch.later_legal)
+        later_q = target.q(tensor(batch.later_states)).numpy()
+    later_values = np.zeros_like(batch.returns)
+    later_values[batch.discounts > 0] = later_q[np.arange(len(best)), best]
+    targets = batch.returns + batch.discounts * later_values
+
+    q = online.q(tensor(batch.states))
+    handicap = np.float32(s.margin) * ~batch.allowed
+    rival = legal_argmax(q.detach().numpy() + handicap, batch.legal)
+    taken, rivalled = q.gather(1, tensor(np.stack([batch.actions, rival], axis=1))).unbind(1)
+    errors = tensor(targets) - taken
+    one_step, n_step = errors.square()
+    margin = rivalled + tensor(handicap[rows, rival]) - taken
+
     # An n-step return is that of whoever played, so the expert's counts as far as it is trusted.
-    losses = (
-        one_step.square() + s.n_step_weight * torch.where(batch.shown, trust, 1) * n_step.square()
-    )
-    if margin_weight := s.margin_weight * trust:
-        handicap = torch.where(batch.legal, s.margin * ~batch.allowed, -torch.inf)
-        losses = losses + margin_weight * batch.shown * ((q + handicap).max(dim=1).values - taken)
-    return (batch.weights * losses).mean(), one_step.detach()
+    n_step_weight = s.n_step_weight * np.where(batch.shown, trust, 1).astype(np.float32)
+    margin_weight = np.float32(s.margin_weight * trust) * batch.shown
+    losses = one_step + tensor(n_step_weight) * n_step + tensor(margin_weight) * margin
+    return (tensor(batch.weights) * losses).mean(), errors.detach().numpy()[0]
 
 
 class DQfD(Learner):
@@ -112,11 +118,10 @@ class DQfD(Learner):
         trust *= s.demonstrations > 0
         for _ in range(updates):
             sample = self.replay.sample(self.rng, s.batch, s.n_step, s.gamma, correction)
-            batch = Sample(*map(torch.from_numpy, sample))
-            value, errors = loss(self.network, self.target, batch, s, trust)
+            value, errors = loss(self.network, self.target, sample, s, trust)
             self.descend(value, rate)
             self.replay.prioritise(
-                sample, errors.numpy(), s.priority_exponent, s.demonstration_bonus * trust
+                sample, errors, s.priority_exponent, s.demonstration_bonus * trust
             )
         progress.rounds += 1
         all_updates = s.pretrain + s.steps / s.round_frames * s.round_updates

@@ -36,7 +36,12 @@ def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0
 
 
 def greedy(network: Chooser, states: Array, legal: Array) -> Array:
-    return network.best(torch.from_numpy(states).float(), torch.from_numpy(legal)).numpy()
+    with torch.inference_mode():
+        return legal_argmax(network(torch.from_numpy(states).float())[1].numpy(), legal)
+
+
+def legal_argmax(scores: Array, legal: Array) -> Array:
+    return np.where(legal, scores, -np.inf).argmax(axis=1)
 
 
 def draw(rng: np.random.Generator, weights: Array) -> Array:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 
 class Chooser(nn.Module):
@@ -25,8 +26,11 @@ class Chooser(nn.Module):
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
         for layer in self.layers:
-            states = layer(states).relu_()
-        value, scores = self.head(states).split([1, self.head.out_features - 1], dim=1)
+            states = linear(states, layer.weight, layer.bias).relu_()
+        head = self.head
+        value, scores = linear(states, head.weight, head.bias).split_with_sizes(
+            [1, head.out_features - 1], 1
+        )
         return value, scores if self.parts is None else scores @ self.parts.T
 
     def q(self, states: Tensor) -> Tensor:
@@ -38,9 +42,3 @@ class Chooser(nn.Module):
         """Read as an actor and critic: log-probabilities and values."""
         value, logits = self(states)
         return torch.where(legal, logits, -1e9).log_softmax(dim=1), value[:, 0]
-
-    @torch.no_grad()
-    def best(self, states: Tensor, legal: Tensor) -> Tensor:
-        """The legal action with the highest score in each state."""
-        scores = torch.where(legal, self(states)[1], -torch.inf)
-        return torch.from_numpy(scores.numpy().argmax(axis=1))  # many times faster than torch's
