@@ -98,9 +98,10 @@ class Learner(ABC):
 
     def arrays(self) -> dict[str, Array]:
         """All arrays that change, sharing the learner's memory."""
+        parts: dict[str, Any] = {"weights": self.trained.values(), **self.adam}
         return {
             f"{kind}.{name}": tensor.detach().numpy()
-            for kind, tensors in {"weights": list(self.trained.values()), **self.adam}.items()
+            for kind, tensors in parts.items()
             for name, tensor in zip(self.trained, tensors, strict=True)
         }
 

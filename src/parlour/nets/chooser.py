@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +16,7 @@ class Chooser(nn.Module):
     """
 
     parts: Tensor | None
+    layers: Any
 
     def __init__(
         self, state_size: int, hidden: Sequence[int], actions: int, parts: Tensor | None = None
