@@ -139,6 +139,11 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
         report(
             f"`train dqfd --seed {seed}`; success on 10,000 dialogues", f"{cost}; {success(scores)}"
         )
+    for recipe in ("dqn", "ppo"):
+        result, cost = command("train", recipe, "--world", world, "--out", scratch / recipe)
+        report(
+            f"`train {recipe}`; success on 5,000 dialogues", f"{cost}; {success(result['eval'])}"
+        )
     theirs = ""
     if convlab:
         seconds, scores = peer.rule_policy(convlab, 2000)

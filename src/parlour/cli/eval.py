@@ -22,7 +22,7 @@ from parlour.tasks.concierge.stored import recipe_of
 from parlour.tasks.concierge.transcripts import Transcript, open_lines
 from parlour.tasks.concierge.world.world import World
 
-from .terminal import Json, answer, errors, parse, progress_bar, working
+from .terminal import Json, answer, errors, log, parse, progress_bar, working
 
 CONVLAB_RULE = "convlab-rule"
 
@@ -86,7 +86,7 @@ def _open(args: Eval, run: Run | None) -> tuple[World, Policy]:
 
     agent = Agent.load(run, args.world)
     if run.result is None:
-        errors.print(f"{run.folder} is unfinished: scoring its best weights so far")
+        log(f"{run.folder} is unfinished: scoring its best weights so far")
     return agent.world, agent.policy
 
 

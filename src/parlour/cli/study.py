@@ -13,7 +13,7 @@ from parlour.runs import compare, study
 from parlour.runs.folder import Run
 
 from .compare import Compare, publish
-from .terminal import Json, errors, parse
+from .terminal import Json, log, parse
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> None:
     numbers = count(1)
 
     def tell(job: study.Job, outcome: str) -> None:
-        errors.print(f"[{next(numbers)}/{len(jobs)}] {job.label}, seed {job.seed}: {outcome}")
+        log(f"[{next(numbers)}/{len(jobs)}] {job.label}, seed {job.seed}: {outcome}")
 
     failures = study.execute(jobs, args.jobs, tell)
     finished: dict[str, list[Run]] = {}
@@ -63,7 +63,7 @@ def main(arguments: list[str]) -> None:
     plot = out / "curves.png" if any(row.histories for row in rows) else None
     failed = [{"label": j.label, "seed": j.seed, "cause": cause} for j, cause in failures.items()]
     publish(rows, Compare([], plot, out / "table.md", out / "table.csv", args.json), failed=failed)
-    errors.print(f"The tables and curves are in {out}")
+    log(f"The tables and curves are in {out}")
     if failures:
         raise InputError(f"{len(failures)} of {len(jobs)} runs failed, and are not in the tables")
 

@@ -19,6 +19,11 @@ Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object instead of tabl
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
+def log(line: str) -> None:
+    """One line on stderr, never broken, so that it can be searched for."""
+    errors.print(_inert(line), soft_wrap=True)
+
+
 def parse(
     kind: type[Arguments], command: str, arguments: list[str], default: Any = None
 ) -> Arguments:
@@ -68,7 +73,7 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
         bar.update(task, completed=share, description=text)
         if bar.disable and int(10 * share) not in tenths:
             tenths.add(int(10 * share))
-            errors.print(f"{share:4.0%} {text}")
+            log(f"{share:4.0%} {text}")
 
     with bar:
         yield update
