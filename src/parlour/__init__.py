@@ -9,7 +9,6 @@ import gymnasium
 from parlour.errors import InputError
 
 if TYPE_CHECKING:
-    from parlour.tasks.concierge.agent import Agent
     from parlour.tasks.concierge.world.world import World
 
 __all__ = ["InputError", "World", "load"]
@@ -21,12 +20,19 @@ gymnasium.register(
 )
 
 
-def load(run: str | PathLike[str]) -> "Agent":
-    """The agent that a run trained."""
+def load(run: str | PathLike[str]) -> Any:
+    """What a run trained: an agent that can `start` a dialogue, or a model that can `predict`."""
+    from parlour.recipes import SEQUENCES, recipe_of
     from parlour.runs.folder import Run
+
+    opened = Run(Path(run))
+    if opened.config.get("recipe") in SEQUENCES:
+        from parlour.learn.sequence_task import SequenceTask
+
+        return SequenceTask.open(opened, recipe_of(opened))
     from parlour.tasks.concierge.agent import Agent
 
-    return Agent.load(Run(Path(run)))
+    return Agent.load(opened)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """Reading the text files that people edit, and writing so that a crash loses nothing."""
 
+import gzip
 import os
 import secrets
 import shutil
@@ -7,7 +8,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, Any, TypeVar
 
 from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
@@ -17,10 +18,19 @@ from parlour.errors import InputError, first_problem
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
-    return decode(path.read_bytes(), path)
+    return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), path)
+
+
+def open_lines(path: Path, mode: str, compressed: bool) -> IO[str]:
+    opener: Any = gzip.open if compressed else open
+    return opener(path, f"{mode}t", encoding="utf-8-sig" if mode == "r" else "utf-8")
 
 
 def read_toml(path: Path, schema: type[Model]) -> Model:

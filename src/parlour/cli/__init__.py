@@ -9,9 +9,10 @@ from parlour.errors import InputError, unknown
 COMMANDS = {
     "demo": "train and show an agent on the built-in town",
     "world": "build a world (new) or describe one (show)",
-    "train": "train a policy (dqfd, dqn, ppo, mle) or an expert, then score it",
+    "train": "train a policy, an expert, or a model of captions, trees, phones or replies",
     "resume": "continue an interrupted run",
-    "eval": "score a run or a built-in policy, here or inside ConvLab-2",
+    "eval": "score a run or a built-in policy",
+    "predict": "caption, parse, transcribe or reply",
     "judge": "judge saved dialogues",
     "compare": "set runs side by side, with intervals and learning curves",
     "study": "run recipes x settings x seeds, then compare them",

@@ -6,6 +6,9 @@ from typing import Any
 
 from tyro.conf import Positional
 
+from parlour.learn.recipe import SequenceRecipe
+from parlour.recipes import recipe_of
+from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
 
@@ -30,15 +33,37 @@ def train_and_show(run: Run, as_json: bool) -> None:
     try:
         with progress_bar() as progress:
             from parlour.learn.session import Watcher
-            from parlour.tasks.concierge.train import train
 
-            result = train(run, Watcher(progress, lambda section: show(section, errors)))
+            result = _train(run, Watcher(progress, lambda section: show(section, errors)))
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"interrupted; `parlour resume {run.folder}` continues") from None
     answer(as_json, {"run": str(run.folder), **result}, lambda: _sections(run, result))
 
 
+def _train(run: Run, watcher: Any) -> dict[str, Any]:
+    if isinstance(recipe := recipe_of(run), SequenceRecipe):
+        from parlour.learn import sequence_training
+
+        return sequence_training.train(run, recipe, watcher)
+    from parlour.tasks.concierge.train import train
+
+    return train(run, watcher)
+
+
 def _sections(run: Run, result: dict[str, Any]) -> list[Section]:
+    if "samples" in result:
+        sections = measures.summarise(result["eval"], result["samples"][:3])
+    else:
+        sections = _concierge_sections(run, result)
+    speed = f"{result['seconds']:.0f} s"
+    for unit in ("frames", "tokens"):
+        if rate := result.get(f"{unit}_per_second"):
+            speed += f", {rate:,.0f} {unit} a second"
+    facts = [("trained in", speed), ("run", str(run.folder)), ("report", str(run.report))]
+    return [*sections, Section("Saved", (), facts)]
+
+
+def _concierge_sections(run: Run, result: dict[str, Any]) -> list[Section]:
     from parlour.tasks.concierge import summary
     from parlour.tasks.concierge.agent import Agent
 
@@ -49,8 +74,4 @@ def _sections(run: Run, result: dict[str, Any]) -> list[Section]:
         sections = summary.summarise(agent.world, agent.policy, result["eval"])
     if "expert" in result:
         sections.append(summary.expert_section(result["expert"]))
-    speed = f"{result['seconds']:.0f} s"
-    if rate := result.get("frames_per_second"):
-        speed += f", {rate:,.0f} frames a second"
-    facts = [("trained in", speed), ("run", str(run.folder)), ("report", str(run.report))]
-    return [*sections, Section("Saved", (), facts)]
+    return sections

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import tyro
@@ -11,6 +12,8 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
+from parlour.errors import InputError
+from parlour.files import open_lines, replacing
 from parlour.runs.report import Section
 
 Arguments = TypeVar("Arguments")
@@ -22,6 +25,23 @@ errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
 def log(line: str) -> None:
     """One line on stderr, never broken, so that it can be searched for."""
     errors.print(_inert(line), soft_wrap=True)
+
+
+def say(line: str) -> None:
+    print(_inert(line).plain)
+
+
+@contextmanager
+def saving(path: Path | None) -> Iterator[Callable[[Any], object] | None]:
+    """Yields what writes a record to a new file of JSON Lines."""
+    if path is None:
+        yield None
+        return
+    if path.exists():
+        raise InputError(f"{path} already exists and is never overwritten")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft, open_lines(draft, "w", path.suffix.lower() == ".gz") as file:
+        yield lambda record: file.write(json.dumps(record) + "\n")
 
 
 def parse(

@@ -8,25 +8,32 @@ from typing import Any, Generic, TypeVar
 import tyro
 
 from parlour.errors import InputError, unknown
+from parlour.recipes import RECIPES, SEQUENCES
 from parlour.runs.folder import require_no_run
-from parlour.tasks.concierge.recipe import RECIPES, defaults
+from parlour.tasks.concierge.recipe import defaults
 
 from .resume import train_and_show
-from .terminal import Json, parse, working
+from .terminal import Json, errors, log, parse, working
 
 Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
 class Train(Generic[Kind]):
-    """Train, then score on goals or dialogues that were not trained on."""
+    """Train, then score on examples that were not trained on."""
 
     recipe: Kind
     out: Path
     """A new folder for the run."""
+    json: Json = False
+
+
+@dataclass(frozen=True)
+class TrainInWorld(Train[Kind]):
+    """Train, then score on goals or dialogues that were not trained on."""
+
     world: Path | None = None
     """A world's folder; the built-in town if left out."""
-    json: Json = False
 
 
 def main(arguments: list[str]) -> None:
@@ -34,22 +41,45 @@ def main(arguments: list[str]) -> None:
     if name in ("-h", "--help"):
         print("usage: parlour train RECIPE --out RUN [--help]\n")
         print("\n".join(f"  {name:8}{kind.__doc__}" for name, kind in RECIPES.items()))
+    elif name in SEQUENCES:
+        _start_sequences(name, flags)
     elif name in RECIPES:
         start(name, f"train {name}", flags, tyro.MISSING)
     else:
         raise InputError(unknown("recipe", name, RECIPES))
 
 
-def start(name: str, command: str, flags: list[str], out: Path) -> None:
-    # These four set the defaults of the other flags, so they are read first.
+def _early_flags(command: str) -> argparse.ArgumentParser:
+    """A few flags set the defaults of the others, so they are read first."""
     early = argparse.ArgumentParser(f"parlour {command}", add_help=False, allow_abbrev=False)
     early.add_argument("--preset", choices=["paper"])
     early.add_argument("--steps", type=int)
+    return early
+
+
+def _start_sequences(name: str, flags: list[str]) -> None:
+    early = _early_flags(f"train {name}")
+    early.add_argument("--data", nargs="*", dest="has_data")
+    recipe = SEQUENCES[name].defaults(**vars(early.parse_known_args(flags)[0]))
+    kind: Any = Train[type(recipe)]  # type: ignore[misc]
+    args = parse(kind, f"train {name}", flags, Train(recipe, tyro.MISSING))
+    require_no_run(args.out)
+    with errors.status("Preparing the data, which is kept for next time"):
+        from parlour.learn.sequence_training import begin
+
+        run, notes = begin(args.out, name, args.recipe)
+    for note in notes:
+        log(note)
+    train_and_show(run, args.json)
+
+
+def start(name: str, command: str, flags: list[str], out: Path) -> None:
+    early = _early_flags(command)
     early.add_argument("--expert")
     early.add_argument("--noise", type=float, default=0.0)
     recipe = defaults(name, **vars(early.parse_known_args(flags)[0]))
-    kind: Any = Train[type(recipe)]  # type: ignore[misc]
-    args = parse(kind, command, flags, Train(recipe, out))
+    kind: Any = TrainInWorld[type(recipe)]  # type: ignore[misc]
+    args = parse(kind, command, flags, TrainInWorld(recipe, out))
     require_no_run(args.out)
     with working("Preparing"):
         from parlour.tasks.concierge.train import begin  # torch loads once the flags are sound

@@ -1,37 +1,64 @@
-"""The files of a download, however it is packed. Nothing is ever unpacked to disk."""
+"""The files of a download, however it is packed. Nothing is ever unpacked under its own name."""
 
 import bz2
 import gzip
 import io
 import json
 import lzma
+import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from parlour.errors import InputError
+from parlour.errors import InputError, needs_extra
+from parlour.files import decode
 
-MOST_BYTES = 2**31  # of one file, or of all the text files in one tar, unpacked
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MOST_BYTES = 2**31  # of a file that is read whole, unpacked
+MOST_GROWTH = 200  # of a 7z archive, which must be unpacked to a temporary file
 MOST_NESTING = 4
-MOST_FILES = 200_000
+MOST_FILES = 1_000_000
 
+_LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's dumps need
 _COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_COMPRESSED[".zst"] = partial(zstd.open, options=_LONG_WINDOW)
 _TARS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
-_WANTED = {"", ".json", ".txt", ".zip", ".tar", ".tgz", *_COMPRESSED}
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError)
+_PACKED = {".zip", ".7z", ".tar", ".tgz", *_COMPRESSED}
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 
 
 @dataclass(frozen=True)
 class Entry:
     name: str  # in lower case, without any ending of compression
     place: str
-    read: Callable[[], bytes]
+    opener: Callable[[], IO[bytes]]
+    in_memory: int = 0  # bytes
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with _unpacking(self.place), self.opener() as file:
+            yield file
+
+    def read(self) -> bytes:
+        chunks: list[bytes] = []
+        with self.open() as file:
+            while chunk := file.read(1 << 24):
+                chunks.append(chunk)
+                _require_room(sum(map(len, chunks)), MOST_BYTES, self.place)
+        return b"".join(chunks)
+
+    def text(self) -> str:
+        return decode(self.read(), self.place)
 
     def json(self, skip: int = 0, **options: Any) -> Any:
         try:
@@ -42,78 +69,110 @@ class Entry:
             raise InputError(f"{self.place}: not JSON, or cut short: {error}") from None
 
 
-def list_download(*paths: Path) -> list[Entry]:
-    """The text and JSON files under these paths, the least deeply buried first."""
-    entries: list[Entry] = []
+def files_under(*paths: Path) -> Iterator[Path]:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
+        files: list[Path] = []
         for file in path.rglob("*") if path.is_dir() else [path]:
             if file.is_file() and ".git" not in file.relative_to(path).parts:
-                entries += _unpack(Entry(file.name.lower(), str(file), file.read_bytes), 0)
-            if len(entries) > MOST_FILES:
+                files.append(file)
+            if len(files) > MOST_FILES:
                 raise InputError(f"{path}: more than {MOST_FILES:,} files; name the corpus itself")
+        yield from sorted(files)
+
+
+def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
+    """The files with these endings, one at a time."""
+    wanted = {*endings, *_PACKED}
+    for file in dict.fromkeys(files_under(*paths)):
+        yield from _unpack(Entry(file.name.lower(), str(file), partial(file.open, "rb")), wanted, 0)
+
+
+def list_download(*paths: Path) -> list[Entry]:
+    """The text and JSON files under these paths, the least deeply buried first."""
+    entries, held = [], 0
+    for entry in walk(paths, ("", ".json", ".txt")):
+        entries.append(entry)
+        _require_room(held := held + entry.in_memory, MOST_BYTES, entry.place)
     return sorted(entries, key=lambda entry: (entry.place.count("/"), entry.place))
 
 
-def _is_wanted(name: str) -> bool:
+def _is_wanted(name: str, wanted: set[str]) -> bool:
     # macOS leaves a "._" file beside each that it packs.
-    return not name.startswith(".") and PurePosixPath(name).suffix in _WANTED
+    path = PurePosixPath(name.lower())
+    return not path.name.startswith(".") and path.suffix in wanted
 
 
-def _unpack(entry: Entry, depth: int) -> Iterator[Entry]:
-    if not _is_wanted(entry.name):
+def _unpack(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    if not _is_wanted(entry.name, wanted):
         return
     if depth > MOST_NESTING:
         raise InputError(f"{entry.place}: archives nested more than {MOST_NESTING} deep")
     name = PurePosixPath(entry.name)
-    if name.suffix == ".zip" or entry.name.endswith(_TARS):
+    lister = _tarred if entry.name.endswith(_TARS) else _LISTERS.get(name.suffix)
+    if lister:
         with _unpacking(entry.place):
-            members = list((_zipped if name.suffix == ".zip" else _tarred)(entry))
-        for member in members:
-            yield from _unpack(member, depth + 1)
+            for member in lister(entry, wanted, depth):
+                yield from _unpack(member, wanted, depth + 1)
     elif opener := _COMPRESSED.get(name.suffix):
-        read = partial(_read, lambda: opener(io.BytesIO(entry.read())), entry.place)
-        yield from _unpack(Entry(name.stem, entry.place, read), depth + 1)
+        inner = replace(entry, name=name.stem, opener=lambda: opener(_source(entry, depth)))
+        yield from _unpack(inner, wanted, depth + 1)
     else:
         yield entry
 
 
-def _zipped(entry: Entry) -> Iterator[Entry]:
-    archive = zipfile.ZipFile(io.BytesIO(entry.read()))
-    for member in archive.infolist():
+def _source(entry: Entry, depth: int) -> Any:
+    """By its path where it has one, so that whatever opens it also closes it."""
+    return entry.opener() if depth else entry.place
+
+
+def _member(archive: Entry, path: str, opener: Callable[[], IO[bytes]], size: int = 0) -> Entry:
+    return Entry(PurePosixPath(path).name.lower(), f"{archive.place}/{path}", opener, size)
+
+
+def _zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    archive = zipfile.ZipFile(io.BytesIO(entry.read()) if depth else entry.place)
+    for member in sorted(archive.infolist(), key=lambda member: member.filename):
         if not member.is_dir():
-            place = f"{entry.place}/{member.filename}"
-            read = partial(_read, partial(archive.open, member), place)
-            yield Entry(PurePosixPath(member.filename).name.lower(), place, read)
+            yield _member(entry, member.filename, partial(archive.open, member))
 
 
-def _tarred(entry: Entry) -> Iterator[Entry]:
-    """A compressed tar cannot be read out of order, so its files are read at once."""
-    total = 0
-    with tarfile.open(fileobj=io.BytesIO(entry.read())) as archive:
+def _tarred(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    """A compressed tar cannot be read out of order, so each file is read as it is passed."""
+    with entry.open() as packed, tarfile.open(fileobj=packed) as archive:
         for member in archive:
-            name = PurePosixPath(member.name).name.lower()
-            if member.isfile() and _is_wanted(name) and (file := archive.extractfile(member)):
-                if (total := total + member.size) > MOST_BYTES:
-                    raise InputError(f"{entry.place}: unpacks to more than {MOST_BYTES:,} bytes")
-                yield Entry(name, f"{entry.place}/{member.name}", partial(bytes, file.read()))
+            is_wanted = member.isfile() and _is_wanted(member.name, wanted)
+            if is_wanted and (file := archive.extractfile(member)):
+                _require_room(member.size, MOST_BYTES, entry.place)
+                yield _member(entry, member.name, partial(io.BytesIO, file.read()), member.size)
 
 
-def _read(open_file: Callable[[], IO[bytes]], place: str) -> bytes:
-    chunks: list[bytes] = []
-    with _unpacking(place), open_file() as file:
-        while chunk := file.read(1 << 24):
-            chunks.append(chunk)
-            if sum(map(len, chunks)) > MOST_BYTES:
-                raise InputError(f"{place}: unpacks to more than {MOST_BYTES:,} bytes")
-    return b"".join(chunks)
+def _seven_zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    with needs_extra("chat"):
+        from . import seven_zip
+
+    with entry.open() as packed:
+        room = max(MOST_BYTES, MOST_GROWTH * packed.seek(0, io.SEEK_END))
+    for name, size in seven_zip.members(entry.opener):
+        _require_room(size, room, entry.place)
+        yield _member(entry, name, partial(seven_zip.unpacked, entry.opener, name))
+
+
+_LISTERS = {".zip": _zipped, ".7z": _seven_zipped}
+
+
+def _require_room(size: int, room: int, place: str) -> None:
+    if size > room:
+        raise InputError(f"{place}: unpacks to more than {room:,} bytes")
 
 
 @contextmanager
 def _unpacking(place: str) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, RuntimeError) as error:  # zipfile's error for a password
-        cause = str(error).splitlines()[0].rstrip(":")
+    except (*_DAMAGE, EOFError, OSError, RuntimeError) as error:  # the last, for a password
+        if isinstance(error, OSError) and error.errno:  # the disk's fault, not the archive's
+            raise
+        cause = (str(error) or repr(error)).splitlines()[0].rstrip(":")
         raise InputError(f"{place}: cannot be unpacked; is it cut short? ({cause})") from None

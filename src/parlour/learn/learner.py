@@ -78,14 +78,13 @@ class Learner(ABC):
 
     def descend(self, loss: Tensor, rate: float, clip: float = 0.0) -> None:
         self.progress.loss = loss.item()
-        if not math.isfinite(self.progress.loss):
-            raise InputError("training diverged; lower --learning-rate")
+        self._require_finite(self.progress.loss)
         parameters: list[Any] = list(self.trained.values())
         for parameter in parameters:
             parameter.grad = None
         loss.backward()
         if clip:
-            nn.utils.clip_grad_norm_(parameters, clip, foreach=True)
+            self._require_finite(nn.utils.clip_grad_norm_(parameters, clip, foreach=True).item())
         # The function, because on a small network the class costs as much again as the step.
         with torch.no_grad():
             adam(
@@ -95,6 +94,13 @@ class Learner(ABC):
                 lr=rate, weight_decay=self.l2, beta1=0.9, beta2=0.999, eps=1e-8,
             )  # fmt: skip
         self.progress.updates += 1
+
+    def _require_finite(self, value: float) -> None:
+        if not math.isfinite(value):
+            raise InputError(
+                f"training diverged at update {self.progress.updates + 1:,}; the run keeps its "
+                "last checkpoint and best weights; train again with a lower --learning-rate"
+            )
 
     def arrays(self) -> dict[str, Array]:
         """All arrays that change, sharing the learner's memory."""

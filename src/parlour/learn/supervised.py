@@ -1,6 +1,7 @@
-"""Supervised learning: shuffled batches under a rate that warms up and then falls to 0."""
+"""Supervised learning, under a rate that warms up and then falls to 0."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from torch import Tensor, nn
@@ -17,25 +18,42 @@ class Supervised(Learner):
     def __init__(
         self,
         network: nn.Module,
-        loss: Callable[[Array], Tensor],
+        loss: Callable[[int], Tensor],
         examples: int,
         settings: Descent,
         seed: int,
     ) -> None:
-        """`loss` is given the numbers of a batch's examples."""
+        """`loss` is given the number of the update."""
         super().__init__(network, settings, seed)
-        self.loss, self.settings, self.seed = loss, settings, seed
+        self.loss, self.settings = loss, settings
         self.progress.shown = examples
 
+    @classmethod
+    def shuffling(
+        cls,
+        network: nn.Module,
+        loss: Callable[[Array], Tensor],
+        examples: int,
+        settings: Descent,
+        seed: int,
+    ) -> "Supervised":
+        """`loss` is given the numbers of a batch's examples."""
+
+        @lru_cache(1)
+        def order(epoch: int) -> Array:
+            return np.random.default_rng([seed, epoch]).permutation(examples)
+
+        def loss_at(update: int) -> Tensor:
+            epoch, batch = divmod(update, max(1, examples // settings.batch))
+            return loss(order(epoch)[batch * settings.batch :][: settings.batch])
+
+        return cls(network, loss_at, examples, settings, seed)
+
     def train(self) -> Iterator[Progress]:
-        s, progress, examples = self.settings, self.progress, self.progress.shown
-        batches = max(1, examples // s.batch)
+        s, progress = self.settings, self.progress
         while progress.updates < s.steps:
-            epoch, done = divmod(progress.updates, batches)
-            order = np.random.default_rng([self.seed, epoch]).permutation(examples)
-            for batch in range(done, min(batches, done + s.steps - progress.updates)):
-                share = (progress.updates + 0.5) / s.steps
-                rate = s.learning_rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
-                self.descend(self.loss(order[batch * s.batch :][: s.batch]), rate, clip=1.0)
-                progress.share = progress.updates / s.steps
-                yield progress
+            share = (progress.updates + 0.5) / s.steps
+            rate = s.learning_rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+            self.descend(self.loss(progress.updates), rate, clip=1.0)
+            progress.share = progress.updates / s.steps
+            yield progress

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import torch
 from torch import Tensor, nn
 
-from parlour.errors import InputError, needs_extra
+from .arithmetic import autocast, dtype_of
+from .hub import WEIGHTS, loading
 
 Text = str | tuple[str, str]
 CHUNK_TOKENS = 512  # texts of like length are padded together, this many tokens at a time
@@ -23,22 +24,14 @@ class TextEncoder(nn.Module):
 
     @classmethod
     def open(cls, name: str, most_tokens: int, pretrained: bool = True) -> "TextEncoder":
-        with needs_extra("text"):
-            import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
+        with loading(name) as transformers:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             build: Any = transformers.AutoModel
             if pretrained:
-                model = build.from_pretrained(name, use_safetensors=True, dtype=torch.float32)
+                model = build.from_pretrained(name, dtype=torch.float32, **WEIGHTS)
             else:
                 model = build.from_config(config, dtype=torch.float32)
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise InputError(f"the model {name!r} cannot be had: {cause}") from None
         model.set_attn_implementation("eager")  # twice as fast to train on short texts on a CPU
         model.pooler = None  # never read, and random in some checkpoints
         return cls(model, tokenizer, most_tokens)
@@ -58,7 +51,7 @@ class TextEncoder(nn.Module):
             start += len(rows)
             chunk = {key: [part[row] for row in rows] for key, part in tokens.items()}
             padded = self.tokenizer.pad(chunk, return_tensors="pt")
-            with torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported()):
+            with autocast(dtype_of("auto")):
                 states = self.model(**padded).last_hidden_state.float()
             mask = padded["attention_mask"][..., None]
             vectors.append(

@@ -1,14 +1,16 @@
 """A run: a folder that stands alone, is written atomically and is never overwritten."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
 
-from parlour.errors import InputError
+from parlour.errors import InputError, first_problem
 from parlour.files import new_folder, read_text, require_unused, write_text
 
 RUN_FORMAT = 1
@@ -26,11 +28,11 @@ class Run:
             cause = "it has no config.json" if folder.exists() else "no such folder"
             raise InputError(f"{folder} is not a run: {cause}")
         self.config = _read_json(self.config_file)
-        version = self.config.get("format")
-        if not isinstance(version, int):
+        stored = self.config.get("format")
+        if not isinstance(stored, int):
             raise InputError(f"{self.config_file}: not a run's config: it has no format version")
-        if version > RUN_FORMAT:
-            raise InputError(f"{self.config_file}: format {version} needs a newer Parlour")
+        if stored > RUN_FORMAT:
+            raise InputError(f"{self.config_file}: format {stored} needs a newer Parlour")
 
     @classmethod
     def create(
@@ -48,6 +50,28 @@ class Run:
             if result:
                 _write_json(draft / "result.json", result)
         return cls(folder)
+
+    @classmethod
+    def of_recipe(
+        cls, folder: Path, name: str, recipe: object, furnish: Callable[[Path], None], **also: Any
+    ) -> "Run":
+        settings = TypeAdapter(type(recipe)).dump_python(recipe, mode="json")
+        config = {"recipe": name, "parlour": version("parlour"), **also, "settings": settings}
+        return cls.create(folder, config, furnish)
+
+    def recipe(self, kinds: Mapping[str, type]) -> Any:
+        name = str(self.config.get("recipe"))
+        if name not in kinds:
+            cause = f"this needs a run of {', '.join(kinds)}, not of {name!r}"
+            raise InputError(f"{self.config_file}: {cause}")
+        try:
+            return TypeAdapter(kinds[name]).validate_python(self.config.get("settings"))
+        except ValidationError as error:
+            raise InputError(f"{self.config_file}: settings: {first_problem(error)}") from None
+
+    def require_weights(self) -> None:
+        if not self.weights.exists():
+            raise InputError(f"{self.weights} is missing; try `parlour resume {self.folder}`")
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

@@ -2,6 +2,12 @@
 
 import math
 import statistics
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from parlour.compiled import Array
 
 Z95 = 1.959964
 
@@ -26,3 +32,15 @@ def over_seeds(rates: list[float], sizes: list[int]) -> tuple[float, float]:
         mean = statistics.fmean(rates)
         low, high = min(low, mean - radius), max(high, mean + radius)
     return max(0.0, float(low)), min(1.0, float(high))
+
+
+def resampled(name: str, counts: Array, measure: Callable[[Array], float]) -> dict[str, Any]:
+    """A measure of counts summed over examples, with its 95% bootstrap interval."""
+    rng, n = np.random.default_rng(0), len(counts)
+    totals = (np.bincount(rng.integers(n, size=n), minlength=n) @ counts for _ in range(1000))
+    low, high = np.quantile([measure(total) for total in totals], [0.025, 0.975])
+    return {name: float(measure(counts.sum(axis=0))), f"{name}_ci95": [float(low), float(high)]}
+
+
+def ratio(total: Array) -> float:
+    return total[0] / total[1]

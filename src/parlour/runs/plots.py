@@ -80,3 +80,13 @@ def _over_seeds(histories: list[History]) -> tuple[Any, Any]:
     return frames, np.array(
         [np.interp(frames, frames_used(h), _column(h, "success")) for h in played]
     )
+
+
+def validation_curves(history: History, measure: str) -> Figure:
+    figure, panels = _figure(3, size=(8, 2.4))
+    labels = {measure: f"validation {measure}", "loss": "training loss", "epsilon": "epsilon"}
+    for axes, (key, label) in zip(panels, labels.items(), strict=True):
+        axes.plot(_column(history, "updates"), _column(history, key), ".-", color=INK)
+        axes.set(xlabel="updates", ylabel=label.replace("_", " "))
+    panels[2].set_ylim(-0.04, 1.04)
+    return figure

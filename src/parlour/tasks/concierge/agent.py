@@ -17,7 +17,7 @@ from .conversation import Conversation, Turn
 from .policies import Policy
 from .recipe import PolicyRecipe
 from .sim import acts
-from .stored import recipe_of, require_weights, world_of
+from .stored import recipe_of, world_of
 from .world.codec import Act, listed_acts
 from .world.world import World
 
@@ -46,7 +46,7 @@ class Agent:
         recipe = recipe_of(run)
         if not isinstance(recipe, PolicyRecipe):
             raise InputError(f"{run.folder} is an expert, not a policy; use it as --expert of dqfd")
-        require_weights(run)
+        run.require_weights()
         world, state_size = world_of(run, world_folder)
         network = new_network(state_size, world.parts, recipe.learning)
         set_weights(network, read_tensors(run.weights)[0], run.weights)

@@ -69,4 +69,4 @@ def imitator(network: Chooser, shown: Shown, settings: Imitation, seed: int) -> 
         states, legal, actions = (torch.from_numpy(part[rows]) for part in shown)
         return nll_loss(network.policy(states.float(), legal)[0], actions)
 
-    return Supervised(network, loss, len(shown.actions), settings, seed)
+    return Supervised.shuffling(network, loss, len(shown.actions), settings, seed)

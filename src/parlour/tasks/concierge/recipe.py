@@ -6,28 +6,10 @@ from typing import Any, Literal
 
 from parlour.errors import InputError, require_within
 from parlour.learn import settings
+from parlour.learn.recipe import Preset, Recipe
 from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient, QLearning
 
 from .habits import Habits
-
-Preset = Literal["paper"] | None
-
-
-@dataclass(frozen=True)
-class Recipe:
-    seed: int = 0
-    """Seeds the weights, the order of the examples and the goals."""
-    preset: Preset = None
-    """The source's own settings; for a policy, ConvLab-2's state alone."""
-    checkpoint_seconds: float = 10.0
-    """The most training that a kill can lose."""
-    threads: int = 1
-    """Threads for the network. Weights repeat exactly for a given number."""
-
-    def __post_init__(self) -> None:
-        require_within(self, 0, 2**63 - 1, "seed")
-        require_within(self, 0, 10**6, "checkpoint_seconds")
-        require_within(self, 1, 256, "threads")
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,15 @@
 
 import hashlib
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
-from parlour.errors import InputError, first_problem, unknown
+from parlour.errors import InputError
 from parlour.files import read_text
+from parlour.learn.recipe import Recipe
 from parlour.runs.folder import Run
 
-from .recipe import RECIPES, PolicyRecipe, Recipe
+from .recipe import RECIPES, PolicyRecipe
 from .sim.engine import ENV_VERSION
 from .world.vocabulary import read_composites
 from .world.world import SPEC_FILE, World
@@ -22,9 +20,7 @@ WORLD, COMPOSITES, STATE = "world", "composites.txt", "state.txt"
 
 def create_run(folder: Path, recipe: Recipe, furnish: Callable[[Path], None], **also: Any) -> Run:
     name = next(name for name, kind in RECIPES.items() if type(recipe) is kind)
-    settings = TypeAdapter(type(recipe)).dump_python(recipe, mode="json")
-    versions = {"parlour": version("parlour"), "env_version": ENV_VERSION}
-    return Run.create(folder, {"recipe": name, **versions, **also, "settings": settings}, furnish)
+    return Run.of_recipe(folder, name, recipe, furnish, env_version=ENV_VERSION, **also)
 
 
 def create_policy_run(folder: Path, recipe: PolicyRecipe, world: World) -> Run:
@@ -43,13 +39,7 @@ def create_policy_run(folder: Path, recipe: PolicyRecipe, world: World) -> Run:
 
 
 def recipe_of(run: Run) -> Any:
-    name = str(run.config.get("recipe"))
-    if name not in RECIPES:
-        raise InputError(f"{run.config_file}: {unknown('recipe', name, RECIPES)}")
-    try:
-        return TypeAdapter(RECIPES[name]).validate_python(run.config.get("settings"))
-    except ValidationError as error:
-        raise InputError(f"{run.config_file}: settings: {first_problem(error)}") from None
+    return run.recipe(RECIPES)
 
 
 def world_of(run: Run, other: Path | None = None) -> tuple[World, int]:
@@ -60,8 +50,3 @@ def world_of(run: Run, other: Path | None = None) -> tuple[World, int]:
         raise InputError(f"{run.folder} was built for another world: its slots or acts differ")
     world.use_composites(read_composites(run.folder / COMPOSITES, world.atoms))
     return world, len(trained_on)
-
-
-def require_weights(run: Run) -> None:
-    if not run.weights.exists():
-        raise InputError(f"{run.weights} is missing; try `parlour resume {run.folder}`")

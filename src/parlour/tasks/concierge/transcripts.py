@@ -4,11 +4,12 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from parlour.errors import InputError, first_problem
+from parlour.files import open_lines
 
 from .batch import Batch
 from .conversation import Conversation, verdict
@@ -62,11 +63,6 @@ class Saved(BaseModel):
     goal: Goal
     turns: list[SavedTurn]
     references: dict[str, int] = {}
-
-
-def open_lines(path: Path, mode: str, compressed: bool) -> IO[str]:
-    opener: Any = gzip.open if compressed else open
-    return opener(path, f"{mode}t", encoding="utf-8-sig" if mode == "r" else "utf-8")
 
 
 def judge_dialogue(conversation: Conversation, saved: Saved) -> dict[str, object]:

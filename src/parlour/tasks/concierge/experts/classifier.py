@@ -25,7 +25,7 @@ from parlour.runs.report import Section, write_report
 from parlour.runs.tensors import read_tensors, write_tensors
 
 from ..recipe import TextExpert
-from ..stored import create_run, recipe_of, require_weights
+from ..stored import create_run, recipe_of
 from ..summary import summarise_classifier
 from . import examples
 from .examples import KINDS, Examples
@@ -43,7 +43,7 @@ def _build(recipe: TextExpert, encoder: TextEncoder) -> Classifier:
 
 
 def load(run: Run) -> Classifier:
-    require_weights(run)
+    run.require_weights()
     recipe = recipe_of(run)
     model = _build(recipe, TextEncoder.open(str(run.folder / ENCODER), recipe.tokens, False))
     set_weights(model, read_tensors(run.weights)[0], run.weights)
@@ -89,7 +89,7 @@ def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int
         utterances, replies, labels = shown.take(rows)
         return model.loss(utterances, replies, torch.from_numpy(labels))
 
-    return Supervised(model, loss, len(shown.labels), settings, seed)
+    return Supervised.shuffling(model, loss, len(shown.labels), settings, seed)
 
 
 def train(run: Run, recipe: TextExpert, watcher: Watcher) -> dict[str, Any]:

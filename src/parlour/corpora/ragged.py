@@ -1,0 +1,42 @@
+"""Rows of any length on disk, written in a stream and read through a memory map."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from parlour.compiled import Array
+from parlour.errors import InputError
+
+
+@contextmanager
+def writing_rows(path: Path) -> Iterator[Callable[[bytes], None]]:
+    with path.open("wb") as rows, path.with_suffix(".ends").open("wb") as ends:
+        end = 0
+
+        def append(row: bytes) -> None:
+            nonlocal end
+            end += rows.write(row)
+            ends.write(end.to_bytes(8, "little"))
+
+        append(b"")
+        yield append
+
+
+class Rows:
+    def __init__(self, path: Path) -> None:
+        self.bytes, self.ends = mapped(path, "u1"), mapped(path.with_suffix(".ends"), "<i8")
+        if not len(self.ends) or self.ends[-1] != len(self.bytes):
+            raise InputError(f"{path} is cut short; delete {path.parent}, which is only a cache")
+
+    def __len__(self) -> int:
+        return len(self.ends) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.bytes[self.ends[row] : self.ends[row + 1]]
+
+
+def mapped(path: Path, dtype: object) -> Array:
+    kind: Array = dtype
+    return np.asarray(np.memmap(path, kind, "r")) if path.stat().st_size else np.empty(0, kind)

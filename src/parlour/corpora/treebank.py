@@ -1,0 +1,104 @@
+"""Penn Treebank brackets, with traces and function tags removed as parsers are scored."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from parlour.errors import InputError
+
+from .archive import Entry, walk
+from .records import split_in
+
+WORD = "XX"  # stands for any word and its tag in a linearised tree
+MOST_WORDS = 400
+ROOTS = ("", "ROOT", "TOP", "S1")
+_TREES, _MAYBE_TREES = (".mrg", ".ptb", ".tree", ".trees", ".penn"), ("", ".txt", ".clean")
+_TOKEN = re.compile(r"^\*x\*.*|\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|\)|[^\s()]+", re.M)
+
+
+@dataclass
+class Tree:
+    """`symbols` are as in "(S (NP XX )NP (VP XX )VP )S"."""
+
+    symbols: list[str] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        leaves = (f" ({tag} {word})" for tag, word in zip(self.tags, self.words, strict=True))
+        parts = (next(leaves, " (XX ?)") if s == WORD else _written(s) for s in self.symbols)
+        return "".join(parts).strip()
+
+
+def _written(symbol: str) -> str:
+    return ")" if symbol.startswith(")") else f" {symbol}"
+
+
+def read_trees(text: str, place: object) -> Iterator[Tree]:
+    def wrong(position: int, cause: str) -> InputError:
+        return InputError(f"{place}, line {text.count(chr(10), 0, position) + 1}: {cause}")
+
+    tree, open_labels, start = Tree(), list[str](), 0
+    for token in _TOKEN.finditer(text):
+        tag, word, label = token.groups()
+        if label is not None:
+            start = start if open_labels else token.start()
+            if open_labels and label in ROOTS[:3]:
+                raise wrong(start, "this tree is not closed before the next begins")
+            open_labels.append(re.split(r"(?<=.)[-=|]", label)[0])
+            tree.symbols.append(f"({open_labels[-1]}")
+        elif token[0].startswith("*x*") and not open_labels:  # the copyright notice
+            continue
+        elif not open_labels:
+            raise wrong(token.start(), f"{token[0][:40]!r} stands outside any tree")
+        elif tag == "-NONE-":
+            continue
+        elif tag:
+            tree.symbols.append(WORD)
+            tree.words.append(word)
+            tree.tags.append(tag)
+        elif token[0] != ")":
+            raise wrong(token.start(), f"the word {token[0][:40]!r} has no tag of its own")
+        else:
+            label = open_labels.pop()
+            if tree.symbols[-1] == f"({label}":  # it held only traces
+                tree.symbols.pop()
+            else:
+                tree.symbols.append(f"){label}")
+            if not open_labels:
+                if len(tree.words) > MOST_WORDS:
+                    raise wrong(start, f"{len(tree.words):,} words; the limit is {MOST_WORDS}")
+                if tree.words:
+                    yield _unrooted(tree)
+                tree = Tree()
+    if open_labels:
+        raise wrong(start, f"this tree lacks {len(open_labels)} closing bracket(s)")
+
+
+def _unrooted(tree: Tree) -> Tree:
+    """Drop the bracket around a whole tree; where it alone joins the parts, call it TOP."""
+    if tree.symbols[0][1:] in ROOTS:
+        inner, depth, parts = tree.symbols[1:-1], 0, 0
+        for symbol in inner:
+            depth += (symbol[0] == "(") - (symbol[0] == ")")
+            parts += not depth
+        tree.symbols = inner if parts == 1 and len(inner) > 1 else ["(TOP", *inner, ")TOP"]
+    return tree
+
+
+def tree_files(paths: Sequence[Path]) -> Iterator[Entry]:
+    for entry in walk(paths, (*_TREES, *_MAYBE_TREES)):
+        if entry.name.endswith(_TREES) or re.match(r"\s*\(\s*[A-Z1]*\s*\(", entry.text()):
+            yield entry
+
+
+def splits_of(names: list[str]) -> list[str]:
+    """Of the whole Wall Street Journal: sections 2 to 21, 22 and 23, and "unused" for the rest."""
+    sections = [int(m[1]) if (m := re.match(r"wsj_(\d\d)\d\d\.", n)) else None for n in names]
+    standard = {22: "validation", 23: "test"} | dict.fromkeys(range(2, 22), "train")
+    is_whole = {2, 22, 23} <= set(sections)
+    return [
+        standard.get(section, "unused") if is_whole and section is not None else split_in(name)
+        for name, section in zip(names, sections, strict=True)
+    ]

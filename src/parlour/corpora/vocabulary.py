@@ -1,0 +1,28 @@
+"""Words and their numbers."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+SPECIAL = ("</s>", "<s>", "<unk>")
+END, START, UNKNOWN = range(len(SPECIAL))
+
+
+class Vocabulary:
+    def __init__(self, words: list[str]) -> None:
+        self.words = [*SPECIAL, *words]
+        self.numbers = {word: number for number, word in enumerate(words, len(SPECIAL))}
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        return [self.numbers.get(word, UNKNOWN) for word in words]
+
+    def decode(self, numbers: Iterable[int]) -> list[str]:
+        return [self.words[number] for number in numbers]
+
+
+def commonest(words: Iterable[str], least_count: int = 1, most: int | None = None) -> list[str]:
+    counts = Counter(words)
+    kept = (word for word, count in counts.items() if count >= least_count)
+    return sorted(kept, key=lambda word: (-counts[word], word))[:most]

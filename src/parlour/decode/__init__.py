@@ -1,0 +1,1 @@
+"""Ways to turn a model of the next token into whole sequences, over one stepper protocol."""

@@ -1,0 +1,55 @@
+"""Picking from many tokens quickly: the best few, or at random."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from parlour.compiled import Array
+
+BLOCK = 64
+STARTS = 2**20  # where in the table of noise a row may begin
+
+
+def best(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`topk` along the last dimension, which is slow on long rows.
+
+    The winners lie in the `count` blocks with the highest peaks, and peaks are cheap to find.
+    """
+    width = scores.shape[-1]
+    if width < 4 * BLOCK * count:
+        return scores.topk(min(count, width))
+    if width % BLOCK:
+        scores = torch.nn.functional.pad(scores, (0, -width % BLOCK), value=-torch.inf)
+    blocks = scores.unflatten(-1, (-1, BLOCK)).amax(-1).topk(count).indices
+    columns = (blocks[..., None] * BLOCK + torch.arange(BLOCK)).flatten(-2)
+    values, chosen = scores.gather(-1, columns).topk(count)
+    return values, columns.gather(-1, chosen).clamp_(max=width - 1)
+
+
+def gumbel(starts: Tensor, width: int) -> Tensor:
+    """A row of Gumbel noise for each start. Added to logits, it makes the best k a draw of k
+    tokens without replacement.
+
+    The rows are cut from one long table, as fresh noise would cost more than the model's step.
+    """
+    return torch.embedding(_table(width).unfold(0, width, 1), starts)
+
+
+@cache
+def _table(width: int) -> Tensor:
+    with torch.inference_mode(False):
+        return torch.from_numpy(np.random.default_rng(0).gumbel(size=STARTS + width)).float()
+
+
+class Streams:
+    """A random stream for each input, so that it decodes the same in any batch."""
+
+    def __init__(self, seed: int, keys: Sequence[int]) -> None:
+        self.generators = [np.random.default_rng([seed, key]) for key in keys]
+
+    def starts(self, inputs: Array, count: int) -> Tensor:
+        uniform = np.array([self.generators[index].random(count) for index in inputs])
+        return torch.from_numpy((uniform * STARTS).astype(np.int64))

@@ -1,0 +1,76 @@
+"""The one protocol between a model and a decoder, and constraints upon it.
+
+A stepper is started on some inputs, with one beam each. All tensors begin [inputs, beams].
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+
+class Stepper(Protocol):
+    first: Tensor  # [inputs]: the tokens to feed first
+    ends: tuple[int, ...]  # the tokens that end a sequence
+
+    def step(self, tokens: Tensor) -> Tensor:
+        """Feed a token to each beam, and return the log-probabilities of the next."""
+
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        """Keep these inputs, in rising order. The new beam [i, k] continues `beams[i, k]`."""
+
+
+class Constraint(Protocol):
+    def step(self, tokens: Tensor) -> Tensor:
+        """Which tokens may follow: booleans that broadcast to [inputs, beams, vocabulary]."""
+
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None: ...
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    tokens: list[int]  # without the end token
+    log_probability: float
+    ended: bool  # or else cut, at its limit or where every token was banned
+    score: float  # what its decoder ranked it by
+
+
+class Constrained:
+    """Banned tokens lose their probability; the others keep theirs."""
+
+    def __init__(self, stepper: Stepper, constraint: Constraint) -> None:
+        self.stepper, self.constraint = stepper, constraint
+        self.first, self.ends = stepper.first, stepper.ends
+
+    def step(self, tokens: Tensor) -> Tensor:
+        return torch.where(self.constraint.step(tokens), self.stepper.step(tokens), -torch.inf)
+
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        self.stepper.reorder(inputs, beams)
+        self.constraint.reorder(inputs, beams)
+
+
+class Banned:
+    """Some tokens are never said."""
+
+    def __init__(self, vocabulary: int, *tokens: int) -> None:
+        self.allowed = torch.ones(vocabulary, dtype=torch.bool)
+        self.allowed[list(tokens)] = False
+
+    def step(self, tokens: Tensor) -> Tensor:
+        return self.allowed
+
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        """It is the same for every beam."""
+
+
+def of_beams(state: Tensor, inputs: Tensor, beams: Tensor) -> Tensor:
+    """Reorder a state that each beam has its own of."""
+    rows = (beams + inputs[:, None] * state.shape[1]).flatten()
+    return state.flatten(0, 1).index_select(0, rows).unflatten(0, beams.shape)
+
+
+def of_inputs(state: Tensor, inputs: Tensor) -> Tensor:
+    """Reorder a state that an input's beams share."""
+    return state if len(inputs) == len(state) else state[inputs]

@@ -1,0 +1,77 @@
+"""Scheduled sampling: choose what to feed without gradients, then learn in one fused pass.
+
+No gradient passes through the choice, so this equals a loop that chooses as it learns, except
+that the choice is made without dropout.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from parlour.decode.choosing import STARTS, best, gumbel
+from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
+from parlour.nets.decoder import EncoderDecoder
+
+from .batches import PADDING, Batch
+from .schedule import Schedule
+
+
+class Rollout(Protocol):
+    """A recurrent decoder, with its costly output layer apart."""
+
+    def readout(self, tokens: Tensor) -> Tensor: ...
+
+    def logits(self, readout: Tensor) -> Tensor: ...
+
+
+@torch.no_grad()
+def mix(
+    start: Callable[[], Rollout], truth: Tensor, replaced: Tensor, noise_starts: Tensor | None
+) -> Tensor:
+    """The true tokens, with the model's own at the places `replaced`: drawn, or else its best."""
+    steps, rows = replaced.T.nonzero().T
+    if not len(steps):
+        return truth
+    rollout, fed = start(), truth.T.contiguous()
+    # Rows to replace after each step, which need logits. The first token is never among them.
+    for step, own in enumerate(rows.split(steps.bincount().tolist())[1:]):
+        readout = rollout.readout(fed[step, :, None])
+        if len(own):
+            logits = rollout.logits(readout[own, 0])
+            if noise_starts is not None:
+                logits = gumbel(noise_starts[own, step], logits.shape[1]).add_(logits)
+            fed[step + 1, own] = best(logits, 1)[1][:, 0]
+    return fed.T
+
+
+def sequence_loss(
+    network: EncoderDecoder,
+    batch: Batch,
+    schedule: Schedule,
+    epsilon: float,
+    rng: np.random.Generator,
+) -> Tensor:
+    """Cross-entropy per token. The targets stay true, whatever is fed."""
+    decoder, encoded, shape = network.decoder, network.encoder(*batch.sources), batch.fed.shape
+    replaced = torch.from_numpy(rng.random(shape) >= epsilon) & (batch.targets != PADDING)
+    replaced[:, 0] = False
+    if schedule.schedule == "uniform":
+        any_token = torch.from_numpy(rng.integers(decoder.output.out_features, size=shape))
+        fed = torch.where(replaced, any_token, batch.fed)
+    else:
+        dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+
+        def start() -> Rollout:
+            frozen = FrozenDecoder(decoder, dtype, batch.fed.numel())
+            return RecurrentStepper(frozen, encoded, batch.fed[:, 0])
+
+        starts = torch.from_numpy(rng.integers(STARTS, size=shape))
+        with torch.autocast("cpu", enabled=False):  # all is in one type already
+            fed = mix(
+                start, batch.fed, replaced, starts if schedule.own_token == "sampled" else None
+            )
+    logits = decoder(encoded, fed).flatten(0, 1)
+    return torch.nn.functional.cross_entropy(logits, batch.targets.flatten(), ignore_index=PADDING)

@@ -1,0 +1,193 @@
+"""Begin a sequence task's run, train it to its end from wherever it stands, and score it."""
+
+import math
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from parlour.compiled import Array
+from parlour.corpora.shelf import CHUNK, Shelf
+from parlour.decode.settings import Decoding
+from parlour.errors import InputError
+from parlour.nets.arithmetic import autocast, dtype_of
+from parlour.runs.folder import Run
+from parlour.runs.measures import LOWER_IS_BETTER, summarise
+from parlour.runs.plots import validation_curves
+from parlour.runs.report import Section, write_report
+from parlour.runs.tensors import read_tensors, write_tensors
+
+from .batches import POOL, Buckets, shuffled
+from .learner import Progress, set_weights, weights_of
+from .recipe import SequenceRecipe
+from .scheduled_sampling import sequence_loss
+from .sequence_task import LEXICON, Scored, SequenceTask
+from .session import Session, Watcher, cpu_threads
+from .supervised import Supervised
+
+MET = "met.safetensors"  # marks of what was trained or validated on, which no score may include
+
+
+def begin(folder: Path, name: str, recipe: SequenceRecipe) -> tuple[Run, list[str]]:
+    """The new run, and what its user should know of the data."""
+    kind = SequenceTask.kind_of(recipe)
+    kind.require_decoder(recipe.decoding)
+    shelf = kind.corpus(recipe, recipe.data)
+    if not (len(shelf.train) and len(shelf.validation) and len(shelf.test)):
+        cause = f"too little to train, validate and test on; give 3 or more {kind.groups}"
+        raise InputError(f"{', '.join(map(str, recipe.data))}: {cause}")
+    rows, learning = _training_rows(recipe, shelf), recipe.learning
+    if recipe.epochs:
+        most_steps = math.ceil(recipe.epochs * len(rows) / learning.batch)
+        learning = learning.scaled_to(min(learning.steps, most_steps))
+    recipe = replace(recipe, learning=learning, data=tuple(p.resolve() for p in recipe.data))
+
+    def furnish(draft: Path) -> None:
+        write_tensors(draft / LEXICON, {}, kind.lexicon_of(recipe, shelf, rows))
+        write_tensors(draft / MET, {"marks": _marks_met(recipe, shelf, rows)})
+
+    run = Run.of_recipe(folder, name, recipe, furnish, data_digest=shelf.facts["digest"])
+    return run, shelf.facts["notes"]
+
+
+def _training_rows(recipe: SequenceRecipe, shelf: Shelf) -> Array:
+    return shelf.train[: recipe.most_examples or None]
+
+
+def _marks_met(recipe: SequenceRecipe, shelf: Shelf, rows: Array) -> Array:
+    drawn = min(len(rows), (recipe.learning.steps + POOL) * recipe.learning.batch)
+    parts = (
+        shelf.marks(rows[shuffled(len(rows), recipe.seed, start, min(drawn, start + CHUNK))])
+        for start in range(0, drawn, CHUNK)
+    )
+    return np.unique(np.concatenate([shelf.marks(shelf.validation), *parts]))
+
+
+def own_corpus(run: Run, task: SequenceTask) -> Shelf:
+    shelf = task.corpus(task.recipe, task.recipe.data)
+    if shelf.facts["digest"] != run.config.get("data_digest"):
+        places = ", ".join(map(str, task.recipe.data)) or "the generated data"
+        raise InputError(f"{places}: changed since {run.folder} was begun")
+    return shelf
+
+
+def evaluate(
+    run: Run, task: SequenceTask, data: tuple[Path, ...], most: int, decoding: Decoding, seed: int
+) -> Scored:
+    """On the run's own test split, or on what it has not met of another corpus."""
+    if not data:
+        shelf = own_corpus(run, task)
+        rows = shelf.test
+    else:
+        shelf = task.corpus(task.recipe, data, task.lexicon)
+        rows = shelf.unmet(read_tensors(run.folder / MET)[0]["marks"])
+        if not len(rows):
+            raise InputError(f"{', '.join(map(str, data))}: the run was trained on all of it")
+    scored = task.score(shelf, rows[:most], decoding, seed)
+    named = ", ".join(path.name for path in data or task.recipe.data) or "generated"
+    about = {"measure": task.measure, "data": named, "decoder": decoding.decoder}
+    return replace(scored, scores=about | scored.scores)
+
+
+class SequenceTraining:
+    def __init__(self, run: Run, recipe: SequenceRecipe, watcher: Watcher) -> None:
+        self.run, self.recipe, self.watcher, self.session = run, recipe, watcher, Session(run)
+        self.task = SequenceTask.open(run, recipe, trained=False)
+        self.shelf = own_corpus(run, self.task)
+        self.rows = _training_rows(recipe, self.shelf)
+        self.epsilon = recipe.feeding.over(recipe.learning.steps)
+        self.tally = self.session.notes.setdefault("tally", {"tokens": 0, "seconds": 0.0})
+
+    def learner(self) -> Supervised:
+        recipe, task, dtype = self.recipe, self.task, dtype_of(self.recipe.precision)
+
+        def examples(rows: Array, rng: np.random.Generator) -> Any:
+            return task.examples(self.shelf, rows, rng)
+
+        buckets = Buckets(examples, self.rows, recipe.learning.batch, recipe.seed)
+
+        def loss(update: int) -> Tensor:
+            # All chance depends on the update's number alone, so a resumed run needs no more.
+            batch, rng = buckets(update), np.random.default_rng([recipe.seed, update, 2])
+            torch.manual_seed(int(rng.integers(2**63)))
+            self.tally["tokens"] += int((batch.targets >= 0).sum())
+            with autocast(dtype):
+                return sequence_loss(task.network, batch, recipe.feeding, self.epsilon(update), rng)
+
+        return Supervised(task.network, loss, len(self.rows), recipe.learning, recipe.seed)
+
+    def finish(self) -> dict[str, Any]:
+        recipe, session, network = self.recipe, self.session, self.task.network.train()
+        losses, last_round = session.notes.setdefault("losses", []), time.monotonic()
+        for progress in session.rounds(self.learner(), recipe.checkpoint_seconds):
+            self.tally["seconds"] += time.monotonic() - last_round
+            losses.append(progress.loss)
+            if progress.share * recipe.validations >= len(session.history) + 1:
+                self._validate(progress, float(np.mean(losses)))
+                losses.clear()
+                network.train()
+            self.watcher.progress(progress.share, self._status(progress))
+            last_round = time.monotonic()
+        return self._conclude()
+
+    def _status(self, progress: Progress) -> str:
+        key, history = self.task.validated_by, self.session.history
+        score = f"{key} {history[-1][key]:.3f}, " if history else ""
+        return f"{score}loss {progress.loss:.2f}, {self._rate():,.0f} tokens a second"
+
+    def _rate(self) -> float:
+        return self.tally["tokens"] / self.tally["seconds"]
+
+    def _validate(self, progress: Progress, loss: float) -> None:
+        session, task, updates = self.session, self.task, progress.updates
+        task.network.eval()
+        task.forget_frozen()
+        rows = self.shelf.validation[: self.recipe.validation_examples]
+        point = {"updates": updates, "epoch": updates * self.recipe.learning.batch / len(self.rows)}
+        point |= {"loss": loss, "epsilon": self.epsilon(updates), "n": len(rows)}
+        point[task.validated_by] = task.validate(self.shelf, rows)
+        session.history.append(point | {"seconds": round(session.seconds, 2)})
+        if self._best_point() is session.history[-1]:
+            session.best = weights_of(task.network)
+            write_tensors(self.run.weights, session.best)
+        self.run.write_metrics(session.history)
+
+    def _best_point(self) -> dict[str, Any]:
+        """Of equals, the latest: it has seen the most."""
+        key = self.task.validated_by
+        sign = -1 if key in LOWER_IS_BETTER else 1
+        return max(self.session.history, key=lambda point: (sign * point[key], point["updates"]))
+
+    def _conclude(self) -> dict[str, Any]:
+        run, session, recipe, task = self.run, self.session, self.recipe, self.task
+        best, key = self._best_point(), task.validated_by
+        write_tensors(run.weights, session.best)
+        run.write_metrics(session.history)
+        set_weights(task.network.eval(), session.best, run.weights)
+        task.forget_frozen()
+        self.watcher.progress(1, "scoring")
+        scored = evaluate(run, task, (), recipe.test_examples, recipe.decoding, recipe.seed)
+        scores = scored.scores | {"epochs_to_best": best["epoch"], f"validation_{key}": best[key]}
+        facts = [
+            ("learnt", f"{recipe.learning.steps:,} updates on {len(self.rows):,} examples"),
+            ("kept", f"update {best['updates']:,}, the best on {best['n']:,} validation examples"),
+            ("weights", f"{sum(part.numel() for part in task.network.parameters()):,}"),
+            *((name, str(value)) for name, value in asdict(recipe.feeding).items()),
+        ]
+        samples = scored.outputs[:5]
+        sections = [*summarise(scores, samples), Section("Training", (), facts)]
+        title = f"{run.config['recipe']} on {scores['data']}"
+        write_report(run.report, title, sections, validation_curves(session.history, key))
+        result = {"eval": scores, "tokens_per_second": self._rate(), "samples": samples}
+        return {"seconds": session.seconds, **result}
+
+
+def train(run: Run, recipe: SequenceRecipe, watcher: Watcher = Watcher()) -> dict[str, Any]:
+    with run.exclusive(), cpu_threads(recipe.threads), torch.random.fork_rng(devices=[]):
+        if not (result := run.result):
+            run.finish(result := SequenceTraining(run, recipe, watcher).finish())
+        return result

@@ -1,0 +1,102 @@
+"""The recurrent decoder that every generating model shares.
+
+Attention reads the LSTM's output and is not fed back into it, so a known sequence takes one call.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+Attention = Literal["none", "source", "source and target"]
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """What an encoder hands to the decoder. Shapes are [inputs, places, width]."""
+
+    summary: Tensor | None = None  # [inputs, width]; sets the first state
+    states: Tensor | None = None  # attended to, or read at the cursor
+    lengths: Tensor | None = None  # [inputs]; the places that are not padding
+
+    def padding(self) -> Tensor:
+        """What to add to attention's scores: [inputs, 1, places]."""
+        assert self.states is not None and self.lengths is not None
+        beyond = torch.arange(self.states.shape[1]) >= self.lengths[:, None, None]
+        return torch.where(beyond, -torch.inf, 0.0)
+
+
+class SteadyDropout(nn.Dropout):
+    """One mask for all the steps of a sequence, which is far cheaper to draw."""
+
+    def forward(self, steps: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return steps
+        return steps * super().forward(steps.new_ones(len(steps), 1, steps.shape[2]))
+
+
+class Decoder(nn.Module):
+    def __init__(
+        self,
+        vocabulary: int,
+        width: int,
+        layers: int = 1,
+        dropout: float = 0.0,
+        attention: Attention = "none",
+        advances: Tensor | None = None,
+        summarised: bool = True,
+    ) -> None:
+        """With `advances`, each step also reads the encoder's state at a cursor, which each token
+        fed moves on by its entry there."""
+        super().__init__()
+        self.attention, self.advances = attention, advances
+        self.embedding = nn.Embedding(vocabulary, width)
+        nn.init.normal_(self.embedding.weight, std=0.1)
+        self.bridge = nn.Linear(width, 2 * layers * width) if summarised else None
+        self.lstm = nn.LSTM(width, width, layers, batch_first=True)
+        if attention != "none":
+            self.keys = nn.Linear(width, width, bias=False)
+            self.blend = nn.Linear(2 * width, width)
+        self.dropout = SteadyDropout(dropout)
+        self.output = nn.Linear(width, vocabulary)
+
+    def first_state(self, summary: Tensor | None, inputs: int) -> tuple[Tensor, Tensor]:
+        """The LSTM's output and cell, each [layers, inputs, width]."""
+        shape = (2, self.lstm.num_layers, self.lstm.hidden_size)
+        if self.bridge is None:
+            state = torch.zeros(inputs, *shape)
+        else:
+            state = self.bridge(summary).view(inputs, *shape)
+        hidden, cell = state.permute(1, 2, 0, 3).contiguous()
+        return hidden.tanh(), cell
+
+    def forward(self, encoded: Encoded, fed: Tensor) -> Tensor:
+        """The logits of the token after each that is fed: [inputs, steps, vocabulary]."""
+        inputs = self.embedding(fed)
+        if self.advances is not None:
+            assert encoded.states is not None and encoded.lengths is not None
+            cursor = self.advances[fed].cumsum(1).minimum(encoded.lengths[:, None] - 1)
+            inputs = inputs + encoded.states.gather(1, cursor[..., None].expand_as(inputs))
+        outputs = self.lstm(self.dropout(inputs), self.first_state(encoded.summary, len(fed)))[0]
+        if self.attention != "none":
+            outputs = self.blend(torch.cat([outputs, self._attend(encoded, outputs)], -1)).tanh()
+        return self.output(self.dropout(outputs))
+
+    def _attend(self, encoded: Encoded, outputs: Tensor) -> Tensor:
+        assert encoded.states is not None
+        memory, hidden = encoded.states, encoded.padding()
+        if self.attention == "source and target":
+            inputs, steps, _ = outputs.shape
+            unsaid = torch.full((inputs, steps, steps), -torch.inf).triu()
+            memory = torch.cat([memory, outputs], 1)
+            hidden = torch.cat([hidden.expand(-1, steps, -1), unsaid], -1)
+        return (outputs @ self.keys(memory).mT + hidden).softmax(-1) @ memory
+
+
+class EncoderDecoder(nn.Module):
+    """An encoder takes padded sources and their lengths, and returns an `Encoded`."""
+
+    def __init__(self, encoder: nn.Module, decoder: Decoder) -> None:
+        super().__init__()
+        self.encoder, self.decoder = encoder, decoder

@@ -1,0 +1,104 @@
+"""Show and tell (Vinyals et al., 2015): an LSTM that starts from an image's fixed features.
+
+The features set the LSTM's first state, where the paper feeds them as a first word.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL.Image import Image
+
+from parlour.compiled import Array
+from parlour.corpora import coco
+from parlour.corpora.shelf import Facts, Shelf
+from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
+from parlour.decode.settings import Decoding
+from parlour.decode.stepper import Banned, Constraint, Hypothesis
+from parlour.errors import InputError
+from parlour.files import read_bytes
+from parlour.learn.batches import Example
+from parlour.learn.sequence_task import Scored, SequenceTask
+from parlour.nets.decoder import Decoder, EncoderDecoder
+from parlour.nets.encoders import VectorEncoder
+from parlour.nets.images import box_features, photo_features
+from parlour.runs.intervals import ratio, resampled
+
+from .corpus import captioned
+from .recipe import Caption
+from .scores import bleu4, bleu_counts, cider
+
+
+class Captioner(SequenceTask):
+    measure = validated_by = "cider"
+    groups = "images"
+    recipe: Caption
+
+    @classmethod
+    def corpus(cls, recipe: Caption, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
+        known = lexicon or {"seen": recipe.features, "categories": None}
+        return captioned(paths, known["seen"], recipe.model, known["categories"])
+
+    @classmethod
+    def lexicon_of(cls, recipe: Caption, shelf: Shelf, rows: Array) -> Facts:
+        words = (word for row in rows for caption in _captions(shelf, row) for word in caption)
+        known = {key: shelf.facts.get(key) for key in ("seen", "categories", "features")}
+        return known | {"words": commonest(words, recipe.least_count, recipe.most_words)}
+
+    def build(self) -> EncoderDecoder:
+        r, self.words = self.recipe, Vocabulary(self.lexicon["words"])
+        return EncoderDecoder(
+            VectorEncoder(self.lexicon["features"], r.width, r.dropout),
+            Decoder(len(self.words), r.width, r.layers, r.dropout),
+        )
+
+    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+        examples = []
+        for row, chance in zip(rows, rng.random(len(rows)), strict=True):
+            captions = _captions(shelf, row)
+            caption = self.words.encode(captions[int(chance * len(captions))])
+            examples.append(Example(shelf.numbers(row), [*caption, END]))
+        return examples
+
+    def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
+        return Banned(len(self.words), START, UNKNOWN)
+
+    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        found = self.decode([shelf.numbers(row) for row in rows], decoding, seed)
+        captions = [self.words.decode(best.tokens) for best, *_ in found]
+        references = [_captions(shelf, row) for row in rows]
+        ciders = np.column_stack([cider(captions, references), np.ones(len(rows))])
+        counts = np.array(list(map(bleu_counts, captions, references)), float)
+        scores = {"n": len(rows), **resampled("cider", ciders, ratio)}
+        outputs = [
+            {"input": name, "output": " ".join(caption), "reference": wanted}
+            for row, caption in zip(rows, captions, strict=True)
+            for name, *wanted in [shelf.text(row).split("\n")]
+        ]
+        return Scored(scores | resampled("bleu4", counts, bleu4), outputs)
+
+    @cached_property
+    def _look(self) -> Callable[[Image], Array]:
+        return photo_features(self.recipe.model)
+
+    def sources(self, given: str | Path, place: str) -> list[Array]:
+        """Rounded as the cache rounds them, so that the model sees what it was trained on."""
+        if self.lexicon["seen"] == "photos":
+            photo = coco.open_photo(read_bytes(Path(given)), given)
+            features = [self._look(photo)]
+        else:
+            boxes = [s.boxes for s in coco.read_scenes([Path(given)]) if s.boxes is not None]
+            if not boxes:
+                cause = "this run sees boxes, not photos; give a COCO instances file"
+                raise InputError(f"{given}: {cause}, or train with --features photos")
+            features = [box_features(scene, self.lexicon["categories"]) for scene in boxes]
+        return [vector.astype(np.float16)[None] for vector in features]
+
+    def worded(self, source: Array, hypothesis: Hypothesis) -> str:
+        return " ".join(self.words.decode(hypothesis.tokens))
+
+
+def _captions(shelf: Shelf, row: int) -> list[list[str]]:
+    return [line.split(" ") for line in shelf.text(row).split("\n")[1:]]

@@ -1,0 +1,1 @@
+"""Constituency parsing, as writing a linearised tree."""

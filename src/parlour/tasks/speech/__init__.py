@@ -1,0 +1,1 @@
+"""Speech: a phone for each frame of a recording."""

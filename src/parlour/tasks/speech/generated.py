@@ -1,0 +1,31 @@
+"""Generated speech: vowels as pairs of formants and fricatives as bands of noise."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from parlour.corpora.timit import RATE, Utterance
+
+VOWELS = {"iy": (280, 2250), "eh": (550, 1800), "aa": (720, 1100), "uw": (310, 870)}
+FRICATIVES = {"s": (5500, 7000), "sh": (2600, 3600)}
+SILENCE = "h#"
+
+
+def utterances(speakers: int = 20, each: int = 8) -> Iterator[Utterance]:
+    rng, formants = np.random.default_rng(0), VOWELS | FRICATIVES
+    for speaker in range(speakers):
+        pitch, stretch = rng.uniform(90, 220), rng.uniform(0.92, 1.08)
+        for _ in range(each):
+            names, sounds = [SILENCE, *rng.choice(list(formants), 8).tolist(), SILENCE], []
+            for name in names:
+                length = int(rng.uniform(0.06, 0.18) * RATE)
+                pulses = np.diff(np.floor(np.arange(length + 1) * pitch / RATE)) * 10
+                source = pulses if name in VOWELS else rng.normal(size=length)
+                hertz, width = np.fft.rfftfreq(length, 1 / RATE), 90 if name in VOWELS else 600
+                peaks = (
+                    np.exp(-(((hertz - stretch * f) / width) ** 2)) for f in formants.get(name, ())
+                )
+                sounds.append(np.fft.irfft(np.fft.rfft(source) * sum(peaks), length))
+            ends = np.cumsum([len(sound) for sound in sounds])
+            samples = np.concatenate(sounds) + 0.05 * rng.normal(size=ends[-1])
+            yield Utterance(str(speaker), samples, list(zip(ends / RATE, names, strict=True)))
