@@ -20,7 +20,7 @@ def best(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """
     width = scores.shape[-1]
     if width < 4 * BLOCK * count:
-        return scores.topk(min(count, width))
+        return scores.max(-1, keepdim=True) if count == 1 else scores.topk(min(count, width))
     if width % BLOCK:
         scores = torch.nn.functional.pad(scores, (0, -width % BLOCK), value=-torch.inf)
     blocks = scores.unflatten(-1, (-1, BLOCK)).amax(-1).topk(count).indices
@@ -35,13 +35,18 @@ def gumbel(starts: Tensor, width: int) -> Tensor:
 
     The rows are cut from one long table, as fresh noise would cost more than the model's step.
     """
-    return torch.embedding(_table(width).unfold(0, width, 1), starts)
+    return torch.embedding(_windows(width), starts)
 
 
 @cache
-def _table(width: int) -> Tensor:
+def _windows(width: int) -> Tensor:
     with torch.inference_mode(False):
-        return torch.from_numpy(np.random.default_rng(0).gumbel(size=STARTS + width)).float()
+        return _table(-(-width // STARTS) + 1).unfold(0, width, 1)
+
+
+@cache
+def _table(spans: int) -> Tensor:
+    return torch.from_numpy(np.random.default_rng(0).gumbel(size=spans * STARTS)).float()
 
 
 class Streams:

@@ -1,6 +1,8 @@
 """The recurrent decoder as a stepper: one token at a time, without gradients."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -9,7 +11,7 @@ from parlour.corpora.vocabulary import END
 from parlour.nets.arithmetic import Linear, autocast, frozen_linear
 from parlour.nets.decoder import Decoder, Encoded
 
-from .stepper import of_beams, of_inputs
+from .stepper import by_beam, of_inputs
 
 
 class FrozenDecoder:
@@ -38,15 +40,15 @@ class FrozenDecoder:
         return self.from_below[0](torch.embedding(self.embedding, tokens).to(self.dtype))
 
 
+@dataclass(frozen=True)
 class Memory:
-    """What attention looks at: [inputs, places, width], or per beam [inputs, beams, places, width]."""
+    """What attention looks at: [inputs, places, width], or [inputs, beams, places, width]."""
 
-    def __init__(self, frozen: FrozenDecoder, values: Tensor) -> None:
-        self.frozen, self.values, self.keys = frozen, values, frozen.keys(values)
+    keys: Tensor
+    values: Tensor
 
-    def extend(self, values: Tensor) -> None:
-        self.values = torch.cat([self.values, values], -2)
-        self.keys = torch.cat([self.keys, self.frozen.keys(values)], -2)
+    def map(self, change: Callable[[Tensor], Tensor]) -> "Memory":
+        return Memory(change(self.keys), change(self.values))
 
 
 class RecurrentStepper:
@@ -57,11 +59,12 @@ class RecurrentStepper:
         self.restart(encoded.summary, len(first))
         self.source: Memory | None = None
         self.said: Memory | None = None  # each beam's own
+        self.steps = 0
         if encoded.states is None or encoded.lengths is None:
             return
         states = encoded.states.to(frozen.dtype)
         if self.decoder.attention != "none":
-            self.source, self.padding = Memory(frozen, states), encoded.padding().to(frozen.dtype)
+            self.source, self.padding = self._memory(states), encoded.padding()
         if self.decoder.advances is not None:
             self.aligned = frozen.from_below[0](states.flatten(0, 1))
             self.cursor = torch.arange(len(states))[:, None] * states.shape[1]
@@ -75,13 +78,13 @@ class RecurrentStepper:
         )
 
     def step(self, tokens: Tensor) -> Tensor:
-        return self.logits(self.readout(tokens)).log_softmax(-1, dtype=torch.float32)
+        self.feed(tokens)
+        return self.logits().log_softmax(-1, dtype=torch.float32)
 
-    def logits(self, readout: Tensor) -> Tensor:
-        return self.frozen.output(readout)
-
-    def readout(self, tokens: Tensor) -> Tensor:
-        """A step short of the output layer."""
+    def feed(self, tokens: Tensor) -> None:
+        if self.steps and self.decoder.attention == "source and target":
+            self.remember(self.hidden[-1][:, :, None])
+        self.steps += 1
         frozen, gates = self.frozen, self.frozen.gates_of(tokens)
         if self.decoder.advances is not None:
             self.cursor = (self.cursor + self.decoder.advances[tokens]).minimum(self.last_place)
@@ -90,43 +93,55 @@ class RecurrentStepper:
             if layer:
                 gates = frozen.from_below[layer](self.hidden[layer - 1])
             gates += from_before(self.hidden[layer])
-            candidate = gates.chunk(4, -1)[2].tanh()
-            write, keep, _, show = gates.sigmoid_().chunk(4, -1)
-            self.cell[layer] = (keep * self.cell[layer]).addcmul_(write, candidate)
-            self.hidden[layer] = self.cell[layer].tanh().mul_(show)
-        output = self.hidden[-1]
-        if self.source is None:
-            return output
-        context = self._attend(self.source, output)
-        if self.decoder.attention == "source and target":
-            self.remember(output[:, :, None])
-        return frozen.blend(torch.cat([output, context], -1)).tanh_()
+            self.hidden[layer], self.cell[layer] = lstm_cell(gates, self.cell[layer])
+
+    def logits(self, inputs: Tensor | None = None) -> Tensor:
+        """Of the next token, for all inputs or only some."""
+
+        def some(state: Tensor) -> Tensor:
+            return state if inputs is None else of_inputs(state, inputs)
+
+        output = some(self.hidden[-1])
+        if self.source:
+            said = self.said and self.said.map(some)
+            context = _attend(output.float(), self.source.map(some), some(self.padding), said)
+            output = self.frozen.blend(torch.cat([output, context.to(output.dtype)], -1)).tanh_()
+        return self.frozen.output(output)
 
     def remember(self, states: Tensor) -> None:
-        if self.said is None:
-            self.said = Memory(self.frozen, states)
-        else:
-            self.said.extend(states)
+        """Add to what each beam attends to."""
+        new, old = self._memory(states), self.said
+        if old:
+            new = Memory(torch.cat([old.keys, new.keys], 2), torch.cat([old.values, new.values], 2))
+        self.said = new
 
-    def _attend(self, source: Memory, query: Tensor) -> Tensor:
-        scores = torch.baddbmm(self.padding, query, source.keys.mT)
-        if self.said is None:
-            return scores.softmax(-1) @ source.values
-        own_scores = (query[:, :, None] @ self.said.keys.mT)[:, :, 0]
-        weights = torch.cat([scores, own_scores], -1).softmax(-1)
-        shared, own = weights.tensor_split([scores.shape[2]], -1)
-        return shared @ source.values + (own[:, :, None] @ self.said.values)[:, :, 0]
+    def _memory(self, states: Tensor) -> Memory:
+        # Products as small as attention's are faster in fp32.
+        return Memory(self.frozen.keys(states).float(), states.float())
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
-        self.hidden = [of_beams(state, inputs, beams) for state in self.hidden]
-        self.cell = [of_beams(state, inputs, beams) for state in self.cell]
-        if source := self.source:
-            source.keys, source.values = (
-                of_inputs(s, inputs) for s in (source.keys, source.values)
-            )
-            self.padding = of_inputs(self.padding, inputs)
-        if said := self.said:
-            said.keys, said.values = (of_beams(s, inputs, beams) for s in (said.keys, said.values))
+        own = by_beam(inputs, beams, self.hidden[0].shape[1])
+        self.hidden, self.cell = list(map(own, self.hidden)), list(map(own, self.cell))
+        if self.source:
+            self.source = self.source.map(lambda state: of_inputs(state, inputs))
+            self.padding, self.said = of_inputs(self.padding, inputs), self.said and self.said.map(own)
         if self.decoder.advances is not None:
-            self.cursor = of_beams(self.cursor, inputs, beams)
-            self.last_place = of_inputs(self.last_place, inputs)
+            self.cursor, self.last_place = own(self.cursor), of_inputs(self.last_place, inputs)
+
+
+def lstm_cell(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    """The output and the new cell. It overwrites the gates."""
+    write, keep, candidate, show = gates.chunk(4, -1)
+    candidate = candidate.contiguous().tanh()
+    gates.sigmoid_()
+    cell = (keep * cell).addcmul_(write, candidate)
+    return cell.tanh().mul_(show), cell
+
+
+def _attend(query: Tensor, source: Memory, padding: Tensor, said: Memory | None) -> Tensor:
+    scores = torch.baddbmm(padding, query, source.keys.mT)
+    if said is None:
+        return torch.bmm(scores.softmax(-1), source.values)
+    own_scores = (query[:, :, None] @ said.keys.mT)[:, :, 0]
+    shared, own = torch.cat([scores, own_scores], -1).softmax(-1).tensor_split([scores.shape[2]], -1)
+    return torch.bmm(shared, source.values) + (own[:, :, None] @ said.values)[:, :, 0]

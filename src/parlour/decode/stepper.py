@@ -3,6 +3,7 @@
 A stepper is started on some inputs, with one beam each. All tensors begin [inputs, beams].
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -65,12 +66,12 @@ class Banned:
         """It is the same for every beam."""
 
 
-def of_beams(state: Tensor, inputs: Tensor, beams: Tensor) -> Tensor:
-    """Reorder a state that each beam has its own of."""
-    rows = (beams + inputs[:, None] * state.shape[1]).flatten()
-    return state.flatten(0, 1).index_select(0, rows).unflatten(0, beams.shape)
+def by_beam(inputs: Tensor, beams: Tensor, beams_before: int) -> Callable[[Tensor], Tensor]:
+    """What reorders a state that each beam has its own of."""
+    rows = beams.add(inputs[:, None], alpha=beams_before).flatten()
+    return lambda state: state.flatten(0, 1).index_select(0, rows).view(*beams.shape, *state.shape[2:])
 
 
 def of_inputs(state: Tensor, inputs: Tensor) -> Tensor:
     """Reorder a state that an input's beams share."""
-    return state if len(inputs) == len(state) else state[inputs]
+    return state if len(inputs) == len(state) else state.index_select(0, inputs)

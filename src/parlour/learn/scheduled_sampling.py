@@ -20,14 +20,13 @@ from .schedule import Schedule
 
 
 class Rollout(Protocol):
-    """A recurrent decoder, with its costly output layer apart."""
+    """A recurrent decoder that can be fed without paying for its output."""
 
-    def readout(self, tokens: Tensor) -> Tensor: ...
+    def feed(self, tokens: Tensor) -> None: ...
 
-    def logits(self, readout: Tensor) -> Tensor: ...
+    def logits(self, inputs: Tensor) -> Tensor: ...
 
 
-@torch.no_grad()
 def mix(
     start: Callable[[], Rollout], truth: Tensor, replaced: Tensor, noise_starts: Tensor | None
 ) -> Tensor:
@@ -35,16 +34,18 @@ def mix(
     steps, rows = replaced.T.nonzero().T
     if not len(steps):
         return truth
-    rollout, fed = start(), truth.T.contiguous()
-    # Rows to replace after each step, which need logits. The first token is never among them.
-    for step, own in enumerate(rows.split(steps.bincount().tolist())[1:]):
-        readout = rollout.readout(fed[step, :, None])
-        if len(own):
-            logits = rollout.logits(readout[own, 0])
-            if noise_starts is not None:
-                logits = gumbel(noise_starts[own, step], logits.shape[1]).add_(logits)
-            fed[step + 1, own] = best(logits, 1)[1][:, 0]
-    return fed.T
+    fed = truth.T[..., None].clone(memory_format=torch.contiguous_format)
+    with torch.inference_mode():
+        rollout = start()
+        # The rows to replace after each step. The first token is never among them.
+        for step, own in enumerate(rows.split(steps.bincount().tolist())[1:]):
+            rollout.feed(fed[step])
+            if len(own):
+                logits = rollout.logits(own)
+                if noise_starts is not None:
+                    logits = gumbel(noise_starts[own, step, None], logits.shape[2]).add_(logits)
+                fed[step + 1].index_copy_(0, own, best(logits, 1)[1][..., 0])
+    return fed[..., 0].T
 
 
 def sequence_loss(

@@ -1,10 +1,15 @@
 """Which precision, and which matrix product, is fastest on this machine."""
 
+import os
 from collections.abc import Callable
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
+
+# oneDNN keeps buffers for each shape that it has met, and length buckets have thousands of shapes.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
 
 Precision = Literal["auto", "bf16", "fp32"]
 Linear = Callable[[Tensor], Tensor]

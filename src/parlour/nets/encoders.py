@@ -64,4 +64,5 @@ class VectorEncoder(nn.Module):
         )
 
     def forward(self, sources: Tensor, lengths: Tensor) -> Encoded:
-        return Encoded(self.layers(sources[:, 0]))
+        states = self.layers(sources)
+        return Encoded(states[:, 0], states, lengths)

@@ -20,6 +20,8 @@ class Caption(SequenceRecipe):
     """What the model sees; photos if most of some caption file's are at hand."""
     model: str = "microsoft/resnet-50"
     """The network that looks at photos, by hub name or folder; or pixels, for a thumbnail."""
+    every_step: bool = True
+    """The LSTM sees the image at every step, not only at the start."""
     least_count: int = 4
     """Rarer words are unknown."""
     most_words: int = 8_857
@@ -38,6 +40,7 @@ class Caption(SequenceRecipe):
         return replace(
             self,
             features="photos",
+            every_step=False,
             most_examples=75_000,
             least_count=1,
             dropout=0.0,

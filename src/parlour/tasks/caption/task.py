@@ -1,6 +1,7 @@
 """Show and tell (Vinyals et al., 2015): an LSTM that starts from an image's fixed features.
 
-The features set the LSTM's first state, where the paper feeds them as a first word.
+The features set the LSTM's first state, where the paper feeds them as a first word. By default they
+are also added to every word.
 """
 
 from collections.abc import Callable, Sequence
@@ -49,9 +50,10 @@ class Captioner(SequenceTask):
 
     def build(self) -> EncoderDecoder:
         r, self.words = self.recipe, Vocabulary(self.lexicon["words"])
+        stays = torch.zeros(len(self.words), dtype=torch.long) if r.every_step else None
         return EncoderDecoder(
             VectorEncoder(self.lexicon["features"], r.width, r.dropout),
-            Decoder(len(self.words), r.width, r.layers, r.dropout),
+            Decoder(len(self.words), r.width, r.layers, r.dropout, advances=stays),
         )
 
     def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
