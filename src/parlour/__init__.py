@@ -1,6 +1,6 @@
 """Parlour trains dialogue agents to get things done."""
 
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,17 +22,14 @@ gymnasium.register(
 
 def load(run: str | PathLike[str]) -> Any:
     """What a run trained: an agent that can `start` a dialogue, or a model that can `predict`."""
-    from parlour.recipes import SEQUENCES, recipe_of
+    from parlour.recipes import open_writer, writes_sequences
+
+    if writes_sequences(fspath(run)):
+        return open_writer(fspath(run))
     from parlour.runs.folder import Run
-
-    opened = Run(Path(run))
-    if opened.config.get("recipe") in SEQUENCES:
-        from parlour.learn.sequence_task import SequenceTask
-
-        return SequenceTask.open(opened, recipe_of(opened))
     from parlour.tasks.concierge.agent import Agent
 
-    return Agent.load(opened)
+    return Agent.load(Run(Path(run)))
 
 
 def __getattr__(name: str) -> Any:

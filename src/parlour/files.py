@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import secrets
 import shutil
 import tomllib
@@ -10,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from pydantic import BaseModel, ValidationError
 
 from parlour.errors import InputError, first_problem
@@ -43,10 +44,24 @@ def read_toml(path: Path, schema: type[Model]) -> Model:
 
 
 def decode(data: bytes, place: object) -> str:
+    return str(_as_text(data, place))
+
+
+def encoding_of(beginning: bytes, place: object) -> str:
+    encoding = _as_text(beginning, place).encoding
+    return "utf-8-sig" if encoding in ("utf_8", "ascii") else encoding
+
+
+def _as_text(data: bytes, place: object) -> CharsetMatch:
     text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
     if (best := text.best()) is None:
         raise InputError(f"{place}: not a text file; save it as UTF-8")
-    return str(best)
+    return best
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run text that begins like a formula."""
+    return re.sub(r"^(?=\s*[=+@-])", "'", text)
 
 
 @contextmanager

@@ -1,17 +1,40 @@
-"""Every recipe, by its name. None of these imports loads torch."""
+"""Every recipe by its name, and the models that they make. Torch loads only to open one."""
 
+from pathlib import Path
 from typing import Any
 
 from parlour.learn.recipe import SequenceRecipe
 from parlour.runs.folder import Run
 from parlour.tasks.caption.recipe import Caption
+from parlour.tasks.chat.recipe import HUB, Chat
 from parlour.tasks.concierge.recipe import RECIPES as CONCIERGE
 from parlour.tasks.parse.recipe import Parse
 from parlour.tasks.speech.recipe import Speech
 
-SEQUENCES: dict[str, type[SequenceRecipe]] = {"caption": Caption, "parse": Parse, "speech": Speech}
+SEQUENCES: dict[str, type[SequenceRecipe]] = {
+    "caption": Caption,
+    "parse": Parse,
+    "speech": Speech,
+    "chat": Chat,
+}
 RECIPES: dict[str, Any] = {**CONCIERGE, **SEQUENCES}
 
 
 def recipe_of(run: Run) -> Any:
     return run.recipe(RECIPES)
+
+
+def writes_sequences(name: str) -> bool:
+    """Whether this names a Hugging Face model, or a run of one of the sequence recipes."""
+    is_run = Path(name, "config.json").is_file()
+    return name.startswith(HUB) or (is_run and Run(Path(name)).config.get("recipe") in SEQUENCES)
+
+
+def open_writer(name: str) -> Any:
+    if name.startswith(HUB):
+        from parlour.tasks.chat.hub import HubTalker
+
+        return HubTalker(name.removeprefix(HUB))
+    from parlour.learn.sequence_task import SequenceTask
+
+    return SequenceTask.open(run := Run(Path(name)), run.recipe(SEQUENCES))

@@ -13,6 +13,8 @@ COMMANDS = {
     "resume": "continue an interrupted run",
     "eval": "score a run or a built-in policy",
     "predict": "caption, parse, transcribe or reply",
+    "talk": "converse with a chat model in the terminal",
+    "rate": "write a blind sheet for people to compare two systems (new), or count it (tally)",
     "judge": "judge saved dialogues",
     "compare": "set runs side by side, with intervals and learning curves",
     "study": "run recipes x settings x seeds, then compare them",

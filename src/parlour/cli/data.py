@@ -1,17 +1,16 @@
 """parlour data"""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from tyro.conf import Positional
 
-from parlour.corpora.dialogues import Corpus, read_corpus
 from parlour.corpora.public import download
+from parlour.corpora.summary import Summary, of_dialogues, summarise
 from parlour.errors import InputError, unknown
 from parlour.runs.report import Section
 
-from .terminal import Json, answer, errors, parse
+from .terminal import Json, answer, errors, log, parse
 
 
 @dataclass(frozen=True)
@@ -43,29 +42,25 @@ def main(arguments: list[str]) -> None:
     elif verb == "show":
         show = parse(Show, "data show", flags)
         with errors.status("Reading"):
-            corpus = read_corpus(show.path)
-        _describe(corpus, show.path, show.json)
+            summary = summarise(show.path)
+        _describe(summary, show.path, show.json)
     elif verb == "get":
         get = parse(Get, "data get", flags)
         folder = get.out or Path("data", get.name)
         with errors.status("Downloading"):
             corpus = download(get.name, folder, get.mirror)
-        _describe(corpus, folder, get.json)
+        _describe(of_dialogues(corpus), folder, get.json)
     else:
         raise InputError(unknown("data command", verb, ["show", "get"]))
 
 
-def _describe(corpus: Corpus, path: Path, as_json: bool) -> None:
-    turns = [turn for dialogue in corpus.dialogues for turn in dialogue.turns]
-    splits = Counter(dialogue.split or "none" for dialogue in corpus.dialogues)
-    labelled = sum(turn.acts is not None for turn in turns)
-    facts = {"path": str(path), "format": corpus.format, "records": len(corpus.dialogues)}
-    facts |= {"turns": len(turns), "turns_with_acts": labelled, "splits": dict(splits)}
-    rows = [
-        ("format", corpus.format),
-        ("dialogues", f"{len(corpus.dialogues):,}"),
-        ("splits", ", ".join(f"{name} {count:,}" for name, count in splits.items())),
-        ("turns", f"{len(turns):,}, of which {labelled:,} have acts"),
-    ]
-    opening = [(turn.speaker, turn.text) for turn in corpus.dialogues[0].turns[:4]]
-    answer(as_json, facts, lambda: [Section(str(path), (), rows), Section("It opens", (), opening)])
+def _describe(summary: Summary, path: Path, as_json: bool) -> None:
+    for note in summary.notes:
+        log(note)
+    facts = {"path": str(path), "format": summary.format, "records": summary.records}
+    rows = [("format", summary.format), (summary.unit, f"{summary.records:,}")]
+    for name, count in summary.counts.items():
+        parts = count.items() if isinstance(count, dict) else [("", count)]
+        rows.append((name.replace("_", " "), ", ".join(f"{k} {n:,}".strip() for k, n in parts)))
+    sections = [Section(str(path), (), rows), Section("It opens", (), summary.opening)]
+    answer(as_json, facts | summary.counts, lambda: sections)

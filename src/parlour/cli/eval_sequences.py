@@ -10,6 +10,7 @@ from parlour.decode.settings import Decoding
 from parlour.errors import require_within
 from parlour.runs.folder import Run
 from parlour.runs.measures import summarise
+from parlour.tasks.chat.recipe import HUB
 
 from .models import open_model
 from .terminal import Json, answer, errors, saving
@@ -23,8 +24,8 @@ class Eval:
     """A run's folder, or hf:NAME for a Hugging Face causal model."""
     data: tuple[Path, ...] = ()
     """Another corpus: its test split if it names one, else all that the run has not met."""
-    examples: Annotated[int, arg(aliases=["-n"])] = 5_000
-    """The most to score."""
+    examples: Annotated[int | None, arg(aliases=["-n"])] = None
+    """The most to score; as many as in the run's own score if left out."""
     seed: int = 0
     """Seeds the decoders that sample."""
     save: Path | None = None
@@ -35,13 +36,15 @@ class Eval:
 
 def main(arguments: list[str]) -> None:
     args, model = open_model(Eval, "eval", arguments)
-    require_within(args, 1, 10**6, "examples")
+    if args.examples is not None:
+        require_within(args, 1, 10**6, "examples")
     require_within(args, 0, 2**63 - 1, "seed")
     from parlour.learn.sequence_training import evaluate
 
     with saving(args.save) as keep, errors.status("Scoring"):
-        run = Run(Path(args.run))
-        scored = evaluate(run, model, args.data, args.examples, args.decoding, args.seed)
+        asked = (args.data, args.examples, args.decoding, args.seed)
+        is_hub = args.run.startswith(HUB)
+        scored = model.evaluate(*asked) if is_hub else evaluate(Run(Path(args.run)), model, *asked)
         for output in scored.outputs if keep else ():
             keep(output)
     answer(args.json, scored.scores, lambda: summarise(scored.scores, scored.outputs[:5]))

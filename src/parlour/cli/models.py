@@ -1,25 +1,23 @@
 """Open the model that a command names. Its own way of decoding is the flags' default."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from parlour.errors import InputError
-from parlour.learn.recipe import SequenceRecipe
-from parlour.recipes import SEQUENCES, recipe_of
+from parlour.recipes import SEQUENCES, open_writer
 from parlour.runs.folder import Run
+from parlour.tasks.chat.recipe import HUB, HUB_DECODING
 
-from .terminal import parse
+from .terminal import errors, parse
 
 
-def open_model(kind: Any, command: str, arguments: list[str]) -> tuple[Any, Any]:
-    name = parse(kind, command, arguments).run
-    recipe = recipe_of(run := Run(Path(name)))
-    if not isinstance(recipe, SequenceRecipe):
-        raise InputError(
-            f"{name} is a {run.config['recipe']} run; {command} takes {', '.join(SEQUENCES)}"
-        )
-    args = parse(kind, command, arguments, replace(kind(name), decoding=recipe.decoding))
-    from parlour.learn.sequence_task import SequenceTask
-
-    return args, SequenceTask.open(run, recipe)
+def open_model(
+    kind: Any, command: str, arguments: list[str], recipes: Collection[str] = SEQUENCES
+) -> tuple[Any, Any]:
+    name, decoding = parse(kind, command, arguments).run, HUB_DECODING
+    if not name.startswith(HUB):
+        decoding = Run(Path(name)).recipe({key: SEQUENCES[key] for key in recipes}).decoding
+    args = parse(kind, command, arguments, replace(kind(name), decoding=decoding))
+    with errors.status("Loading"):
+        return args, open_writer(name)

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import sys
 import tarfile
 import zipfile
@@ -17,7 +18,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from parlour.errors import InputError, needs_extra
-from parlour.files import decode
+from parlour.files import decode, encoding_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -26,6 +27,8 @@ else:
 
 MOST_BYTES = 2**31  # of a file that is read whole, unpacked
 MOST_GROWTH = 200  # of a 7z archive, which must be unpacked to a temporary file
+MOST_LINE = 2**24
+HEAD = 2**18  # bytes by which a format or an encoding is known
 MOST_NESTING = 4
 MOST_FILES = 1_000_000
 
@@ -60,6 +63,28 @@ class Entry:
     def text(self) -> str:
         return decode(self.read(), self.place)
 
+    def head(self) -> bytes:
+        with self.open() as file:
+            return file.read(HEAD)
+
+    def lines(self) -> Iterator[str]:
+        """As a stream, each with its ending."""
+        head, number = self.head(), 0
+        whole_lines = re.match(rb".*\n\0?", head, re.DOTALL) if len(head) == HEAD else None
+        encoding = encoding_of(whole_lines[0] if whole_lines else head, self.place)
+        try:
+            with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:  # type: ignore[type-var]
+                for number, line in enumerate(iter(partial(text.readline, MOST_LINE), ""), 1):
+                    if len(line) == MOST_LINE:
+                        raise InputError(
+                            f"{self.place}, line {number}: over {MOST_LINE:,} characters"
+                        )
+                    yield line
+        except UnicodeError:
+            raise InputError(
+                f"{self.place}, after line {number}: not text; save it as UTF-8"
+            ) from None
+
     def json(self, skip: int = 0, **options: Any) -> Any:
         try:
             return json.loads(self.read()[skip:], **options)
@@ -87,6 +112,14 @@ def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
     wanted = {*endings, *_PACKED}
     for file in dict.fromkeys(files_under(*paths)):
         yield from _unpack(Entry(file.name.lower(), str(file), partial(file.open, "rb")), wanted, 0)
+
+
+def one_file(path: Path) -> Entry:
+    """Whatever its ending, and compressed or not."""
+    entries = walk([path], [suffix.lower() for suffix in ("", *path.suffixes)])
+    if path.is_dir() or not (entry := next(entries, None)):
+        raise InputError(f"{path}: expected a file")
+    return entry
 
 
 def list_download(*paths: Path) -> list[Entry]:

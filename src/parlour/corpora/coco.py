@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
@@ -42,10 +43,17 @@ def read_scenes(paths: Sequence[Path]) -> list[Scene]:
     scenes: dict[tuple[str, str], Scene] = {}
     for entry in walk(paths, [".json"]):
         content = entry.json(object_hook=_drop_unused)
-        if isinstance(content, dict) and {"images", "annotations"} <= set(content):
-            if "keypoints" not in entry.name:  # they box only people
-                _add(scenes, content, entry.place)
+        is_coco = isinstance(content, dict) and {"images", "annotations"} <= set(content)
+        if is_coco and "keypoints" not in entry.name:  # those box only people
+            _add(scenes, content, entry.place)
     return list(scenes.values())
+
+
+def opens_like(head: bytes) -> bool:
+    first_key = rb'\W*\{\s*"(info|licenses|images|annotations|categories)"'
+    return re.match(first_key, head) is not None and (
+        b'"image_id"' in head or b'"file_name"' in head
+    )
 
 
 def _drop_unused(record: dict[str, Any]) -> dict[str, Any]:

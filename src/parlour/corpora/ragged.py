@@ -26,12 +26,22 @@ def writing_rows(path: Path) -> Iterator[Callable[[bytes], None]]:
 
 class Rows:
     def __init__(self, path: Path) -> None:
+        self.path = path
         self.bytes, self.ends = mapped(path, "u1"), mapped(path.with_suffix(".ends"), "<i8")
         if not len(self.ends) or self.ends[-1] != len(self.bytes):
             raise InputError(f"{path} is cut short; delete {path.parent}, which is only a cache")
 
     def __len__(self) -> int:
         return len(self.ends) - 1
+
+    def __iter__(self) -> Iterator[bytes]:
+        """From the files, since pages of a map would count as this process's memory."""
+        with self.path.open("rb") as rows, self.path.with_suffix(".ends").open("rb") as ends:
+            start = int.from_bytes(ends.read(8), "little")
+            while block := np.fromfile(ends, "<i8", 2**16).tolist():
+                for end in block:
+                    yield rows.read(end - start)
+                    start = end
 
     def __getitem__(self, row: int) -> Array:
         return self.bytes[self.ends[row] : self.ends[row + 1]]

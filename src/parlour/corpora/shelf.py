@@ -84,6 +84,9 @@ class Shelf:
     def text(self, row: int) -> str:
         return self._texts[row].tobytes().decode()
 
+    def texts(self) -> Iterator[str]:
+        return map(bytes.decode, self._texts)
+
     def numbers(self, row: int) -> Array:
         return self._numbers[row].view("<f2").reshape(-1, self.facts["features"])
 
@@ -92,7 +95,7 @@ class Shelf:
         return np.union1d(self.index["group"][rows], self.index["text"][rows])
 
     def unmet(self, marks: Array) -> Array:
-        """Rows to score: the corpus's own test split or else all, less any that bear these marks."""
+        """Rows to score: the corpus's own test split or else all, less any with these marks."""
         rows = self.test if self.facts["names_test"] else np.arange(min(len(self), 4 * CHUNK))
         index = self.index[rows]
         return rows[~(np.isin(index["group"], marks) | np.isin(index["text"], marks))]

@@ -13,7 +13,8 @@ from .records import split_in
 WORD = "XX"  # stands for any word and its tag in a linearised tree
 MOST_WORDS = 400
 ROOTS = ("", "ROOT", "TOP", "S1")
-_TREES, _MAYBE_TREES = (".mrg", ".ptb", ".tree", ".trees", ".penn"), ("", ".txt", ".clean")
+_TREES = (".mrg", ".ptb", ".tree", ".trees", ".penn")
+ENDINGS = (*_TREES, "", ".txt", ".clean")
 _TOKEN = re.compile(r"^\*x\*.*|\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|\)|[^\s()]+", re.M)
 
 
@@ -88,9 +89,12 @@ def _unrooted(tree: Tree) -> Tree:
 
 
 def tree_files(paths: Sequence[Path]) -> Iterator[Entry]:
-    for entry in walk(paths, (*_TREES, *_MAYBE_TREES)):
-        if entry.name.endswith(_TREES) or re.match(r"\s*\(\s*[A-Z1]*\s*\(", entry.text()):
-            yield entry
+    return filter(has_trees, walk(paths, ENDINGS))
+
+
+def has_trees(entry: Entry) -> bool:
+    opening = rb"[\s\0\xef\xbb\xbf\xfe\xff]*\([\s\0A-Z1]*\("  # in any encoding
+    return entry.name.endswith(_TREES) or re.match(opening, entry.head()) is not None
 
 
 def splits_of(names: list[str]) -> list[str]:

@@ -69,7 +69,9 @@ class Banned:
 def by_beam(inputs: Tensor, beams: Tensor, beams_before: int) -> Callable[[Tensor], Tensor]:
     """What reorders a state that each beam has its own of."""
     rows = beams.add(inputs[:, None], alpha=beams_before).flatten()
-    return lambda state: state.flatten(0, 1).index_select(0, rows).view(*beams.shape, *state.shape[2:])
+    return lambda state: (
+        state.flatten(0, 1).index_select(0, rows).view(*beams.shape, *state.shape[2:])
+    )
 
 
 def of_inputs(state: Tensor, inputs: Tensor) -> Tensor:

@@ -1,10 +1,8 @@
-"""What a task that writes sequences must supply, and what it then has: a model that decodes."""
+"""What a task must supply to be trained on the shared encoder and decoder."""
 
-import json
-import zlib
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -16,12 +14,10 @@ import torch
 from parlour.compiled import Array
 from parlour.corpora.shelf import Facts, Shelf
 from parlour.corpora.vocabulary import START
-from parlour.decode.choosing import Streams
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
-from parlour.decode.search import like_lengths, search
+from parlour.decode.search import like_lengths
 from parlour.decode.settings import Decoding
-from parlour.decode.stepper import Constrained, Constraint, Hypothesis, Stepper
-from parlour.errors import InputError
+from parlour.decode.stepper import Constrained, Constraint, Stepper
 from parlour.nets.decoder import EncoderDecoder
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
@@ -29,25 +25,19 @@ from parlour.runs.tensors import read_tensors
 from .batches import PADDING, Batch, Example, padded
 from .learner import set_weights
 from .recipe import SequenceRecipe
+from .writer import Scored, Writer
 
 LEXICON = "lexicon.safetensors"
-MOST_ROWS, MOST_PLACES = 320, 8_192  # beams, and places of their sources, decoded at a time
 
 
-@dataclass(frozen=True)
-class Scored:
-    scores: dict[str, Any]
-    outputs: list[dict[str, Any]]  # each with its input, output and reference
-
-
-class SequenceTask(ABC):
+class SequenceTask(Writer):
     measure: ClassVar[str]  # the score that runs are compared by
     validated_by: ClassVar[str]  # and the one that picks the best checkpoint
     groups: ClassVar[str]  # what its data is split by
 
     def __init__(self, recipe: Any, lexicon: Facts) -> None:
         """The lexicon is what the training data fixed, such as the vocabulary."""
-        self.recipe, self.lexicon = recipe, lexicon
+        self.recipe, self.lexicon, self.decoding = recipe, lexicon, recipe.decoding
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
             self.network = self.build().eval()
@@ -71,30 +61,11 @@ class SequenceTask(ABC):
     def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored: ...
 
     @abstractmethod
-    def sources(self, given: Any, place: str) -> list[Any]:
-        """What the network reads, from one of a user's inputs."""
-
-    @abstractmethod
-    def worded(self, source: Any, hypothesis: Hypothesis) -> Any: ...
-
-    @abstractmethod
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint: ...
 
-    @classmethod
-    def require_decoder(cls, decoding: Decoding) -> None:
-        if decoding.reranks:
-            cause = "is for chat; use greedy, sample or beam"
-            raise InputError(f"--decoder {decoding.decoder} {cause}")
-
     def validate(self, shelf: Shelf, rows: Array) -> float:
-        greedy = replace(self.recipe.decoding, decoder="greedy", n_best=1)
+        greedy = replace(self.decoding, decoder="greedy", n_best=1)
         return self.score(shelf, rows, greedy, 0).scores[self.validated_by]
-
-    def limit(self, source_length: int, decoding: Decoding) -> int:
-        return decoding.most_tokens
-
-    def numbers(self, source: Any) -> Array:
-        return source
 
     @staticmethod
     def kind_of(recipe: SequenceRecipe) -> type["SequenceTask"]:
@@ -123,25 +94,6 @@ class SequenceTask(ABC):
         return Constrained(stepper, self.constraint(lengths, decoding))
 
     @torch.inference_mode()
-    def decode(
-        self,
-        sources: Sequence[Any],
-        decoding: Decoding,
-        seed: int = 0,
-        start_rivals: Callable[[], Stepper] | None = None,
-    ) -> list[list[Hypothesis]]:
-        self.require_decoder(decoding)
-        arrays, found = [self.numbers(source) for source in sources], {}
-        lengths = [len(array) for array in arrays]
-        for batch in like_lengths(lengths, MOST_ROWS // decoding.rows, MOST_PLACES):
-            stepper = self.start([arrays[i] for i in batch], decoding)
-            limits = [self.limit(lengths[i], decoding) for i in batch]
-            streams = Streams(seed, [zlib.crc32(arrays[i].tobytes()) for i in batch])
-            hypotheses = search(stepper, limits, decoding, streams, start_rivals)
-            found.update(zip(batch, hypotheses, strict=True))
-        return [found[index] for index in range(len(arrays))]
-
-    @torch.inference_mode()
     def given_the_truth(self, examples: Sequence[Example]) -> Array:
         """For each example, fed its true history: its loss, its wrong guesses, and its tokens."""
         totals = np.zeros((len(examples), 3))
@@ -158,21 +110,3 @@ class SequenceTask(ABC):
             wrong = real & (torch.from_numpy(logits.numpy().argmax(-1)) != batch.targets)
             totals[rows] = torch.stack([losses.view_as(real), wrong, real], -1).sum(1).numpy()
         return totals
-
-    def n_best(
-        self, inputs: Sequence[tuple[Any, str]], decoding: Decoding, seed: int = 0
-    ) -> list[list[dict[str, Any]]]:
-        """Each input comes with the place that a message about it should name."""
-        sources = [source for given, place in inputs for source in self.sources(given, place)]
-        return [
-            [{"output": self.worded(source, h), "score": h.score, "cut": not h.ended} for h in hs]
-            for source, hs in zip(sources, self.decode(sources, decoding, seed), strict=True)
-        ]
-
-    def predict(self, inputs: Sequence[Any], seed: int = 0, **decoding: Any) -> list[Any]:
-        """The best output for each input. Keywords replace the run's settings for decoding."""
-        if isinstance(inputs, str | Path):
-            raise InputError(f"predict takes a list of inputs, such as [{json.dumps(str(inputs))}]")
-        placed = [(given, f"input {number}") for number, given in enumerate(inputs, 1)]
-        found = self.n_best(placed, replace(self.recipe.decoding, **decoding), seed)
-        return [hypotheses[0]["output"] for hypotheses in found]

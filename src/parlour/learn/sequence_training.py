@@ -25,9 +25,10 @@ from .batches import POOL, Buckets, shuffled
 from .learner import Progress, set_weights, weights_of
 from .recipe import SequenceRecipe
 from .scheduled_sampling import sequence_loss
-from .sequence_task import LEXICON, Scored, SequenceTask
+from .sequence_task import LEXICON, SequenceTask
 from .session import Session, Watcher, cpu_threads
 from .supervised import Supervised
+from .writer import Scored
 
 MET = "met.safetensors"  # marks of what was trained or validated on, which no score may include
 
@@ -76,7 +77,12 @@ def own_corpus(run: Run, task: SequenceTask) -> Shelf:
 
 
 def evaluate(
-    run: Run, task: SequenceTask, data: tuple[Path, ...], most: int, decoding: Decoding, seed: int
+    run: Run,
+    task: SequenceTask,
+    data: tuple[Path, ...],
+    most: int | None,
+    decoding: Decoding,
+    seed: int,
 ) -> Scored:
     """On the run's own test split, or on what it has not met of another corpus."""
     if not data:
@@ -87,10 +93,8 @@ def evaluate(
         rows = shelf.unmet(read_tensors(run.folder / MET)[0]["marks"])
         if not len(rows):
             raise InputError(f"{', '.join(map(str, data))}: the run was trained on all of it")
-    scored = task.score(shelf, rows[:most], decoding, seed)
-    named = ", ".join(path.name for path in data or task.recipe.data) or "generated"
-    about = {"measure": task.measure, "data": named, "decoder": decoding.decoder}
-    return replace(scored, scores=about | scored.scores)
+    scored = task.score(shelf, rows[: most or task.recipe.test_examples], decoding, seed)
+    return scored.labelled(task.measure, data or task.recipe.data, decoding)
 
 
 class SequenceTraining:
@@ -170,7 +174,7 @@ class SequenceTraining:
         set_weights(task.network.eval(), session.best, run.weights)
         task.forget_frozen()
         self.watcher.progress(1, "scoring")
-        scored = evaluate(run, task, (), recipe.test_examples, recipe.decoding, recipe.seed)
+        scored = evaluate(run, task, (), None, recipe.decoding, recipe.seed)
         scores = scored.scores | {"epochs_to_best": best["epoch"], f"validation_{key}": best[key]}
         facts = [
             ("learnt", f"{recipe.learning.steps:,} updates on {len(self.rows):,} examples"),

@@ -26,9 +26,8 @@ class Caption(SequenceRecipe):
     """Rarer words are unknown."""
     most_words: int = 8_857
     """The largest vocabulary."""
-    dropout: float = 0.5
-    epochs: int = 40
-    learning: Descent = Descent(steps=4_000, batch=64, learning_rate=2e-3, l2=0.0)
+    epochs: int = 60
+    learning: Descent = Descent(steps=3_000, batch=64, learning_rate=5e-3, l2=0.0)
     feeding: Schedule = Schedule(last_epsilon=0.75)
     decoding: Decoding = Decoding(beam=3, most_tokens=24)
 

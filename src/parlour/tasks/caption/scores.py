@@ -52,7 +52,7 @@ def bleu4(total: Array) -> float:
 
 
 def cider(captions: Sequence[Words], references: Sequence[Sequence[Words]]) -> Array:
-    """Each image's score. An n-gram counts for less, the more of these images' references have it."""
+    """Each image's score. An n-gram counts for less, the more of these images have it."""
     scores = np.zeros(len(captions))
     for order in ORDERS:
         counted = [[_grams(reference, order) for reference in image] for image in references]

@@ -1,0 +1,1 @@
+"""Readers that stream pairs of prompt and reply."""

@@ -1,0 +1,86 @@
+"""Recognise each file of some corpora by its content, and stream all their pairs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from parlour.errors import needs_extra
+
+from ..archive import Entry, walk
+from ..dialogues import read_corpus
+from . import lines
+from .pairs import Pair, Skipped, consecutive, one_line
+from .threads import Threads
+
+ENDINGS = ("", ".txt", ".json", ".jsonl", ".ndjson", ".xml", ".srt", ".csv", ".tsv")
+_MESSAGES = re.compile(r'\s*(\{[^\n]*"(messages|prompt)"\s*:|\[\s?\{\s?"(role|content)")', re.I)
+_REDDIT = re.compile(r'^\{[^\n]*"(link_id|num_comments)"\s*:', re.M)
+
+
+def format_of(entry: Entry) -> str | None:
+    """`chat messages` and `prompts and replies` are a user's own."""
+    ending = Path(entry.name).suffix
+    if ending in (".csv", ".tsv", ".srt"):
+        return "subtitles" if ending == ".srt" else "prompts and replies"
+    head = entry.head().decode(errors="ignore").replace("\0", "").lstrip("\N{BYTE ORDER MARK}")
+    if ending == ".xml":
+        root = re.search(r"<(posts|comments|document)\b", head)
+        return root and ("opus subtitles" if root[1] == "document" else "stack exchange")
+    if _REDDIT.search(head):
+        return "reddit"
+    if ending in (".jsonl", ".ndjson") or _MESSAGES.match(head):
+        return "chat messages"
+    return "dailydialog" if "__eou__" in head else None
+
+
+class Mixture:
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.paths, self.skipped, self.formats = paths, Skipped(), set[str]()
+        self._reddit, self._sites = Threads(), defaultdict[str, Threads](Threads)
+
+    def __iter__(self) -> Iterator[Pair]:
+        for path in self.paths:
+            known = ((e, name) for e in walk([path], ENDINGS) if (name := format_of(e)))
+            is_read = False
+            for entry, name in known:
+                self.formats.add(name)
+                is_read = True
+                yield from self._read(entry, name)
+            if not is_read:
+                yield from self._dialogues(path)
+        yield from self._reddit.pairs(self.skipped)
+        for threads in self._sites.values():
+            from . import stack_exchange
+
+            yield from stack_exchange.pairs(threads, self.skipped)
+
+    def _read(self, entry: Entry, name: str) -> Iterator[Pair]:
+        """A thread's messages may be in any file, so their pairs wait until all are read."""
+        match name:
+            case "dailydialog":
+                return lines.from_dailydialog(entry)
+            case "chat messages":
+                return lines.from_messages(entry, self.skipped)
+            case "prompts and replies":
+                return lines.from_table(entry, self.skipped)
+        with needs_extra("chat"):
+            from . import reddit, stack_exchange, subtitles
+        match name:
+            case "subtitles":
+                return subtitles.from_subrip(entry)
+            case "opus subtitles":
+                return subtitles.from_opus(entry)
+            case "reddit":
+                self._reddit.add(reddit.messages(entry, self.skipped))
+            case "stack exchange":
+                site = self._sites[stack_exchange.site_of(entry)]
+                site.add(stack_exchange.messages(entry, self.skipped))
+        return iter(())
+
+    def _dialogues(self, path: Path) -> Iterator[Pair]:
+        corpus = read_corpus(path)
+        self.formats.add(corpus.format)
+        for dialogue in corpus.dialogues:
+            turns = [text for turn in dialogue.turns if (text := one_line(turn.text))]
+            yield from consecutive(turns, dialogue.group or "\n".join(turns), dialogue.split)

@@ -1,0 +1,71 @@
+"""Film subtitles, as OPUS XML or SubRip. Nothing says who speaks: a line replies to the last."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePath
+
+import srt
+
+from parlour.errors import InputError
+
+from ..archive import Entry
+from .markup import from_tokens, without_tags
+from .pairs import Pair, consecutive
+from .xml import elements
+
+PAUSE = 6.0  # seconds of silence that end a conversation
+Line = tuple[float, float, str]  # its start, end and text
+_NOT_SPEECH = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|^\W*[A-Z][A-Z .]+:|[♪♫#].*")
+_CREDIT = re.compile(r"www\.|https?:|subtitle[sd] by|sync(ed)? by|opensubtitles", re.I)
+
+
+def from_opus(entry: Entry) -> Iterator[Pair]:
+    def lines() -> Iterator[Line]:
+        end = 0.0
+        for sentence in elements(entry, "s"):
+            start = end
+            for time in sentence.iter("time"):
+                # Volunteers' times are often malformed, and only mark pauses.
+                if clock := re.match(r"(\d\d?):(\d\d):(\d\d)", time.get("value", "")):
+                    end = 3600 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
+                    is_opening = time is sentence[0] and time.get("id", "").endswith("S")
+                    start = end if is_opening else start
+            yield start, end, " ".join(sentence.itertext())
+
+    return _conversations(lines(), entry)
+
+
+def from_subrip(entry: Entry) -> Iterator[Pair]:
+    text = entry.text().replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        cues = list(srt.parse(text))
+    except srt.SRTParseError as error:
+        line = text.count("\n", 0, error.expected_start) + 1
+        raise InputError(f"{entry.place}, line {line}: not a SubRip cue") from None
+    lines = (
+        (cue.start.total_seconds(), cue.end.total_seconds(), speech)
+        for cue in cues
+        for speech in re.split(r"^\s*-", without_tags(cue.content), flags=re.M)
+    )
+    return _conversations(lines, entry)
+
+
+def _conversations(lines: Iterable[Line], entry: Entry) -> Iterator[Pair]:
+    # OPUS keeps a film's uploads together, in YEAR/FILM/.
+    place = PurePath(entry.place)
+    is_filed = place.parent.name.isdigit() and place.parent.parent.name.isdigit()
+    film = f"film {place.parent.name if is_filed else entry.name.split('.')[0]}"
+    turns, last_end = list[str](), 0.0
+    for start, end, spoken in lines:
+        text = from_tokens(_NOT_SPEECH.sub("", " ".join(spoken.split()))).lstrip("-. ")
+        if _CREDIT.search(text) or not any(map(str.isalnum, text)):
+            continue
+        if start - last_end > PAUSE:
+            yield from consecutive(turns, film)
+            turns = []
+        if turns and text[0].islower() and not re.search(r"[!?]$|[^.]\.$", turns[-1]):
+            turns[-1] = from_tokens(f"{turns[-1].removesuffix('...')} {text}")
+        else:
+            turns.append(text)
+        last_end = end
+    yield from consecutive(turns, film)

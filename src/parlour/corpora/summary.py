@@ -1,0 +1,96 @@
+"""What a corpus holds, whichever kind it is."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from . import coco, timit, treebank
+from .archive import Entry, walk
+from .dialogues import Corpus, read_corpus
+from .replies import lines, mixture
+from .sheets import find_header
+
+SAMPLED_FILES = 2_000
+
+
+@dataclass(frozen=True)
+class Summary:
+    format: str
+    unit: str
+    records: int
+    opening: list[tuple[str, str]]
+    counts: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def summarise(path: Path) -> Summary:
+    entries = walk([path], {*mixture.ENDINGS, *treebank.ENDINGS, ".phn"})
+    reader = next(filter(None, map(_reader_of, islice(entries, SAMPLED_FILES))), None)
+    return reader(path) if reader else of_dialogues(read_corpus(path))
+
+
+def _reader_of(entry: Entry) -> Any:
+    if entry.name.endswith(".phn"):
+        return _recordings
+    if treebank.has_trees(entry):
+        return _trees
+    if entry.name.endswith((".csv", ".tsv")):  # other corpora have tables beside them
+        return _replies if find_header(entry, lines.PROMPTS, lines.REPLIES) else None
+    if mixture.format_of(entry):
+        return _replies
+    return _scenes if entry.name.endswith(".json") and coco.opens_like(entry.head()) else None
+
+
+def of_dialogues(corpus: Corpus) -> Summary:
+    turns = [turn for dialogue in corpus.dialogues for turn in dialogue.turns]
+    counts = {
+        "turns": len(turns),
+        "turns_with_acts": sum(turn.acts is not None for turn in turns),
+        "splits": dict(Counter(dialogue.split or "none" for dialogue in corpus.dialogues)),
+    }
+    opening = [(turn.speaker, turn.text) for turn in corpus.dialogues[0].turns[:4]]
+    return Summary(corpus.format, "dialogues", len(corpus.dialogues), opening, counts)
+
+
+def _replies(path: Path) -> Summary:
+    pairs, splits, opening = mixture.Mixture([path]), Counter[str](), []
+    for pair in pairs:
+        splits[pair.split or "none"] += 1
+        opening = opening or [("prompt", pair.prompt), ("reply", pair.reply)]
+    name, counts = " + ".join(sorted(pairs.formats)), {"splits": dict(splits)}
+    counts["skipped"] = dict(+pairs.skipped.counts)
+    return Summary(name, "replies", splits.total(), opening, counts, pairs.skipped.notes())
+
+
+def _trees(path: Path) -> Summary:
+    lengths, opening = [], []
+    for entry in treebank.tree_files([path]):
+        for tree in treebank.read_trees(entry.text(), entry.place):
+            lengths.append(len(tree.words))
+            opening = opening or [("tree", str(tree))]
+    return Summary("treebank", "trees", len(lengths), opening, {"words": sum(lengths)})
+
+
+def _recordings(path: Path) -> Summary:
+    said = [(u.speaker, len(u.samples), u.phones) for u in timit.read_utterances([path])]
+    counts = {
+        "speakers": len({speaker for speaker, _, _ in said}),
+        "seconds": round(sum(samples for _, samples, _ in said) / timit.RATE),
+        "phones": len({phone for _, _, phones in said for _, phone in phones}),
+    }
+    opening = [(speaker, " ".join(p for _, p in phones)) for speaker, _, phones in said[:1]]
+    return Summary("timit", "recordings", len(said), opening, counts)
+
+
+def _scenes(path: Path) -> Summary:
+    scenes = coco.read_scenes([path])
+    photos = coco.photos_named(coco.nearby([path]), {scene.file_name for scene in scenes})
+    counts = {
+        "captions": sum(len(scene.captions) for scene in scenes),
+        "boxes": sum(len(scene.boxes or ()) for scene in scenes),
+        "photos": sum(1 for _ in photos),
+    }
+    opening = [(scene.file_name, caption) for scene in scenes[:1] for caption in scene.captions]
+    return Summary("coco", "images", len(scenes), opening, counts)

@@ -1,0 +1,52 @@
+"""A Hugging Face causal model as a stepper, with its key-value cache."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from parlour.compiled import Array
+
+from .stepper import by_beam
+
+
+class CausalStepper:
+    def __init__(self, model: Any, prompts: Sequence[Array], ends: tuple[int, ...]) -> None:
+        """Each prompt is read once, however many beams it will have."""
+        self.model, self.ends, self.cache = model, ends, None
+        lengths = torch.tensor([len(prompt) for prompt in prompts])
+        longest = int(lengths.max())
+        self.mask = (torch.arange(longest) >= longest - lengths[:, None, None]).long()
+        tokens = torch.zeros_like(self.mask)
+        tokens[self.mask.bool()] = torch.cat([torch.as_tensor(prompt) for prompt in prompts])
+        self.first = tokens[:, 0, -1]
+        self.after_first: Tensor | None = self._forward(tokens)
+
+    def step(self, tokens: Tensor) -> Tensor:
+        if (log_probs := self.after_first) is not None:
+            self.after_first = None
+            return log_probs
+        self.mask = torch.nn.functional.pad(self.mask, (0, 1), value=1)
+        return self._forward(tokens[..., None])
+
+    def _forward(self, tokens: Tensor) -> Tensor:
+        mask = self.mask.flatten(0, 1)
+        output = self.model(
+            input_ids=tokens.flatten(0, 1),
+            attention_mask=mask,
+            position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[2] :],
+            past_key_values=self.cache,
+            use_cache=True,
+            logits_to_keep=1,
+        )
+        self.cache = output.past_key_values
+        log_probs = output.logits[:, -1].log_softmax(-1, dtype=torch.float32)
+        return log_probs.unflatten(0, tokens.shape[:2])
+
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        before = torch.arange(self.mask.shape[:2].numel()).view(self.mask.shape[:2])
+        own = by_beam(inputs, beams, self.mask.shape[1])
+        self.mask, rows = own(self.mask), own(before).flatten()
+        if self.cache is not None and not torch.equal(rows, before.flatten()):
+            self.cache.reorder_cache(rows)

@@ -1,0 +1,95 @@
+"""A model that writes sequences, as its users call it: from their inputs to its outputs."""
+
+import json
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from parlour.compiled import Array
+from parlour.decode.choosing import Streams
+from parlour.decode.search import like_lengths, search
+from parlour.decode.settings import Decoding
+from parlour.decode.stepper import Hypothesis, Stepper
+from parlour.errors import InputError
+
+
+@dataclass(frozen=True)
+class Scored:
+    scores: dict[str, Any]
+    outputs: list[dict[str, Any]]  # each with its input, output and reference
+
+    def labelled(self, measure: str, data: Sequence[Path], decoding: Decoding) -> "Scored":
+        """`measure` is the score that runs are compared by."""
+        named = ", ".join(path.resolve().name for path in data) or "generated"
+        about = {"measure": measure, "data": named, "decoder": decoding.decoder}
+        return replace(self, scores=about | self.scores)
+
+
+class Writer(ABC):
+    decoding: Decoding  # its own
+    most_beams, most_places = 320, 8_192  # beams, and places of their sources, decoded at a time
+
+    @abstractmethod
+    def sources(self, given: Any, place: str) -> list[Any]:
+        """What there is to decode in one of a user's inputs."""
+
+    def numbers(self, source: Any) -> Array:
+        """What the network reads."""
+        return source
+
+    @abstractmethod
+    def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper: ...
+
+    @abstractmethod
+    def worded(self, source: Any, hypothesis: Hypothesis) -> Any: ...
+
+    def limit(self, source_length: int, decoding: Decoding) -> int:
+        return decoding.most_tokens
+
+    def rivals(self, decoding: Decoding, seed: int) -> Callable[[], Stepper] | None:
+        return None
+
+    @classmethod
+    def require_decoder(cls, decoding: Decoding) -> None:
+        if decoding.reranks:
+            cause = "is for chat; use greedy, sample or beam"
+            raise InputError(f"--decoder {decoding.decoder} {cause}")
+
+    @torch.inference_mode()
+    def decode(
+        self, sources: Sequence[Any], decoding: Decoding, seed: int
+    ) -> list[list[Hypothesis]]:
+        self.require_decoder(decoding)
+        arrays, found = [self.numbers(source) for source in sources], dict[int, list[Hypothesis]]()
+        lengths, rivals = [len(array) for array in arrays], self.rivals(decoding, seed)
+        for batch in like_lengths(lengths, self.most_beams // decoding.rows, self.most_places):
+            stepper = self.start([arrays[i] for i in batch], decoding)
+            limits = [self.limit(lengths[i], decoding) for i in batch]
+            streams = Streams(seed, [zlib.crc32(arrays[i].tobytes()) for i in batch])
+            found.update(
+                zip(batch, search(stepper, limits, decoding, streams, rivals), strict=True)
+            )
+        return [found[index] for index in range(len(arrays))]
+
+    def n_best(
+        self, inputs: Sequence[tuple[Any, str]], decoding: Decoding, seed: int = 0
+    ) -> list[list[dict[str, Any]]]:
+        """Each input comes with the place that a message about it should name."""
+        sources = [source for given, place in inputs for source in self.sources(given, place)]
+        return [
+            [{"output": self.worded(source, h), "score": h.score, "cut": not h.ended} for h in hs]
+            for source, hs in zip(sources, self.decode(sources, decoding, seed), strict=True)
+        ]
+
+    def predict(self, inputs: Sequence[Any], seed: int = 0, **decoding: Any) -> list[Any]:
+        """The best output for each input. Keywords replace the model's settings for decoding."""
+        if isinstance(inputs, str | Path):
+            raise InputError(f"predict takes a list of inputs, such as [{json.dumps(str(inputs))}]")
+        placed = [(given, f"input {number}") for number, given in enumerate(inputs, 1)]
+        found = self.n_best(placed, replace(self.decoding, **decoding), seed)
+        return [hypotheses[0]["output"] for hypotheses in found]

@@ -1,0 +1,1 @@
+"""Open-domain replies: the glimpse model, and any Hugging Face causal model."""

@@ -1,0 +1,72 @@
+"""The glimpse model (Shao et al., 2017): write K tokens, hand them to the encoder, begin again.
+
+The encoder reads forwards only, so in decoding it goes on from where it stopped.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from parlour.corpora.vocabulary import END, START, UNKNOWN
+from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
+from parlour.decode.stepper import by_beam
+from parlour.learn.batches import Example
+from parlour.nets.decoder import Encoded
+
+OPENING = UNKNOWN  # subwords need no such token; it opens every prompt, so that none is empty
+
+
+def glimpses(prompt: Sequence[int], reply: Sequence[int], length: int) -> Iterator[Example]:
+    """`reply` is y_1 to y_T. A length of T or more gives plain seq2seq's one example."""
+    y = [START, *reply]
+    for offset in range(0, len(reply), length):
+        source = np.array([OPENING, *prompt, *y[:offset], END])[:, None]
+        yield Example(source, y[offset + 1 : offset + 1 + length], first=y[offset])
+
+
+class GlimpseStepper(RecurrentStepper):
+    """An input's beams share its prompt's states. Each has its own of the reply and the end."""
+
+    def __init__(
+        self, frozen: FrozenDecoder, reader: nn.LSTM, prompts: Tensor, lengths: Tensor, length: int
+    ) -> None:
+        self.reader, self.length = reader, length
+        embedded = torch.embedding(frozen.embedding, prompts)
+        packed = nn.utils.rnn.pack_padded_sequence(embedded, lengths, True, enforce_sorted=False)
+        read, reading = reader(packed)
+        states = nn.utils.rnn.pad_packed_sequence(read, batch_first=True)[0]
+        super().__init__(
+            frozen, Encoded(states[:, 0], states, lengths), torch.full_like(lengths, START)
+        )
+        self.reading = [state.transpose(0, 1) for state in reading]  # [inputs, beams, width]
+        self.unread = torch.empty(len(prompts), 1, 0, dtype=torch.long)
+        self._begin_glimpse()
+
+    def feed(self, tokens: Tensor) -> None:
+        if self.unread.shape[2] == self.length:
+            self.said = self.said and self.said.map(lambda states: states[:, :, :-1])  # the end
+            states, self.reading = self._read(self.unread)
+            self.remember(states)
+            self.unread = self.unread[..., :0]
+            self._begin_glimpse()
+        self.unread = torch.cat([self.unread, tokens[..., None]], 2)
+        super().feed(tokens)
+
+    def _begin_glimpse(self) -> None:
+        inputs, beams, _ = self.unread.shape
+        end = self._read(torch.full((inputs, beams, 1), END))[0]
+        self.remember(end)
+        self.restart(end.flatten(0, 2), inputs, beams)
+
+    def _read(self, tokens: Tensor) -> tuple[Tensor, list[Tensor]]:
+        shape, embedded = tokens.shape[:2], torch.embedding(self.frozen.embedding, tokens)
+        before = tuple(state.flatten(0, 1)[None].contiguous() for state in self.reading)
+        states, after = self.reader(embedded.flatten(0, 1), before)
+        return states.unflatten(0, shape), [state[0].unflatten(0, shape) for state in after]
+
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        own = by_beam(inputs, beams, self.unread.shape[1])
+        self.reading, self.unread = list(map(own, self.reading)), own(self.unread)
+        super().reorder(inputs, beams)

@@ -1,0 +1,90 @@
+"""A blind sheet on which people choose between two systems' replies, and its tally."""
+
+import csv
+import json
+import random
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from parlour.corpora.archive import Entry, one_file
+from parlour.corpora.sheets import read_columns
+from parlour.errors import InputError
+from parlour.files import read_text, replacing, spreadsheet_text, write_text
+from parlour.runs.intervals import wilson
+
+VERDICT = "better (a, b or same)"
+SAME = ("same", "tie", "equal", "both", "neither", "=")
+
+
+def key_of(sheet: Path) -> Path:
+    return sheet.with_suffix(".key.json")
+
+
+def write_sheet(first: Path, second: Path, sheet: Path, most: int) -> int:
+    """From two files that `eval --save` wrote. Returns the number of rows."""
+    for path in (sheet, key_of(sheet)):
+        if path.exists():
+            raise InputError(f"{path} already exists and is never overwritten")
+    ones, others = _saved(one_file(first)), _saved(one_file(second))
+    if not (prompts := [prompt for prompt in ones if prompt in others][:most]):
+        raise InputError(f"{first} and {second} have no prompt in common")
+    chance = random.SystemRandom()  # so that no rater can work out the key
+    swapped = chance.sample([number % 2 == 1 for number in range(len(prompts))], len(prompts))
+    ids = [f"r{number}" for number in chance.sample(range(10**8), len(prompts))]
+    sheet.parent.mkdir(parents=True, exist_ok=True)
+    key = {"systems": [str(first), str(second)], "swapped": dict(zip(ids, swapped, strict=True))}
+    write_text(key_of(sheet), json.dumps(key))
+    with replacing(sheet) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["id", "prompt", "a", "b", VERDICT])
+        for row, prompt, swap in zip(ids, prompts, swapped, strict=True):
+            replies = [ones[prompt], others[prompt]][:: -1 if swap else 1]
+            rows.writerow([row, *map(spreadsheet_text, [prompt, *replies]), ""])
+    return len(prompts)
+
+
+def _saved(entry: Entry) -> dict[str, str]:
+    replies = {}
+    for number, line in enumerate(entry.lines(), 1):
+        try:
+            if line.strip():
+                record = json.loads(line)
+                turns = [record["input"]] if isinstance(record["input"], str) else record["input"]
+                replies["\n".join(turns)] = str(record["output"])
+        except (ValueError, KeyError, TypeError):
+            raise InputError(
+                f"{entry.place}, line {number}: not what `eval --save` writes"
+            ) from None
+    return replies
+
+
+def tally(sheets: Sequence[Path], key_file: Path) -> dict[str, Any]:
+    """Each row is one vote, by the majority of the sheets that rate it."""
+    try:
+        key = json.loads(read_text(key_file))
+        (first, second), swapped = key["systems"], dict(key["swapped"])
+    except (json.JSONDecodeError, KeyError, TypeError):
+        raise InputError(f"{key_file}: not a sheet's key") from None
+    leads = Counter[str]()
+    for sheet in sheets:
+        rated: set[str] = set()
+        for line, cells in read_columns(one_file(sheet), ["id"], [VERDICT, "better"]):
+            row, verdict = (cell.strip().lower() for cell in cells)
+            if row not in swapped or row in rated:
+                raise InputError(f"{sheet}, line {line}: {row!r} is repeated, or not in {key_file}")
+            if verdict not in ("", "a", "b", *SAME):
+                raise InputError(f"{sheet}, line {line}: write a, b or same, not {verdict!r}")
+            rated.add(row)
+            if verdict:
+                leads[row] += (
+                    0 if verdict in SAME else 1 if (verdict == "b") == swapped[row] else -1
+                )
+    wins = [sum(lead > 0 for lead in leads.values()), sum(lead < 0 for lead in leads.values())]
+    result = {"systems": [first, second], "n": len(leads), "wins": wins}
+    result |= {"same": len(leads) - sum(wins), "unrated": len(swapped) - len(leads)}
+    if sum(wins):
+        result |= {"first_preferred": wins[0] / sum(wins)}
+        result |= {"first_preferred_ci95": wilson(wins[0], sum(wins))}
+    return result

@@ -1,0 +1,78 @@
+"""What our model and a Hugging Face one share: rivals, the back-off, and being scored."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from parlour.compiled import Array
+from parlour.corpora.shelf import Shelf
+from parlour.decode.settings import Decoding
+from parlour.decode.stepper import Hypothesis, Stepper
+from parlour.errors import InputError
+from parlour.learn.writer import Scored, Writer
+from parlour.runs.intervals import resampled
+
+from .corpus import prompt_and_reply
+from .scores import Judge, reply_scores
+
+Turns = Sequence[str]
+
+
+class Talker(Writer):
+    measure = "relevance"
+    judge: str
+    pool: Sequence[Turns]  # the prompts that rivals are drawn from
+
+    @abstractmethod
+    def losses(self, prompts: Sequence[Turns], replies: Sequence[str]) -> Array:
+        """Of each true reply: its negative log-probability, and its tokens."""
+
+    @classmethod
+    def require_decoder(cls, decoding: Decoding) -> None:
+        """Any will do."""
+
+    def sources(self, given: str | Turns, place: str) -> list[Turns]:
+        """A prompt, or the turns so far with the latest last."""
+        turns = [given] if isinstance(given, str) else given
+        if not (turns and all(isinstance(turn, str) for turn in turns)):
+            raise InputError(f"{place}: expected text, or a list of turns")
+        return [[turn.encode(errors="replace").decode() for turn in turns]]
+
+    def rivals(self, decoding: Decoding, seed: int) -> Callable[[], Stepper]:
+        def start() -> Stepper:
+            drawn = np.random.default_rng(seed).permutation(len(self.pool))[: decoding.rivals]
+            return self.start([self.numbers(self.pool[index]) for index in drawn], decoding)
+
+        return start
+
+    def decode(
+        self, sources: Sequence[Any], decoding: Decoding, seed: int
+    ) -> list[list[Hypothesis]]:
+        if not decoding.back_off:
+            return super().decode(sources, decoding, seed)
+        found = super().decode(sources, replace(decoding, decoder="beam", length_power=0), seed)
+        lengths = [len(self.worded(s, best)) for s, (best, *_) in zip(sources, found, strict=True)]
+        long = [index for index, length in enumerate(lengths) if length >= decoding.back_off]
+        again = super().decode([sources[index] for index in long], decoding, seed)
+        for index, hypotheses in zip(long, again, strict=True):
+            found[index] = hypotheses
+        return found
+
+    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        prompts, truths = zip(*(prompt_and_reply(shelf.text(row)) for row in rows), strict=True)
+        judge, found = Judge(self.judge, prompts), self.decode(prompts, decoding, seed)
+        replies = [self.worded(p, best) for p, (best, *_) in zip(prompts, found, strict=True)]
+        scores = {"n": len(rows), "judge": self.judge, **reply_scores(replies, truths, judge)}
+        scores |= resampled("perplexity", self.losses(prompts, truths), perplexity)
+        outputs = [
+            {"input": prompt, "output": reply, "reference": truth}
+            for prompt, reply, truth in zip(prompts, replies, truths, strict=True)
+        ]
+        return Scored(scores, outputs)
+
+
+def perplexity(total: Array) -> float:
+    return float(np.exp(total[0] / total[1]))

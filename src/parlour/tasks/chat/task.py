@@ -1,0 +1,90 @@
+"""Our own model of replies: an LSTM encoder and decoder with attention, over shared subwords."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from parlour.compiled import Array
+from parlour.corpora.shelf import Facts, Shelf
+from parlour.corpora.vocabulary import END, START
+from parlour.decode.settings import Decoding
+from parlour.decode.stepper import Banned, Constrained, Constraint, Hypothesis, Stepper
+from parlour.learn.batches import Example, padded, shuffled
+from parlour.learn.sequence_task import SequenceTask
+from parlour.nets.decoder import Attention, Decoder, EncoderDecoder
+from parlour.nets.encoders import TokenEncoder
+
+from .corpus import conversations, prompt_and_reply
+from .glimpse import OPENING, GlimpseStepper, glimpses
+from .recipe import Chat
+from .scores import Judge
+from .subwords import Shards, Subwords, learn_subwords
+from .talker import Talker, Turns, perplexity
+
+SUBWORD_SAMPLE, POOL = 200_000, 1_000  # pairs that subwords are learnt from; prompts kept as rivals
+
+
+class Chatter(Talker, SequenceTask):
+    validated_by = "perplexity"
+    groups = "conversations"
+    recipe: Chat
+    _shards: Shards | None = None
+
+    @classmethod
+    def corpus(cls, recipe: Chat, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
+        return conversations(paths)
+
+    @classmethod
+    def lexicon_of(cls, recipe: Chat, shelf: Shelf, rows: Array) -> Facts:
+        Judge(recipe.judge, [[""]])  # if it cannot be had, say so before training
+        sample = rows[shuffled(len(rows), 0, 0, min(len(rows), SUBWORD_SAMPLE))]
+        pairs = (prompt_and_reply(shelf.text(row)) for row in sample)
+        texts = (text[:1_000] for turns, reply in pairs for text in (turns[-1], reply))
+        pool = [prompt_and_reply(shelf.text(row))[0][-recipe.turns :] for row in sample[:POOL]]
+        return {"subwords": learn_subwords(texts, recipe.subwords), "pool": pool}
+
+    def build(self) -> EncoderDecoder:
+        r, self.pool, self.judge = self.recipe, self.lexicon["pool"], self.recipe.judge
+        self.subwords = Subwords(self.lexicon["subwords"], r.turns, r.prompt_tokens, r.reply_tokens)
+        self.glimpse = r.glimpse if r.architecture == "glimpse" else r.reply_tokens
+        attention: Attention = (
+            "source and target" if r.architecture == "target-attention" else "source"
+        )
+        decoder = Decoder(len(self.subwords), r.width, r.layers, r.dropout, attention)
+        decoder.output.weight = decoder.embedding.weight
+        self.encoder = TokenEncoder(decoder.embedding, "forward", r.dropout)
+        return EncoderDecoder(self.encoder, decoder)
+
+    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+        self._shards = shards = self._shards or Shards(shelf, self.subwords)
+        return [example for row in rows for example in glimpses(*shards[row], self.glimpse)]
+
+    def losses(self, prompts: Sequence[Turns], replies: Sequence[str]) -> Array:
+        pairs = zip(self.subwords.prompts(prompts), self.subwords.replies(replies), strict=True)
+        parts = [list(glimpses(x.tolist(), y.tolist(), self.glimpse)) for x, y in pairs]
+        totals = self.given_the_truth([example for part in parts for example in part])
+        return np.add.reduceat(totals[:, ::2], np.cumsum([0, *map(len, parts[:-1])]))
+
+    def validate(self, shelf: Shelf, rows: Array) -> float:
+        prompts, replies = zip(*(prompt_and_reply(shelf.text(row)) for row in rows), strict=True)
+        return perplexity(self.losses(prompts, replies).sum(0))
+
+    def numbers(self, source: Turns) -> Array:
+        turns = [" ".join(turn.split()) for turn in source]
+        return np.array([OPENING, *self.subwords.prompts([turns])[0], END])[:, None]
+
+    def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
+        return Banned(len(self.subwords), START, OPENING)
+
+    def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper:
+        if self.recipe.architecture != "glimpse":
+            return super().start(sources, decoding)
+        prompts, lengths = padded([source[:-1, 0] for source in sources])
+        reader = self.encoder.readers[0]
+        stepper = GlimpseStepper(self.frozen, reader, prompts, lengths, self.glimpse)
+        return Constrained(stepper, self.constraint(lengths, decoding))
+
+    def worded(self, source: Turns, hypothesis: Hypothesis) -> str:
+        return self.subwords.text(hypothesis.tokens)
