@@ -8,7 +8,7 @@ from tyro.conf import Positional
 
 from parlour.errors import InputError
 from parlour.files import replacing, write_text
-from parlour.runs import compare
+from parlour.runs import compare, export
 from parlour.runs.folder import Run
 
 from .terminal import Json, answer, parse
@@ -55,18 +55,20 @@ def publish(rows: list[compare.Row], args: Compare, **also: Any) -> None:
     if args.plot:
         _plot(rows, args.plot)
     if args.markdown:
-        write_text(args.markdown, compare.as_markdown(tables))
+        write_text(args.markdown, export.as_markdown(tables))
     if args.csv:
-        write_text(args.csv, compare.as_csv(summaries))
+        write_text(args.csv, export.as_csv(summaries))
     answer(args.json, {"rows": summaries, **also}, lambda: tables)
 
 
 def _plot(rows: list[compare.Row], path: Path) -> None:
-    from parlour.runs.plots import compared_curves
+    from parlour.runs.plots import compared_curves, compared_validations
 
     if (kind := path.suffix.lower().lstrip(".")) not in PLOT_FORMATS:
         raise InputError(f"{path}: --plot writes {', '.join(PLOT_FORMATS)}")
     if not (curves := {row.label: row.histories for row in rows if row.histories}):
-        raise InputError("--plot draws the learning curves of policies, and these runs have none")
+        raise InputError("--plot draws learning curves, and these runs have none")
+    policies = {label: own for label, own in curves.items() if "success" in own[0][0]}
+    figure = compared_curves(policies) if policies else compared_validations(curves)
     with replacing(path) as draft:
-        compared_curves(curves).savefig(draft, format=kind, dpi=110)
+        figure.savefig(draft, format=kind, dpi=110)

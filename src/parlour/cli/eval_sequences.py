@@ -45,6 +45,7 @@ def main(arguments: list[str]) -> None:
         asked = (args.data, args.examples, args.decoding, args.seed)
         is_hub = args.run.startswith(HUB)
         scored = model.evaluate(*asked) if is_hub else evaluate(Run(Path(args.run)), model, *asked)
-        for output in scored.outputs if keep else ():
-            keep(output)
+        if keep:
+            for output in scored.outputs:
+                keep(output)
     answer(args.json, scored.scores, lambda: summarise(scored.scores, scored.outputs[:5]))

@@ -73,7 +73,7 @@ class Entry:
         whole_lines = re.match(rb".*\n\0?", head, re.DOTALL) if len(head) == HEAD else None
         encoding = encoding_of(whole_lines[0] if whole_lines else head, self.place)
         try:
-            with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:  # type: ignore[type-var]
+            with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:
                 for number, line in enumerate(iter(partial(text.readline, MOST_LINE), ""), 1):
                     if len(line) == MOST_LINE:
                         raise InputError(
@@ -111,7 +111,8 @@ def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
     """The files with these endings, one at a time."""
     wanted = {*endings, *_PACKED}
     for file in dict.fromkeys(files_under(*paths)):
-        yield from _unpack(Entry(file.name.lower(), str(file), partial(file.open, "rb")), wanted, 0)
+        opener: Any = partial(file.open, "rb")
+        yield from _unpack(Entry(file.name.lower(), str(file), opener), wanted, 0)
 
 
 def one_file(path: Path) -> Entry:

@@ -23,7 +23,6 @@ JSON_FORMATS: list[tuple[str, set[str], Callable[[dict[str, Any], str], Dialogue
     ("taskmaster", {"conversation_id", "utterances"}, task_oriented.taskmaster),
     ("personachat", {"persona", "dialogue"}, personachat.from_json),
 ]
-FORMATS = "MultiWOZ, ConvLab-3's unified format, Taskmaster, SGD, Persona-Chat and film scripts"
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def read_corpus(*paths: Path) -> Corpus:
     if not dialogues:
         empty = not any(entry.read().strip(b" \r\n\t[]{}") for entry in entries) and entries
         cause = (
-            "it is empty" if empty else f"no dialogues in a known format; Parlour reads {FORMATS}"
+            "it is empty" if empty else "no dialogues in a known format; docs/corpora.md lists them"
         )
         raise InputError(f"{', '.join(map(str, paths))}: {cause}")
     return Corpus(" + ".join(sorted(formats)), list(dialogues.values()))

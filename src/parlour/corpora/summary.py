@@ -9,9 +9,9 @@ from typing import Any
 from . import coco, timit, treebank
 from .archive import Entry, walk
 from .dialogues import Corpus, read_corpus
-from .replies import lines, mixture
-from .sheets import find_header
+from .replies import mixture
 
+Line = tuple[str, str]
 SAMPLED_FILES = 2_000
 
 
@@ -20,7 +20,7 @@ class Summary:
     format: str
     unit: str
     records: int
-    opening: list[tuple[str, str]]
+    opening: list[Line]
     counts: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -28,6 +28,8 @@ class Summary:
 def summarise(path: Path) -> Summary:
     entries = walk([path], {*mixture.ENDINGS, *treebank.ENDINGS, ".phn"})
     reader = next(filter(None, map(_reader_of, islice(entries, SAMPLED_FILES))), None)
+    if not reader and path.is_file() and mixture.own_format(path.name):
+        reader = _replies
     return reader(path) if reader else of_dialogues(read_corpus(path))
 
 
@@ -36,8 +38,6 @@ def _reader_of(entry: Entry) -> Any:
         return _recordings
     if treebank.has_trees(entry):
         return _trees
-    if entry.name.endswith((".csv", ".tsv")):  # other corpora have tables beside them
-        return _replies if find_header(entry, lines.PROMPTS, lines.REPLIES) else None
     if mixture.format_of(entry):
         return _replies
     return _scenes if entry.name.endswith(".json") and coco.opens_like(entry.head()) else None
@@ -55,7 +55,7 @@ def of_dialogues(corpus: Corpus) -> Summary:
 
 
 def _replies(path: Path) -> Summary:
-    pairs, splits, opening = mixture.Mixture([path]), Counter[str](), []
+    pairs, splits, opening = mixture.Mixture([path]), Counter[str](), list[Line]()
     for pair in pairs:
         splits[pair.split or "none"] += 1
         opening = opening or [("prompt", pair.prompt), ("reply", pair.reply)]
@@ -65,7 +65,7 @@ def _replies(path: Path) -> Summary:
 
 
 def _trees(path: Path) -> Summary:
-    lengths, opening = [], []
+    lengths, opening = [], list[Line]()
     for entry in treebank.tree_files([path]):
         for tree in treebank.read_trees(entry.text(), entry.place):
             lengths.append(len(tree.words))

@@ -22,7 +22,7 @@ class FrozenDecoder:
     ) -> None:
         self.decoder, self.dtype = decoder, dtype
         self.from_below, self.from_before = list[Linear](), list[Linear]()
-        for below, before, bias, second_bias in decoder.lstm.all_weights:  # type: ignore[misc]
+        for below, before, bias, second_bias in decoder.lstm.all_weights:
             self.from_below.append(frozen_linear(below, None, dtype))
             self.from_before.append(frozen_linear(before, bias + second_bias, dtype))
         if decoder.attention != "none":

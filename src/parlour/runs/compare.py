@@ -1,7 +1,5 @@
 """Runs side by side. Those that differ only in their seed make one row."""
 
-import csv
-import io
 import json
 import re
 from collections import Counter
@@ -11,6 +9,7 @@ from typing import Any
 
 from parlour.errors import InputError
 
+from . import measures
 from .folder import Run
 from .intervals import over_seeds
 from .report import Section
@@ -29,7 +28,11 @@ class Row:
 
     @property
     def measure(self) -> str:
-        return "success" if "success" in self.scores[0] else "accuracy"
+        return measure_of(self.scores[0])
+
+
+def measure_of(scores: dict[str, Any]) -> str:
+    return scores.get("measure") or ("success" if "success" in scores else "accuracy")
 
 
 def rows_of(label: str, runs: list[Run]) -> list[Row]:
@@ -41,7 +44,7 @@ def rows_of(label: str, runs: list[Run]) -> list[Row]:
         results.append(result)
     row = Row(label, [result["eval"] for result in results])
     row.seconds = [result["seconds"] for result in results if "seconds" in result]
-    row.histories = [h for run in runs if (h := run.read_metrics()) and "success" in h[0]]
+    row.histories = [h for run in runs if row.measure != "accuracy" and (h := run.read_metrics())]
     if not all("after" in result.get("expert", {}) for result in results):
         return [row]
     alone = [
@@ -77,6 +80,10 @@ def _label(runs: list[Run]) -> str:
 
 
 def summary(row: Row) -> dict[str, Any]:
+    if "measure" in row.scores[0]:
+        seconds = fmean(row.seconds) if row.seconds else None
+        return {"label": row.label, **measures.over_seeds(row.scores), "seconds": seconds}
+
     def mean(key: str) -> float:
         return fmean(scores[key] for scores in row.scores)
 
@@ -104,7 +111,11 @@ def _frames_to_good(history: list[dict[str, Any]]) -> int | None:
 def sections(summaries: list[dict[str, Any]]) -> list[Section]:
     policies = [facts for facts in summaries if "success" in facts]
     classifiers = [facts for facts in summaries if "accuracy" in facts]
-    return [*(_policy_sections(policies) if policies else []), *_classifier_section(classifiers)]
+    return [
+        *(_policy_sections(policies) if policies else []),
+        *_classifier_section(classifiers),
+        *measures.compared([facts for facts in summaries if "measure" in facts]),
+    ]
 
 
 def _opening(facts: dict[str, Any], measure: str) -> list[str]:
@@ -168,43 +179,3 @@ def _classifier_section(rows: list[dict[str, Any]]) -> list[Section]:
     cells = [[*_opening(f, "accuracy"), *(f"{f[k]:.3f}" for k in keys), _seconds(f)] for f in rows]
     header = ("run", "seeds x n", "accuracy", "95% interval", *keys, "seconds")
     return [Section("Classifiers", header, cells)] if rows else []
-
-
-def as_markdown(tables: list[Section]) -> str:
-    def inert(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(text.split()))
-
-    def line(cells: Any) -> str:
-        return "| " + " | ".join(map(inert, cells)) + " |\n"
-
-    return "\n".join(
-        f"### {inert(table.title)}\n\n{line(table.header)}{'|---' * len(table.header)}|\n"
-        + "".join(map(line, table.rows))
-        for table in tables
-    )
-
-
-def as_csv(summaries: list[dict[str, Any]]) -> str:
-    """A row for each summary, with plain numbers."""
-    rows = []
-    for facts in summaries:
-        measure = "success" if "success" in facts else "accuracy"
-        row = {key: value for key, value in facts.items() if isinstance(value, str | int | float)}
-        row["low"], row["high"] = facts[f"{measure}_ci95"]
-        if (frames := facts.get("frames_to_good")) and None not in frames:
-            row[f"frames_to_{GOOD}"] = round(fmean(frames))
-        row |= {"noise": facts["users"]["noise"]} if "users" in facts else {}
-        row |= {f"success {name}": rate for name, rate in facts.get("by_domain", {}).items()}
-        # A spreadsheet would run text that begins like a formula.
-        rows.append(
-            {
-                k: re.sub(r"^(?=\s*[=+@-])", "'", v) if isinstance(v, str) else v
-                for k, v in row.items()
-            }
-        )
-    text = io.StringIO()
-    columns = list(dict.fromkeys(key for row in rows for key in row))
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from parlour.compiled import Array
-
 Z95 = 1.959964
 
 
@@ -24,17 +22,21 @@ def over_seeds(rates: list[float], sizes: list[int]) -> tuple[float, float]:
 
     Seeds that happen to tie would otherwise claim a certainty that their dialogues do not give.
     """
+    low, high = wilson(round(sum(r * n for r, n in zip(rates, sizes, strict=True))), sum(sizes))
+    seeds_low, seeds_high = student(rates)
+    return max(0.0, min(low, seeds_low)), min(1.0, max(high, seeds_high))
+
+
+def student(values: list[float]) -> tuple[float, float]:
+    """The 95% interval of a mean; of one value, no more than that value."""
     from scipy.stats import t
 
-    low, high = wilson(round(sum(r * n for r, n in zip(rates, sizes, strict=True))), sum(sizes))
-    if len(rates) > 1:
-        radius = t.ppf(0.975, len(rates) - 1) * statistics.stdev(rates) / math.sqrt(len(rates))
-        mean = statistics.fmean(rates)
-        low, high = min(low, mean - radius), max(high, mean + radius)
-    return max(0.0, float(low)), min(1.0, float(high))
+    mean, n = statistics.fmean(values), len(values)
+    radius = float(t.ppf(0.975, n - 1)) * statistics.stdev(values) / math.sqrt(n) if n > 1 else 0.0
+    return mean - radius, mean + radius
 
 
-def resampled(name: str, counts: Array, measure: Callable[[Array], float]) -> dict[str, Any]:
+def resampled(name: str, counts: np.ndarray, measure: Callable[[Any], float]) -> dict[str, Any]:
     """A measure of counts summed over examples, with its 95% bootstrap interval."""
     rng, n = np.random.default_rng(0), len(counts)
     totals = (np.bincount(rng.integers(n, size=n), minlength=n) @ counts for _ in range(1000))
@@ -42,5 +44,5 @@ def resampled(name: str, counts: Array, measure: Callable[[Array], float]) -> di
     return {name: float(measure(counts.sum(axis=0))), f"{name}_ci95": [float(low), float(high)]}
 
 
-def ratio(total: Array) -> float:
+def ratio(total: np.ndarray) -> float:
     return total[0] / total[1]

@@ -8,6 +8,7 @@ from matplotlib.ticker import EngFormatter
 
 History = list[dict[str, Any]]
 INK, SHADE = "#1f6f8b", "#f0ece3"
+_COMMON = ("updates", "epoch", "loss", "epsilon", "n", "seconds")  # to all sequence tasks
 
 
 def _figure(
@@ -90,3 +91,27 @@ def validation_curves(history: History, measure: str) -> Figure:
         axes.set(xlabel="updates", ylabel=label.replace("_", " "))
     panels[2].set_ylim(-0.04, 1.04)
     return figure
+
+
+def compared_validations(groups: dict[str, list[History]]) -> Figure:
+    """A panel for each measure, and in it a line for each group. Bands span the seeds."""
+    measures = {label: _validated_by(histories[0]) for label, histories in groups.items()}
+    kinds = list(dict.fromkeys(measures.values()))
+    figure, panels = _figure(len(kinds), size=(max(6, 4.2 * len(kinds)), 4.4))
+    for label, histories in groups.items():
+        axes, epochs = panels[kinds.index(key := measures[label])], _column(histories[0], "epoch")
+        seeds = np.array(
+            [np.interp(epochs, _column(h, "epoch"), _column(h, key)) for h in histories]
+        )
+        (line,) = axes.plot(epochs, seeds.mean(axis=0), label=label.replace("$", r"\$"))
+        axes.fill_between(
+            epochs, seeds.min(0), seeds.max(0), color=line.get_color(), alpha=0.15, lw=0
+        )
+        axes.set(xlabel="epochs", ylabel=f"validation {key.replace('_', ' ')}")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(0, -0.18))
+    return figure
+
+
+def _validated_by(history: History) -> str:
+    return next(key for key in history[0] if key not in _COMMON)

@@ -2,24 +2,33 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from parlour.errors import InputError
 
 from ..archive import Entry
 from ..records import split_in
-from ..sheets import read_columns
+from ..sheets import find_header, read_columns
 from .markup import from_tokens
 from .pairs import Pair, Skipped, consecutive, one_line
 
 PROMPTS = ("prompt", "question", "input", "context", "message")
 REPLIES = ("reply", "response", "answer", "output", "completion")
+_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 def from_dailydialog(entry: Entry) -> Iterator[Pair]:
     for line in entry.lines():
         turns = [turn for spaced in line.split("__eou__") if (turn := from_tokens(spaced))]
         yield from consecutive(turns, "\n".join(turns), split_in(entry.name))
+
+
+def are_messages(head: str) -> bool:
+    for line in head.strip().split("\n", 5)[:5]:
+        with suppress(*_MALFORMED):
+            return bool(_messages(json.loads(line)))
+    return False
 
 
 def from_messages(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
@@ -29,7 +38,7 @@ def from_messages(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
             continue
         try:
             said = [(role.lower(), _text(content)) for role, content in _messages(json.loads(line))]
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        except _MALFORMED as error:
             cause = f'expected {{"messages": [{{"role", "content"}}, ...]}} ({error!r})'
             raise InputError(f"{entry.place}, line {number}: {cause}") from None
         said = [(role, text) for role, text in said if text and role not in ("system", "tool")]
@@ -59,6 +68,10 @@ def _text(content: Any) -> str:
     if isinstance(content, list):
         content = " ".join(part.get("text", "") for part in content)
     return one_line(content or "")
+
+
+def is_table(entry: Entry) -> bool:
+    return find_header(entry, PROMPTS, REPLIES) is not None
 
 
 def from_table(entry: Entry, skipped: Skipped) -> Iterator[Pair]:

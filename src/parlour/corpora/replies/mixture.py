@@ -14,22 +14,31 @@ from .pairs import Pair, Skipped, consecutive, one_line
 from .threads import Threads
 
 ENDINGS = ("", ".txt", ".json", ".jsonl", ".ndjson", ".xml", ".srt", ".csv", ".tsv")
-_MESSAGES = re.compile(r'\s*(\{[^\n]*"(messages|prompt)"\s*:|\[\s?\{\s?"(role|content)")', re.I)
 _REDDIT = re.compile(r'^\{[^\n]*"(link_id|num_comments)"\s*:', re.M)
 
 
+OWN = {".csv": "prompts and replies", ".tsv": "prompts and replies"}
+OWN |= {".jsonl": "chat messages", ".ndjson": "chat messages"}
+
+
+def own_format(name: str) -> str | None:
+    """What a file of the user's own was meant to be, going by its name."""
+    return next(filter(None, map(OWN.get, Path(name.lower()).suffixes)), None)
+
+
 def format_of(entry: Entry) -> str | None:
-    """`chat messages` and `prompts and replies` are a user's own."""
     ending = Path(entry.name).suffix
-    if ending in (".csv", ".tsv", ".srt"):
-        return "subtitles" if ending == ".srt" else "prompts and replies"
+    if ending == ".srt":
+        return "subtitles"
+    if ending in (".csv", ".tsv"):
+        return OWN[ending] if lines.is_table(entry) else None
     head = entry.head().decode(errors="ignore").replace("\0", "").lstrip("\N{BYTE ORDER MARK}")
     if ending == ".xml":
         root = re.search(r"<(posts|comments|document)\b", head)
         return root and ("opus subtitles" if root[1] == "document" else "stack exchange")
     if _REDDIT.search(head):
         return "reddit"
-    if ending in (".jsonl", ".ndjson") or _MESSAGES.match(head):
+    if lines.are_messages(head):
         return "chat messages"
     return "dailydialog" if "__eou__" in head else None
 
@@ -41,12 +50,17 @@ class Mixture:
 
     def __iter__(self) -> Iterator[Pair]:
         for path in self.paths:
-            known = ((e, name) for e in walk([path], ENDINGS) if (name := format_of(e)))
             is_read = False
-            for entry, name in known:
-                self.formats.add(name)
-                is_read = True
-                yield from self._read(entry, name)
+            for entry in walk([path], ENDINGS):
+                # A file that was named by itself is read as meant, so that its fault is told.
+                if name := format_of(entry) or (
+                    entry.place == str(path) and own_format(entry.name)
+                ):
+                    self.formats.add(name)
+                    is_read = True
+                    yield from self._read(entry, name)
+                elif own_format(entry.name):
+                    self.skipped.add("files in no known format", place=entry.place)
             if not is_read:
                 yield from self._dialogues(path)
         yield from self._reddit.pairs(self.skipped)

@@ -20,7 +20,8 @@ def site_of(entry: Entry) -> str:
 def messages(entry: Entry, skipped: Skipped) -> Iterator[Message]:
     """A comment's id is negated, as they are numbered apart from posts."""
     for number, element in enumerate(elements(entry, "row"), 1):
-        row, message = element.attrib, None
+        row = element.attrib
+        message: Message | None = None
         try:
             own = _id(row["Id"])
             if "PostId" in row:

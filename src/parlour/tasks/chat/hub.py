@@ -102,7 +102,7 @@ class HubTalker(Talker):
         return np.array(totals)
 
 
-def _freeze(model: Any, transposed: type) -> None:
+def _freeze(model: Any, transposed: Any) -> None:
     for layer in model.modules():
         if type(layer) in (torch.nn.Linear, transposed):
             weight = layer.weight.T if type(layer) is transposed else layer.weight

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -82,7 +83,7 @@ class Chatter(Talker, SequenceTask):
         if self.recipe.architecture != "glimpse":
             return super().start(sources, decoding)
         prompts, lengths = padded([source[:-1, 0] for source in sources])
-        reader = self.encoder.readers[0]
+        reader: Any = self.encoder.readers[0]
         stepper = GlimpseStepper(self.frozen, reader, prompts, lengths, self.glimpse)
         return Constrained(stepper, self.constraint(lengths, decoding))
 

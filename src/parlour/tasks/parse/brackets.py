@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from parlour.corpora.treebank import WORD, Tree
 
+Bracket = tuple[str, int, int]
 PUNCTUATION = {",", ":", "``", "''", "."}
 _SAME = {"PRT": "ADVP"}
 
 
-def brackets(symbols: Sequence[str], tags: Sequence[str]) -> Counter[tuple[str, int, int]] | None:
+def brackets(symbols: Sequence[str], tags: Sequence[str]) -> Counter[Bracket] | None:
     """Spans that skip punctuation; None unless the symbols are one tree over all these words."""
-    found, opened, words, place = Counter[tuple[str, int, int]](), [], 0, 0
+    found, opened, words, place = Counter[Bracket](), list[Bracket](), 0, 0
     for number, symbol in enumerate(symbols):
         if not opened and (number or symbol[0] != "("):
             return None

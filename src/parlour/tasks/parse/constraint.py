@@ -42,7 +42,7 @@ class WellFormed:
         self.symbols = symbols
         self.state = np.zeros((len(lengths), 1, STACK + MOST_DEPTH + 1), np.int32)
         self.state[:, 0, WORDS_LEFT] = lengths.numpy()
-        self.state[:, 0, OPENS_LEFT] = most_brackets(self.state[:, 0, WORDS_LEFT])
+        self.state[:, 0, OPENS_LEFT] = [most_brackets(words) for words in lengths.tolist()]
         self.state[..., STACK] = END  # the stack holds what closes each open bracket
 
     def step(self, tokens: Tensor) -> Tensor:
