@@ -9,7 +9,6 @@ import argparse
 import json
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -19,6 +18,7 @@ from pathlib import Path
 import convlab_peer as peer
 import gymnasium
 import torch
+from timing import command, report
 
 import parlour
 from parlour.tasks.concierge.experts.choose import open_teacher
@@ -40,41 +40,6 @@ maker = { search = "equal", request = 0.3 }
 price = { search = "at most", kind = "number", request = 0.5 }
 shelf = { request = 0.5 }
 """
-# A child's peak memory starts from that of the process that forks it, so a small one does.
-MEASURE = (
-    "import resource, subprocess, sys; status = subprocess.call(sys.argv[1:]);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss); sys.exit(status)"
-)
-TABLE = sys.stdout
-
-
-def report(measure: str, ours: str, theirs: str = "") -> None:
-    print(f"| {measure} | {ours} | {theirs} |", file=TABLE, flush=True)
-
-
-def command(*words: object, **environment: str) -> tuple[dict, str]:
-    """A whole command's JSON, and its time and peak memory in words."""
-    line = [
-        sys.executable,
-        "-S",
-        "-c",
-        MEASURE,
-        sys.executable,
-        "-m",
-        "parlour",
-        *map(str, words),
-        "--json",
-    ]
-    started = time.perf_counter()
-    done = subprocess.run(
-        line, capture_output=True, text=True, env=os.environ | environment, check=False
-    )
-    seconds = time.perf_counter() - started
-    if done.returncode:
-        sys.exit(done.stderr)
-    *output, kilobytes = done.stdout.splitlines()
-    result = {} if "--help" in words else json.loads(output[0])
-    return result, f"{seconds:.{1 + (seconds < 1)}f} s, {int(kilobytes) / 1024:,.0f} MB"
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import json
 import os
+from functools import cache
 from pathlib import Path
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported; subprocesses inherit it
@@ -15,6 +16,28 @@ from parlour.tasks.concierge.sources import write_world
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Prepared corpora go here, not into the user's cache."""
+    os.environ["PARLOUR_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A run of a sequence recipe on generated data, by its name. Each is trained once."""
+    sizes = {"caption": 500, "parse": 200, "speech": 120, "chat": 400}
+
+    @cache
+    def run_of(name):
+        folder = tmp_path_factory.mktemp("runs") / name
+        small = ["--steps", str(sizes[name]), "--width", "64", "--learning-rate", "0.015"]
+        small += ["--validations", "2", "--validation-examples", "100", "--test-examples", "150"]
+        assert main(["train", name, "--out", str(folder), *small, "--threads", "1", "--json"]) == 0
+        return folder
+
+    return run_of
 
 
 @pytest.fixture(scope="session")

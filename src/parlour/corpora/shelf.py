@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import struct
 import tempfile
@@ -44,7 +45,8 @@ def cached(key: object, paths: Iterable[Path], fill: Callable[[Path], None]) -> 
     for file in files_under(*paths):
         status = file.stat()
         digest.update(repr((str(file.resolve()), status.st_size, status.st_mtime_ns)).encode())
-    folder = user_cache_path("parlour") / "prepared" / digest.hexdigest()[:24]
+    cache = Path(os.environ.get("PARLOUR_CACHE") or user_cache_path("parlour") / "prepared")
+    folder = cache / digest.hexdigest()[:24]
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():

@@ -36,11 +36,11 @@ class CausalStepper:
             input_ids=tokens.flatten(0, 1),
             attention_mask=mask,
             position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[2] :],
-            past_key_values=self.cache,
+            cache=self.cache,
             use_cache=True,
             logits_to_keep=1,
         )
-        self.cache = output.past_key_values
+        self.cache = output.cache
         log_probs = output.logits[:, -1].log_softmax(-1, dtype=torch.float32)
         return log_probs.unflatten(0, tokens.shape[:2])
 

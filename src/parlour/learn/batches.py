@@ -87,7 +87,10 @@ class Buckets:
         rng, records = np.random.default_rng([self.seed, number, 1]), self.pool_size * self.size
         order = shuffled(len(self.rows), self.seed, number * records, (number + 1) * records)
         examples = self.examples_of(self.rows[rng.permutation(order)], rng)
-        examples.sort(key=lambda example: (len(example.target), len(example.source)))
+        lengths = np.array([(len(example.source), len(example.target)) for example in examples]).T
+        # Chiefly by the side whose lengths vary more, where padding would cost more.
+        keys = lengths[::-1] if lengths[0].std() > lengths[1].std() else lengths
+        examples = [examples[index] for index in np.lexsort(keys)]
         tokens = np.cumsum([len(example.target) for example in examples])
         batch_of = (tokens - 1) * self.pool_size // tokens[-1]
         batches = np.split(np.arange(len(examples)), np.flatnonzero(np.diff(batch_of)) + 1)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from .decoder import Encoded, SteadyDropout
 
-Direction = Literal["forward", "backward", "both"]
+Direction = Literal["backward", "both"]
 
 
 class TokenEncoder(nn.Module):

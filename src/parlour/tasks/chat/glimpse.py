@@ -13,9 +13,10 @@ from parlour.corpora.vocabulary import END, START, UNKNOWN
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.decode.stepper import by_beam
 from parlour.learn.batches import Example
-from parlour.nets.decoder import Encoded
+from parlour.nets.decoder import Encoded, SteadyDropout
 
 OPENING = UNKNOWN  # subwords need no such token; it opens every prompt, so that none is empty
+EMBEDDING_SCALE = 0.5
 
 
 def glimpses(prompt: Sequence[int], reply: Sequence[int], length: int) -> Iterator[Example]:
@@ -26,17 +27,36 @@ def glimpses(prompt: Sequence[int], reply: Sequence[int], length: int) -> Iterat
         yield Example(source, y[offset + 1 : offset + 1 + length], first=y[offset])
 
 
+class Reader(nn.Module):
+    """The encoder. Its states include their token's embedding, so that attention can copy it."""
+
+    def __init__(self, embedding: nn.Embedding, dropout: float) -> None:
+        super().__init__()
+        self.embedding, self.dropout = embedding, SteadyDropout(dropout)
+        self.lstm = nn.LSTM(embedding.embedding_dim, embedding.embedding_dim, batch_first=True)
+
+    def embed(self, tokens: Tensor) -> Tensor:
+        return (
+            nn.functional.rms_norm(self.embedding(tokens), [self.lstm.input_size]) * EMBEDDING_SCALE
+        )
+
+    def forward(self, sources: Tensor, lengths: Tensor) -> Encoded:
+        embedded = self.dropout(self.embed(sources[..., 0]))
+        states = self.lstm(embedded)[0] + embedded
+        return Encoded(states[torch.arange(len(states)), lengths - 1], states, lengths)
+
+
 class GlimpseStepper(RecurrentStepper):
     """An input's beams share its prompt's states. Each has its own of the reply and the end."""
 
     def __init__(
-        self, frozen: FrozenDecoder, reader: nn.LSTM, prompts: Tensor, lengths: Tensor, length: int
+        self, frozen: FrozenDecoder, reader: Reader, prompts: Tensor, lengths: Tensor, length: int
     ) -> None:
         self.reader, self.length = reader, length
-        embedded = torch.embedding(frozen.embedding, prompts)
+        embedded = reader.embed(prompts)
         packed = nn.utils.rnn.pack_padded_sequence(embedded, lengths, True, enforce_sorted=False)
-        read, reading = reader(packed)
-        states = nn.utils.rnn.pad_packed_sequence(read, batch_first=True)[0]
+        read, reading = reader.lstm(packed)
+        states = nn.utils.rnn.pad_packed_sequence(read, batch_first=True)[0] + embedded
         super().__init__(
             frozen, Encoded(states[:, 0], states, lengths), torch.full_like(lengths, START)
         )
@@ -61,10 +81,12 @@ class GlimpseStepper(RecurrentStepper):
         self.restart(end.flatten(0, 2), inputs, beams)
 
     def _read(self, tokens: Tensor) -> tuple[Tensor, list[Tensor]]:
-        shape, embedded = tokens.shape[:2], torch.embedding(self.frozen.embedding, tokens)
+        shape, embedded = tokens.shape[:2], self.reader.embed(tokens)
         before = tuple(state.flatten(0, 1)[None].contiguous() for state in self.reading)
-        states, after = self.reader(embedded.flatten(0, 1), before)
-        return states.unflatten(0, shape), [state[0].unflatten(0, shape) for state in after]
+        states, after = self.reader.lstm(embedded.flatten(0, 1), before)
+        return states.unflatten(0, shape) + embedded, [
+            state[0].unflatten(0, shape) for state in after
+        ]
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
         own = by_beam(inputs, beams, self.unread.shape[1])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,10 +14,9 @@ from parlour.decode.stepper import Banned, Constrained, Constraint, Hypothesis, 
 from parlour.learn.batches import Example, padded, shuffled
 from parlour.learn.sequence_task import SequenceTask
 from parlour.nets.decoder import Attention, Decoder, EncoderDecoder
-from parlour.nets.encoders import TokenEncoder
 
 from .corpus import conversations, prompt_and_reply
-from .glimpse import OPENING, GlimpseStepper, glimpses
+from .glimpse import OPENING, GlimpseStepper, Reader, glimpses
 from .recipe import Chat
 from .scores import Judge
 from .subwords import Shards, Subwords, learn_subwords
@@ -55,8 +53,8 @@ class Chatter(Talker, SequenceTask):
         )
         decoder = Decoder(len(self.subwords), r.width, r.layers, r.dropout, attention)
         decoder.output.weight = decoder.embedding.weight
-        self.encoder = TokenEncoder(decoder.embedding, "forward", r.dropout)
-        return EncoderDecoder(self.encoder, decoder)
+        self.reader = Reader(decoder.embedding, r.dropout)
+        return EncoderDecoder(self.reader, decoder)
 
     def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
         self._shards = shards = self._shards or Shards(shelf, self.subwords)
@@ -83,8 +81,7 @@ class Chatter(Talker, SequenceTask):
         if self.recipe.architecture != "glimpse":
             return super().start(sources, decoding)
         prompts, lengths = padded([source[:-1, 0] for source in sources])
-        reader: Any = self.encoder.readers[0]
-        stepper = GlimpseStepper(self.frozen, reader, prompts, lengths, self.glimpse)
+        stepper = GlimpseStepper(self.frozen, self.reader, prompts, lengths, self.glimpse)
         return Constrained(stepper, self.constraint(lengths, decoding))
 
     def worded(self, source: Turns, hypothesis: Hypothesis) -> str:

@@ -5,7 +5,7 @@ with its neighbours, and training takes recordings in pieces.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -107,11 +107,11 @@ def _merged(labels: list[str]) -> str:
 
 def _pieces(frames: int, piece: int, rng: np.random.Generator) -> Iterator[tuple[int, int]]:
     """Of one length, so that none is padded; the first and last overlap their neighbours."""
-    cuts = range(int(rng.integers(piece)) - piece // 2, frames + piece // 2 + 1, piece)
-    for start, _ in pairwise(cuts) if frames > 2 * piece else ():
-        yield (first := min(max(0, start), frames - piece)), first + piece
     if frames <= 2 * piece:
         yield 0, frames
+        return
+    for start in range(-int(rng.integers(piece)), frames, piece):
+        yield (first := min(max(0, start), frames - piece)), first + piece
 
 
 def _read(paths: Sequence[Path]) -> Iterator[Item]:

@@ -1,0 +1,131 @@
+"""Time chat's decoders beside their peers, and the reading of a generated Reddit dump.
+
+    python bench/chat.py --run runs/chat --hub NAME... --comments 1000000 10000000
+
+The run is a glimpse model with the default K. Prints a Markdown table. It needs Linux.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import plain_reranking
+import psutil
+import torch
+from timing import command, heading, report, take_turns
+from transformers import AutoModelForCausalLM
+
+import parlour
+from parlour.corpora.archive import zstd
+from parlour.corpora.replies.mixture import Mixture
+from parlour.decode.settings import Decoding
+from parlour.tasks.chat.corpus import prompt_and_reply
+from parlour.tasks.chat.everyday import PROMPTS, STOCK_WORDS
+
+
+def time_replies(run):
+    model = parlour.load(run)
+    shelf = model.corpus(model.recipe, model.recipe.data)
+    prompts = [prompt_and_reply(shelf.text(row))[0] for row in shelf.test[-200:]]
+    decoding = Decoding("stochastic-beam")
+    jobs = {
+        "batched": lambda: model.decode(prompts, decoding, 0),
+        "alone": lambda: [model.decode([prompt], decoding, 0) for prompt in prompts],
+        "plain": lambda: [plain_reranking.reply(model, prompt, decoding) for prompt in prompts],
+    }
+    model.decode(prompts[:2], decoding, 0)
+    each = {job: seconds / len(prompts) for job, seconds in take_turns(jobs, 1, warm=False).items()}
+    report(
+        "Stochastic beam, replies a second", *(f"{1 / each[j]:.0f}" for j in ("batched", "plain"))
+    )
+    report("One reply from Python, mean", *(f"{1000 * each[j]:.0f} ms" for j in ("alone", "plain")))
+    report("`predict` of one prompt", command("predict", run, "How are you?")[1], "")
+    report("`eval -n 1000`", command("eval", run, "-n", 1000)[1], "")
+
+
+def time_hub(name, prompts, beam, tokens=32):
+    ours, theirs = (
+        parlour.load(f"hf:{name}"),
+        AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32),
+    )
+    ours.tokenizer.pad_token = ours.tokenizer.pad_token or ours.tokenizer.eos_token
+    turns = [[prompt] for prompt in PROMPTS[:prompts]]
+    numbers = {"input_ids": [ours.numbers(own).tolist() for own in turns]}
+    given = ours.tokenizer.pad(numbers, padding_side="left", return_tensors="pt")
+    decoding = Decoding(beam=beam, length_power=1.0, most_tokens=tokens)
+    settings = {"num_beams": beam, "max_new_tokens": tokens, "do_sample": False}
+    jobs = {
+        "ours": lambda: ours.decode(turns, decoding, 0),
+        "theirs": lambda: theirs.generate(**given, **settings),
+    }
+    seconds = take_turns(jobs, 1)
+    what = f"{name.split('/')[-1]}, {prompts} x beam {beam}, {tokens} tokens"
+    report(what, *(f"{seconds[job]:.2f} s" for job in jobs))
+
+
+def write_dump(path, comments):
+    """With a real dump's fields. A thread lives for 20,000 comments; a tenth have markup."""
+    rng, words = np.random.default_rng(0), sorted(STOCK_WORDS | set(" ".join(PROMPTS).split()))
+    rest = {"author": "someone", "author_flair_css_class": None, "author_flair_text": None}
+    rest |= {"controversiality": 0, "created_utc": 1451606400, "distinguished": None, "ups": 1}
+    rest |= {"edited": False, "gilded": 0, "retrieved_on": 1454208001, "score": 1}
+    rest |= {"stickied": False, "subreddit": "AskReddit", "subreddit_id": "t5_2qh1i"}
+    tail = json.dumps(rest)[1:]
+    phrases = [" ".join(rng.choice(words, rng.integers(3, 28))) for _ in range(10_000)]
+    phrases[:500] = (f"**{p}** &amp; [this](https://example.org/a)" for p in phrases[:500])
+    with zstd.open(path, "wt", level=1) as file:
+        for start in range(0, comments, 20_000):
+            picks = rng.integers(len(phrases), size=(20_000, 2)).tolist()
+            for n, (one, other) in enumerate(picks, start):
+                thread = start + n % 1_000 + 1
+                parent = (
+                    f"t3_{thread:x}" if n - start < 6_000 else f"t1_{n - 1_000 * (1 + one % 5):x}"
+                )
+                body = "[deleted]" if other % 20 == 0 else f"{phrases[one]} {phrases[other]}"
+                ids = f'"id":"{n:x}","parent_id":"{parent}","link_id":"t3_{thread:x}"'
+                file.write(f'{{{ids},"body":"{body}",{tail}\n')
+
+
+def time_dump(comments, scratch):
+    write_dump(dump := scratch / f"RC_{comments}.zst", comments)
+    start = time.perf_counter()
+    pairs = sum(1 for _ in Mixture([dump]))
+    rate = comments / (time.perf_counter() - start)
+    report(f"Reading {comments:,} comments into {pairs:,} pairs", f"{rate:,.0f} a second", "")
+    words = ["train", "chat", "--data", dump, "--out", scratch / str(comments), "--steps", 100]
+    line = ["env", f"PARLOUR_CACHE={scratch}", sys.executable, "-m", "parlour", *map(str, words)]
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:  # mapped pages are the system's cache, so they are left out
+        memory = process.memory_info()
+        peak = max(peak, memory.rss - memory.shared)
+        time.sleep(0.1)
+    assert process.returncode == 0
+    cost = f"{time.perf_counter() - start:.0f} s, {peak / 2**20:,.0f} MB"
+    report("Reading and tokenising them, then 100 updates", cost, "")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--run", type=Path)
+    parser.add_argument("--hub", nargs="*", default=[])
+    parser.add_argument("--comments", nargs="*", type=int, default=[])
+    args = parser.parse_args()
+    heading("Measure", "Parlour", "Peer")
+    if args.run:
+        time_replies(args.run)
+    for name in args.hub:
+        time_hub(name, 1, 4)
+        time_hub(name, 16, 4)
+    for comments in args.comments:
+        with tempfile.TemporaryDirectory() as scratch:
+            time_dump(comments, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

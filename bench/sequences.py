@@ -1,0 +1,198 @@
+"""Time the sequence engine beside a plain step loop, and beside JoeyNMT if it is installed.
+
+    python bench/sequences.py path/to/data [--recipes]
+
+The folder holds coco/, ptb-sample/, gum/ and timit-sample/. Prints Markdown tables.
+"""
+
+import argparse
+import logging
+import tempfile
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import torch
+from step_loop import StepLoop
+from timing import command, heading, report, take_turns
+
+import parlour
+from parlour.corpora.vocabulary import END
+from parlour.decode.choosing import Streams
+from parlour.decode.recurrent import RecurrentStepper
+from parlour.decode.search import search
+from parlour.decode.settings import Decoding
+from parlour.decode.stepper import Banned, Constrained
+from parlour.learn.batches import Buckets, padded
+from parlour.learn.schedule import Schedule
+from parlour.learn.sequence_training import SequenceTraining, begin
+from parlour.learn.session import Watcher, cpu_threads
+from parlour.nets.arithmetic import autocast, dtype_of
+from parlour.recipes import SEQUENCES
+
+DATA = {"caption": "coco/captions_val2017.json.gz", "parse": "ptb-sample", "speech": "timit-sample"}
+EPSILON = {"caption": 0.75, "parse": 0.75, "speech": 0.125}  # the lowest, or for speech the mean
+UPDATES = {"caption": 40, "parse": 20, "speech": 24}
+BATCH = 32  # inputs that every searcher is given at a time
+
+
+def training_of(name, data, scratch, precision="auto", epsilon=1.0):
+    feeding = Schedule("linear", first_epsilon=epsilon, last_epsilon=epsilon)
+    recipe = replace(
+        SEQUENCES[name](), data=(data / DATA[name],), precision=precision, feeding=feeding
+    )
+    run, _ = begin(Path(tempfile.mkdtemp(dir=scratch)), name, recipe)
+    return SequenceTraining(run, recipe, Watcher())
+
+
+def peers_of(name, task):
+    peers = {"step loop": StepLoop(name, task)}
+    if name == "parse" and find_spec("joeynmt"):
+        from joey_peer import Joey
+
+        peers["JoeyNMT"] = Joey(task)
+    return peers
+
+
+def time_training(name, data, scratch):
+    """All meet the same batches, and take turns update by update."""
+
+    def ours(precision, epsilon):
+        training = training_of(name, data, scratch, precision, epsilon)
+        training.task.network.train()
+        return training.learner().train().__next__
+
+    def theirs(model, precision):
+        adam, left = torch.optim.Adam(model.parameters()), iter(batches)
+
+        def update():
+            adam.zero_grad()
+            with autocast(dtype_of(precision)):
+                loss = model.loss(next(left), EPSILON[name])
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            adam.step()
+
+        return update
+
+    own = training_of(name, data, scratch)
+    examples, size = (
+        (lambda rows, rng: own.task.examples(own.shelf, rows, rng)),
+        own.recipe.learning.batch,
+    )
+    batches = list(map(Buckets(examples, own.rows, size, 0), range(1 + UPDATES[name])))
+    tokens = sum(int((batch.targets >= 0).sum()) for batch in batches[1:])
+    for precision in ("auto", "fp32"):
+        jobs = {"sampling": ours(precision, EPSILON[name]), "forcing": ours(precision, 1.0)}
+        jobs |= {peer: theirs(model, precision) for peer, model in peers_of(name, own.task).items()}
+        rates = {job: tokens / seconds for job, seconds in take_turns(jobs, UPDATES[name]).items()}
+        cost = rates["forcing"] / rates["sampling"]
+        kind = str(dtype_of(precision)).removeprefix("torch.")
+        peer_rates = (
+            f"{rates[job]:,.0f}" if job in rates else "" for job in ("step loop", "JoeyNMT")
+        )
+        report(f"{name}, {kind}", f"{rates['sampling']:,.0f}", f"{cost:.2f}", *peer_rates)
+
+
+def time_search(name, data, scratch):
+    """With random weights and no end token, so that all take the same number of steps."""
+    own = training_of(name, data, scratch)
+    task, decoder = own.task, own.task.network.decoder
+    if name == "speech":
+        task.recipe = replace(task.recipe, piece=0)
+    examples = task.examples(own.shelf, own.shelf.train[: 4 * BATCH], np.random.default_rng(0))
+    examples.sort(key=lambda example: len(example.source))
+    peers = {peer: model.eval().beam_search for peer, model in peers_of(name, task).items()}
+
+    @torch.inference_mode()
+    def ours(sources, lengths, beam, steps):
+        encoded = task.network.encoder(sources, lengths)
+        stepper = RecurrentStepper(task.frozen, encoded, torch.ones_like(lengths))
+        endless = Constrained(stepper, Banned(decoder.output.out_features, END))
+        return search(endless, [steps] * len(lengths), Decoding(beam=beam), Streams(0, []))
+
+    def job(searcher, groups, beam):
+        left = iter([groups[0], *groups])
+
+        def next_group():
+            group = next(left)
+            steps = int(np.mean([len(example.target) for example in group]))
+            searcher(*padded([example.source for example in group]), beam, steps)
+
+        return next_group
+
+    in_batches = [examples[start : start + BATCH] for start in range(0, len(examples), BATCH)]
+    alone = [[example] for example in examples[4::8]]
+    for beam, groups in ((5, in_batches), (10, in_batches), (task.decoding.beam, alone)):
+        jobs = {peer: job(s, groups, beam) for peer, s in {"ours": ours, **peers}.items()}
+        each = {k: s / sum(map(len, groups)) for k, s in take_turns(jobs, len(groups)).items()}
+        cells = {
+            k: f"{1000 * s:.1f} ms" if groups is alone else f"{1 / s:,.0f}" for k, s in each.items()
+        }
+        what = "one input" if groups is alone else "inputs a second"
+        report(
+            f"{name}, beam {beam}, {what}",
+            *(cells.get(k, "") for k in ("ours", "step loop", "JoeyNMT")),
+        )
+
+
+def time_recipes(data, scratch):
+    """Each with an empty cache, so that reading the data is included."""
+    recipes = [(name, [data / path]) for name, path in DATA.items()]
+    recipes += [("caption", [data / "coco/captions_photos.json"]), *((name, []) for name in DATA)]
+    for name, paths in recipes:
+        run = scratch / f"{name}-{paths[0].name if paths else 'generated'}"
+        flags = ["--out", run, *(["--data", *paths] if paths else [])]
+        result, cost = command("train", name, *flags, PARLOUR_CACHE=str(scratch / "cache"))
+        scores = result["eval"]
+        low, high = scores[f"{scores['measure']}_ci95"]
+        score = f"{scores['measure']} {scores[scores['measure']]:.3f} ({low:.3f} to {high:.3f})"
+        report(f"`train {name}` on {scores['data']}", cost, f"{score}, n = {scores['n']}")
+    time_predicting(data, scratch)
+
+
+def time_predicting(data, scratch):
+    import soundfile
+
+    parser = parlour.load(scratch / "parse-ptb-sample")
+    unmet = parser.corpus(parser.recipe, [data / "gum"])
+    sentences = [unmet.text(row).split("\n")[1] for row in range(2_000)]
+    noise = np.random.default_rng(0).uniform(-1, 1, 44_100 * 30)
+    for seconds in (3, 30):
+        soundfile.write(scratch / f"{seconds}.flac", noise[: 44_100 * seconds], 44_100)
+    photos = sorted(map(str, (data / "coco/images").iterdir()))
+    for run, what, small, large in (
+        ("parse-ptb-sample", "200 and 2,000 sentences", sentences[::10], sentences),
+        ("caption-captions_photos.json", "10 and 100 photos", photos[:10], photos[:100]),
+        ("speech-timit-sample", "3 and 30 seconds", [scratch / "3.flac"], [scratch / "30.flac"]),
+    ):
+        costs, model = [], parlour.load(scratch / run)
+        for inputs in (small, large):
+            (scratch / "inputs").write_text("\n".join(map(str, inputs)))
+            costs.append(command("predict", scratch / run, "--from", scratch / "inputs")[1])
+        one = take_turns({"one": lambda m=model, i=small: m.predict(i[-1:])}, 5)["one"] / 5
+        report(f"`predict` of {what}", "; ".join(costs), f"{1000 * one:.0f} ms for one from Python")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--recipes", action="store_true", help="time whole commands instead")
+    args = parser.parse_args()
+    logging.disable(logging.INFO)
+    with tempfile.TemporaryDirectory() as scratch, cpu_threads(2):
+        if args.recipes:
+            heading("Command", "Time and memory", "Result")
+            time_recipes(args.data, Path(scratch))
+            return
+        heading("Tokens a second", "Parlour", "Cost over teacher forcing", "Step loop", "JoeyNMT")
+        for name in DATA:
+            time_training(name, args.data, scratch)
+        heading("Beam search, float32", "Parlour", "Step loop", "JoeyNMT")
+        for name in DATA:
+            time_search(name, args.data, scratch)
+
+
+if __name__ == "__main__":
+    main()
