@@ -1,6 +1,7 @@
 """Reading the text files that people edit, and writing so that a crash loses nothing."""
 
 import gzip
+import math
 import os
 import re
 import secrets
@@ -17,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from parlour.errors import InputError, first_problem
 
 Model = TypeVar("Model", bound=BaseModel)
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -49,14 +51,15 @@ def decode(data: bytes, place: object) -> str:
 
 def encoding_of(beginning: bytes, place: object) -> str:
     encoding = _as_text(beginning, place).encoding
-    return "utf-8-sig" if encoding in ("utf_8", "ascii") else encoding
+    return "utf-8-sig" if encoding == "utf_8" else encoding
 
 
 def _as_text(data: bytes, place: object) -> CharsetMatch:
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-    if (best := text.best()) is None:
+    """The first of the encodings that fits. Ranking by looks would garble emoji and symbols."""
+    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not fits:
         raise InputError(f"{place}: not a text file; save it as UTF-8")
-    return best
+    return min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))
 
 
 def spreadsheet_text(text: str) -> str:

@@ -1,5 +1,6 @@
 """Every recipe by its name, and the models that they make. Torch loads only to open one."""
 
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ def recipe_of(run: Run) -> Any:
 
 def writes_sequences(name: str) -> bool:
     """Whether this names a Hugging Face model, or a run of one of the sequence recipes."""
-    is_run = Path(name, "config.json").is_file()
+    is_run = isfile(Path(name, "config.json"))  # noqa: PTH113  (a prompt is too long for pathlib)
     return name.startswith(HUB) or (is_run and Run(Path(name)).config.get("recipe") in SEQUENCES)
 
 

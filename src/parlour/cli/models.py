@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from parlour.recipes import SEQUENCES, open_writer
+from parlour.recipes import SEQUENCES, open_writer, writes_sequences
 from parlour.runs.folder import Run
 from parlour.tasks.chat.recipe import HUB, HUB_DECODING
 
@@ -15,9 +15,11 @@ from .terminal import errors, parse
 def open_model(
     kind: Any, command: str, arguments: list[str], recipes: Collection[str] = SEQUENCES
 ) -> tuple[Any, Any]:
-    name, decoding = parse(kind, command, arguments).run, HUB_DECODING
+    # Where no word names such a model, parsing says what is wrong or finds what was meant.
+    name = next(filter(writes_sequences, arguments), None) or parse(kind, command, arguments).run
+    decoding = HUB_DECODING
     if not name.startswith(HUB):
         decoding = Run(Path(name)).recipe({key: SEQUENCES[key] for key in recipes}).decoding
     args = parse(kind, command, arguments, replace(kind(name), decoding=decoding))
     with errors.status("Loading"):
-        return args, open_writer(name)
+        return args, open_writer(args.run)

@@ -143,7 +143,7 @@ def _split(folder: Path, facts: Facts) -> None:
         order = np.concatenate(texts).argsort(kind="stable")
         np.concatenate(rows)[order].astype("<i8").tofile(folder / SPLITS[split])
         later = np.concatenate([later, *texts])
-    repeats, digest = 0, hashlib.sha256()
+    repeats, digest = 0, hashlib.sha256(repr(facts.get("features")).encode())
     with (folder / "train").open("wb") as file:
         for start, chunk in _chunks(folder):
             trained, held_out = assign(chunk) == TRAIN, np.isin(chunk["text"], later)

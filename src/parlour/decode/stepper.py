@@ -3,7 +3,7 @@
 A stepper is started on some inputs, with one beam each. All tensors begin [inputs, beams].
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -53,14 +53,15 @@ class Constrained:
 
 
 class Banned:
-    """Some tokens are never said."""
+    """Some tokens are never said, and some not as the first."""
 
-    def __init__(self, vocabulary: int, *tokens: int) -> None:
-        self.allowed = torch.ones(vocabulary, dtype=torch.bool)
-        self.allowed[list(tokens)] = False
+    def __init__(self, vocabulary: int, *tokens: int, at_first: Sequence[int] = ()) -> None:
+        self.now, self.later = torch.ones(2, vocabulary, dtype=torch.bool)
+        self.now[[*tokens, *at_first]], self.later[[*tokens]] = False, False
 
     def step(self, tokens: Tensor) -> Tensor:
-        return self.allowed
+        allowed, self.now = self.now, self.later
+        return allowed
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
         """It is the same for every beam."""

@@ -85,7 +85,7 @@ def evaluate(
     seed: int,
 ) -> Scored:
     """On the run's own test split, or on what it has not met of another corpus."""
-    if not data:
+    if tuple(path.resolve() for path in data) in ((), task.recipe.data):
         shelf = own_corpus(run, task)
         rows = shelf.test
     else:

@@ -12,7 +12,7 @@ _ADDRESS = re.compile(r"<?https?://\S+")
 _EMPHASIS = re.compile(r"\*+(?! )|(?<! )\*+|~~|`+|\^|\b_+(?=\w)|(?<=\w)_+\b|^#+ ?", re.M)
 _NOT_PROSE = re.compile(r"<(pre|blockquote)\b.*?(?:</\1>|\Z)", re.S)
 _BREAK = re.compile(r"</?(?:p|br|li|h\d|hr|div|td)\b[^<>]*>")
-_TAG = re.compile(r"</?[A-Za-z][^<>]*>|<!--.*?-->")
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>|<!--[^<>]*-->")
 _SPACED = [
     (re.compile(r" ?['\N{RIGHT SINGLE QUOTATION MARK}] ?(s|t|m|d|ll|re|ve|clock)\b"), r"'\1"),
     (re.compile(r" (n't\b|[.,!?;:%)\]])|([(\[$]) "), r"\1\2"),
