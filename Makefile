@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install bench
+.PHONY: demo test install bench bench-sequences
 
 demo: install
 	$(BIN)/parlour demo
@@ -16,6 +16,11 @@ test: .venv/.dev
 # make bench MULTIWOZ=path/to/download CONVLAB=path/to/ConvLab-2
 bench: .venv/.dev
 	$(BIN)/python bench/concierge.py $(MULTIWOZ) $(if $(CONVLAB),--convlab $(CONVLAB))
+
+# make bench-sequences DATA=path/to/corpora
+bench-sequences: .venv/.dev
+	$(BIN)/python bench/sequences.py $(DATA)
+	$(BIN)/python bench/sequences.py $(DATA) --recipes
 
 install: .venv/.base
 
