@@ -26,7 +26,7 @@ class FrozenDecoder:
             self.from_below.append(frozen_linear(below, None, dtype))
             self.from_before.append(frozen_linear(before, bias + second_bias, dtype))
         if decoder.attention != "none":
-            self.keys = frozen_linear(decoder.keys.weight, None, dtype)
+            self.keys = frozen_linear(decoder.keys.weight * decoder.sharpness, None, dtype)
             self.blend = frozen_linear(decoder.blend.weight, decoder.blend.bias, dtype)
         self.output = frozen_linear(decoder.output.weight, decoder.output.bias, dtype)
         self.embedding = decoder.embedding.weight.detach()

@@ -46,11 +46,12 @@ class Decoder(nn.Module):
         attention: Attention = "none",
         advances: Tensor | None = None,
         summarised: bool = True,
+        sharpness: float = 1.0,
     ) -> None:
         """With `advances`, each step also reads the encoder's state at a cursor, which each token
-        fed moves on by its entry there."""
+        fed moves on by its entry there. Attention's scores are multiplied by `sharpness`."""
         super().__init__()
-        self.attention, self.advances = attention, advances
+        self.attention, self.advances, self.sharpness = attention, advances, sharpness
         self.embedding = nn.Embedding(vocabulary, width)
         nn.init.normal_(self.embedding.weight, std=0.1)
         self.bridge = nn.Linear(width, 2 * layers * width) if summarised else None
@@ -91,7 +92,7 @@ class Decoder(nn.Module):
             unsaid = torch.full((inputs, steps, steps), -torch.inf).triu()
             memory = torch.cat([memory, outputs], 1)
             hidden = torch.cat([hidden.expand(-1, steps, -1), unsaid], -1)
-        return (outputs @ self.keys(memory).mT + hidden).softmax(-1) @ memory
+        return (outputs @ self.keys(memory).mT * self.sharpness + hidden).softmax(-1) @ memory
 
 
 class EncoderDecoder(nn.Module):

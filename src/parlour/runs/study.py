@@ -28,7 +28,7 @@ class Entry(BaseModel):
 
     name: str
     recipe: str = ""  # to train
-    agent: str = ""  # or to score as it is
+    agent: str | list[str] = ""  # or to score as it is; several make a row each
     seeds: list[int] | None = Field(default=None, min_length=1)
     settings: dict[str, Setting] = {}
     grid: dict[str, list[Setting]] = {}
@@ -38,6 +38,15 @@ class Entry(BaseModel):
         if bool(self.recipe) == bool(self.agent):
             raise ValueError("give either `recipe` or `agent`")
         return self
+
+    def each(self) -> list["Entry"]:
+        if isinstance(self.agent, str):
+            return [self]
+        names = (_REFERENCE.sub(r"\1", agent) for agent in self.agent)
+        return [
+            self.model_copy(update={"agent": agent, "name": f"{name}: {self.name}"})
+            for name, agent in zip(names, self.agent, strict=True)
+        ]
 
 
 class Study(BaseModel):
@@ -64,7 +73,7 @@ class Job:
 def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
     """`{data}` is the data folder; `{run:NAME}` is an earlier run, of the same seed if any."""
     jobs: list[Job] = []
-    for entry in study.runs:
+    for entry in (one for listed in study.runs for one in listed.each()):
         for values in product(*entry.grid.values()):
             chosen = dict(zip(entry.grid, values, strict=True))
             label = ", ".join([entry.name, *(f"{key} {value}" for key, value in chosen.items())])
@@ -72,7 +81,7 @@ def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
             if folder in (out, *(job.folder.parent for job in jobs)):
                 raise InputError(f"the name {label!r} is empty or too like another")
             for seed in dict.fromkeys(entry.seeds or study.seeds):
-                words = ["train", entry.recipe] if entry.recipe else ["eval", entry.agent]
+                words = ["train", entry.recipe] if entry.recipe else ["eval", str(entry.agent)]
                 settings = ({"world": str(world)} if world else {}) | entry.settings | chosen
                 words += _flags(settings | {"seed": seed})
                 named = {name for word in words for name in _REFERENCE.findall(word)}

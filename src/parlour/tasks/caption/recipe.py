@@ -28,7 +28,7 @@ class Caption(SequenceRecipe):
     """The largest vocabulary."""
     epochs: int = 60
     learning: Descent = Descent(steps=3_000, batch=64, learning_rate=5e-3, l2=0.0)
-    feeding: Schedule = Schedule(last_epsilon=0.75)
+    feeding: Schedule = Schedule("inverse-sigmoid")
     decoding: Decoding = Decoding(beam=3, most_tokens=24)
 
     def __post_init__(self) -> None:

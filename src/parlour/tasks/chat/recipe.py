@@ -39,7 +39,7 @@ class Chat(SequenceRecipe):
     epochs: int = 12
     validation_examples: int = 2_000
     test_examples: int = 1_000
-    learning: Descent = Descent(steps=12_000, batch=64, learning_rate=4e-3, l2=0.0)
+    learning: Descent = Descent(steps=7_000, batch=64, learning_rate=8e-3, l2=0.0)
     decoding: Decoding = Decoding("stochastic-beam", length_power=1.0)
 
     def __post_init__(self) -> None:

@@ -23,6 +23,7 @@ from .subwords import Shards, Subwords, learn_subwords
 from .talker import Talker, Turns, perplexity
 
 SUBWORD_SAMPLE, POOL = 200_000, 1_000  # pairs that subwords are learnt from; prompts kept as rivals
+SHARPNESS = 1 / 16  # the encoder's states are long, and would soon fix attention on one place
 
 
 class Chatter(Talker, SequenceTask):
@@ -51,7 +52,9 @@ class Chatter(Talker, SequenceTask):
         attention: Attention = (
             "source and target" if r.architecture == "target-attention" else "source"
         )
-        decoder = Decoder(len(self.subwords), r.width, r.layers, r.dropout, attention)
+        decoder = Decoder(
+            len(self.subwords), r.width, r.layers, r.dropout, attention, sharpness=SHARPNESS
+        )
         decoder.output.weight = decoder.embedding.weight
         self.reader = Reader(decoder.embedding, r.dropout)
         return EncoderDecoder(self.reader, decoder)

@@ -21,9 +21,8 @@ class Parse(SequenceRecipe):
     """A word's embedding includes its ending and its shape."""
     direction: Literal["both", "backward"] = "both"
     """Which way the encoder reads."""
-    epochs: int = 14
+    epochs: int = 20
     learning: Descent = Descent(steps=3_000, batch=32, learning_rate=3e-3, l2=0.0)
-    feeding: Schedule = Schedule(last_epsilon=0.75)
     decoding: Decoding = Decoding(beam=5)
 
     def as_in_the_paper(self) -> Self:

@@ -24,7 +24,7 @@ class Speech(SequenceRecipe):
     layers: int = 2
     epochs: int = 40
     learning: Descent = Descent(steps=5_000, batch=8, learning_rate=3e-3, l2=0.0)
-    feeding: Schedule = Schedule("linear", first_epsilon=0.25, last_epsilon=0.0)
+    feeding: Schedule = Schedule("always-sampling", first_epsilon=0.25, last_epsilon=0.0)
     decoding: Decoding = Decoding(beam=10)
 
     def __post_init__(self) -> None:
