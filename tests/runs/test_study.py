@@ -35,6 +35,14 @@ seeds = [0]
 """
 
 
+def test_a_list_of_agents_gives_a_row_for_each(tmp_path):
+    scored = {"name": "noisy", "agent": ["rule", "{run:A}"], "grid": {"noise": [0.1]}}
+    described = study.Study(seeds=[0], runs=[{"name": "A", "recipe": "mle"}, scored])
+    trained, *jobs = study.plan(described, tmp_path, tmp_path, None)
+    assert [job.label for job in jobs] == ["rule: noisy, noise 0.1", "A: noisy, noise 0.1"]
+    assert [job.command[1] for job in jobs] == ["rule", str(trained.folder)]
+
+
 def test_a_study_survives_a_failure_and_skips_what_is_finished(parlour_, tmp_path):
     file, out = tmp_path / "study.toml", tmp_path / "out"
     file.write_text(STUDY)

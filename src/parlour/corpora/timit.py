@@ -14,7 +14,7 @@ from parlour.errors import InputError, needs_extra
 from .archive import Entry, walk
 
 RATE = 16_000
-MOST_SECONDS = 600
+MOST_SECONDS, MOST_RATE = 600, 768_000
 RECORDINGS = (".wav", ".flac", ".sph")
 SAID_BY_ALL = ("sa1", "sa2")  # so they would be in both training and test
 
@@ -35,6 +35,8 @@ def read_audio(data: bytes, place: object) -> tuple[Array, int]:
     try:
         with soundfile.SoundFile(io.BytesIO(data)) as file:
             rate = file.samplerate
+            if rate > MOST_RATE:
+                raise InputError(f"{place}: {rate:,} samples a second; the limit is {MOST_RATE:,}")
             if file.frames > MOST_SECONDS * rate:
                 length = f"{file.frames / rate:,.0f} seconds"
                 raise InputError(f"{place}: {length}; the limit is {MOST_SECONDS}")
@@ -79,7 +81,7 @@ def _phones(place: str, text: str, rate: int, seconds: float) -> list[tuple[floa
         match line.replace(",", " ").replace(";", " ").split():
             case []:
                 continue
-            case [start, end, phone] if start.isdecimal() and end.isdecimal():
+            case [start, end, phone] if (start + end).isdecimal() and len(start + end) < 30:
                 if int(end) < int(start) or (phones and int(end) / rate < phones[-1][0]):
                     raise InputError(f"{place}, line {number}: the times run backwards")
                 if int(start) / rate > seconds:

@@ -39,7 +39,9 @@ def from_messages(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
         try:
             said = [(role.lower(), _text(content)) for role, content in _messages(json.loads(line))]
         except _MALFORMED as error:
-            cause = f'expected {{"messages": [{{"role", "content"}}, ...]}} ({error!r})'
+            cause = 'expected {"messages": [{"role": TEXT, "content": TEXT}, ...]}'
+            if isinstance(error, json.JSONDecodeError):
+                cause = f"expected one JSON record to a line ({error.msg}, column {error.colno})"
             raise InputError(f"{entry.place}, line {number}: {cause}") from None
         said = [(role, text) for role, text in said if text and role not in ("system", "tool")]
         roles, turns = [role for role, _ in said], [text for _, text in said]

@@ -42,6 +42,8 @@ def from_subrip(entry: Entry) -> Iterator[Pair]:
     except srt.SRTParseError as error:
         line = text.count("\n", 0, error.expected_start) + 1
         raise InputError(f"{entry.place}, line {line}: not a SubRip cue") from None
+    except (OverflowError, ValueError) as error:
+        raise InputError(f"{entry.place}: a cue's number or time is too long ({error})") from None
     lines = (
         (cue.start.total_seconds(), cue.end.total_seconds(), speech)
         for cue in cues
