@@ -86,11 +86,8 @@ def _add(scenes: dict[tuple[str, str], Scene], content: dict[str, Any], place: s
         raise InputError(f"{place}, {at}: not in COCO's format ({error!r})") from None
     for key, (file_name, _) in images.items():
         # COCO's editions of 2014 and 2017 give one image different prefixes.
-        identity = (
-            str(key),
-            file_name.removeprefix("coco_train2014_").removeprefix("coco_val2014_"),
-        )
-        scene = scenes.setdefault(identity, Scene(identity[1], file_name, place))
+        name = re.sub(r"^coco_(train|val)2014_", "", file_name)
+        scene = scenes.setdefault((str(key), name), Scene(name, file_name, place))
         if not scene.captions and key in captions:
             scene.captions, scene.source, scene.file_name = captions[key], place, file_name
         if boxes and scene.boxes is None:

@@ -124,10 +124,8 @@ class RecurrentStepper:
         self.hidden, self.cell = list(map(own, self.hidden)), list(map(own, self.cell))
         if self.source:
             self.source = self.source.map(lambda state: of_inputs(state, inputs))
-            self.padding, self.said = (
-                of_inputs(self.padding, inputs),
-                self.said and self.said.map(own),
-            )
+            self.padding = of_inputs(self.padding, inputs)
+            self.said = self.said and self.said.map(own)
         if self.decoder.advances is not None:
             self.cursor, self.last_place = own(self.cursor), of_inputs(self.last_place, inputs)
 
@@ -146,7 +144,6 @@ def _attend(query: Tensor, source: Memory, padding: Tensor, said: Memory | None)
     if said is None:
         return torch.bmm(scores.softmax(-1), source.values)
     own_scores = (query[:, :, None] @ said.keys.mT)[:, :, 0]
-    shared, own = (
-        torch.cat([scores, own_scores], -1).softmax(-1).tensor_split([scores.shape[2]], -1)
-    )
+    weights = torch.cat([scores, own_scores], -1).softmax(-1)
+    shared, own = weights.tensor_split([scores.shape[2]], -1)
     return torch.bmm(shared, source.values) + (own[:, :, None] @ said.values)[:, :, 0]

@@ -70,9 +70,8 @@ def sequence_loss(
             return RecurrentStepper(frozen, encoded, batch.fed[:, 0])
 
         starts = torch.from_numpy(rng.integers(STARTS, size=shape))
+        noise_starts = starts if schedule.own_token == "sampled" else None
         with torch.autocast("cpu", enabled=False):  # all is in one type already
-            fed = mix(
-                start, batch.fed, replaced, starts if schedule.own_token == "sampled" else None
-            )
+            fed = mix(start, batch.fed, replaced, noise_starts)
     logits = decoder(encoded, fed).flatten(0, 1)
     return torch.nn.functional.cross_entropy(logits, batch.targets.flatten(), ignore_index=PADDING)

@@ -33,9 +33,8 @@ def photo_features(model: str) -> Callable[[Image], Array]:
         pixels = prepare(photo, return_tensors="pt", input_data_format="channels_last")
         output = network(pixels["pixel_values"].contiguous(memory_format=torch.channels_last))
         is_map = output.last_hidden_state.dim() == 4  # else a transformer's tokens
-        return (
-            (output.pooler_output if is_map else output.last_hidden_state[:, 0]).flatten().numpy()
-        )
+        vector = output.pooler_output if is_map else output.last_hidden_state[:, 0]
+        return vector.flatten().numpy()
 
     return features
 
@@ -47,11 +46,6 @@ def box_features(boxes: Sequence[Box], categories: Sequence[str]) -> Array:
         alike = [box for box in boxes if box.category == category]
         box = max(alike, key=lambda box: box.width * box.height)
         centre = (box.left + box.width / 2 - 0.5, box.top + box.height / 2 - 0.5)
-        features[categories.index(category)] = (
-            1,
-            np.log(len(alike)),
-            box.width,
-            box.height,
-            *centre,
-        )
+        size = (box.width, box.height)
+        features[categories.index(category)] = (1, np.log(len(alike)), *size, *centre)
     return features.flatten()

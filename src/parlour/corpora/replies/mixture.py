@@ -15,8 +15,11 @@ from .threads import Threads
 
 ENDINGS = ("", ".txt", ".json", ".jsonl", ".ndjson", ".xml", ".srt", ".csv", ".tsv")
 _REDDIT = re.compile(r'^\{[^\n]*"(link_id|num_comments)"\s*:', re.M)
-
-
+# Known by name, since even a glance into a 7z archive unpacks the whole file.
+_DUMPED: dict[str, str | None] = dict.fromkeys(["posts.xml", "comments.xml"], "stack exchange")
+_DUMPED |= dict.fromkeys(
+    ["badges.xml", "posthistory.xml", "postlinks.xml", "users.xml", "votes.xml"]
+)
 OWN = {".csv": "prompts and replies", ".tsv": "prompts and replies"}
 OWN |= {".jsonl": "chat messages", ".ndjson": "chat messages"}
 
@@ -28,6 +31,8 @@ def own_format(name: str) -> str | None:
 
 def format_of(entry: Entry) -> str | None:
     ending = Path(entry.name).suffix
+    if entry.name in _DUMPED:
+        return _DUMPED[entry.name]
     if ending == ".srt":
         return "subtitles"
     if ending in (".csv", ".tsv"):
@@ -36,11 +41,9 @@ def format_of(entry: Entry) -> str | None:
     if ending == ".xml":
         root = re.search(r"<(posts|comments|document)\b", head)
         return root and ("opus subtitles" if root[1] == "document" else "stack exchange")
-    if _REDDIT.search(head):
-        return "reddit"
     if lines.are_messages(head):
         return "chat messages"
-    return "dailydialog" if "__eou__" in head else None
+    return "reddit" if _REDDIT.search(head) else "dailydialog" if "__eou__" in head else None
 
 
 class Mixture:
@@ -53,9 +56,8 @@ class Mixture:
             is_read = False
             for entry in walk([path], ENDINGS):
                 # A file that was named by itself is read as meant, so that its fault is told.
-                if name := format_of(entry) or (
-                    entry.place == str(path) and own_format(entry.name)
-                ):
+                meant = own_format(entry.name) if entry.place == str(path) else None
+                if name := format_of(entry) or meant:
                     self.formats.add(name)
                     is_read = True
                     yield from self._read(entry, name)

@@ -36,9 +36,8 @@ class Reader(nn.Module):
         self.lstm = nn.LSTM(embedding.embedding_dim, embedding.embedding_dim, batch_first=True)
 
     def embed(self, tokens: Tensor) -> Tensor:
-        return (
-            nn.functional.rms_norm(self.embedding(tokens), [self.lstm.input_size]) * EMBEDDING_SCALE
-        )
+        normalised = nn.functional.rms_norm(self.embedding(tokens), [self.lstm.input_size])
+        return normalised * EMBEDDING_SCALE
 
     def forward(self, sources: Tensor, lengths: Tensor) -> Encoded:
         embedded = self.dropout(self.embed(sources[..., 0]))
@@ -57,9 +56,8 @@ class GlimpseStepper(RecurrentStepper):
         packed = nn.utils.rnn.pack_padded_sequence(embedded, lengths, True, enforce_sorted=False)
         read, reading = reader.lstm(packed)
         states = nn.utils.rnn.pad_packed_sequence(read, batch_first=True)[0] + embedded
-        super().__init__(
-            frozen, Encoded(states[:, 0], states, lengths), torch.full_like(lengths, START)
-        )
+        encoded = Encoded(states[:, 0], states, lengths)  # each glimpse has its own summary
+        super().__init__(frozen, encoded, torch.full_like(lengths, START))
         self.reading = [state.transpose(0, 1) for state in reading]  # [inputs, beams, width]
         self.unread = torch.empty(len(prompts), 1, 0, dtype=torch.long)
         self._begin_glimpse()
@@ -84,9 +82,8 @@ class GlimpseStepper(RecurrentStepper):
         shape, embedded = tokens.shape[:2], self.reader.embed(tokens)
         before = tuple(state.flatten(0, 1)[None].contiguous() for state in self.reading)
         states, after = self.reader.lstm(embedded.flatten(0, 1), before)
-        return states.unflatten(0, shape) + embedded, [
-            state[0].unflatten(0, shape) for state in after
-        ]
+        reading = [state[0].unflatten(0, shape) for state in after]
+        return states.unflatten(0, shape) + embedded, reading
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
         own = by_beam(inputs, beams, self.unread.shape[1])

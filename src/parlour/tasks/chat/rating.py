@@ -78,9 +78,8 @@ def tally(sheets: Sequence[Path], key_file: Path) -> dict[str, Any]:
                 raise InputError(f"{sheet}, line {line}: write a, b or same, not {verdict!r}")
             rated.add(row)
             if verdict:
-                leads[row] += (
-                    0 if verdict in SAME else 1 if (verdict == "b") == swapped[row] else -1
-                )
+                is_first = (verdict == "b") == swapped[row]
+                leads[row] += 0 if verdict in SAME else 1 if is_first else -1
     wins = [sum(lead > 0 for lead in leads.values()), sum(lead < 0 for lead in leads.values())]
     result = {"systems": [first, second], "n": len(leads), "wins": wins}
     result |= {"same": len(leads) - sum(wins), "unrated": len(swapped) - len(leads)}

@@ -38,10 +38,8 @@ def learn_subwords(texts: Iterable[str], size: int) -> str:
 
 class Subwords:
     def __init__(self, stored: str, turns: int, prompt_tokens: int, reply_tokens: int) -> None:
-        self.tokenizer, self.key = (
-            Tokenizer.from_str(stored),
-            (stored, turns, prompt_tokens, reply_tokens),
-        )
+        self.tokenizer = Tokenizer.from_str(stored)
+        self.key = (stored, turns, prompt_tokens, reply_tokens)
         self.turns, self.prompt_tokens, self.reply_tokens = turns, prompt_tokens, reply_tokens
 
     def __len__(self) -> int:

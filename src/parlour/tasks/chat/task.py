@@ -49,12 +49,10 @@ class Chatter(Talker, SequenceTask):
         r, self.pool, self.judge = self.recipe, self.lexicon["pool"], self.recipe.judge
         self.subwords = Subwords(self.lexicon["subwords"], r.turns, r.prompt_tokens, r.reply_tokens)
         self.glimpse = r.glimpse if r.architecture == "glimpse" else r.reply_tokens
-        attention: Attention = (
-            "source and target" if r.architecture == "target-attention" else "source"
-        )
-        decoder = Decoder(
-            len(self.subwords), r.width, r.layers, r.dropout, attention, sharpness=SHARPNESS
-        )
+        attends_to_itself = r.architecture == "target-attention"
+        attention: Attention = "source and target" if attends_to_itself else "source"
+        sizes = (len(self.subwords), r.width, r.layers)
+        decoder = Decoder(*sizes, r.dropout, attention, sharpness=SHARPNESS)
         decoder.output.weight = decoder.embedding.weight
         self.reader = Reader(decoder.embedding, r.dropout)
         return EncoderDecoder(self.reader, decoder)

@@ -47,11 +47,8 @@ class WellFormed:
 
     def step(self, tokens: Tensor) -> Tensor:
         symbols, said = self.symbols, tokens.numpy().reshape(-1)
-        state, beams, opened = (
-            self.state.reshape(len(said), -1),
-            np.arange(len(said)),
-            symbols.opens[said],
-        )
+        state, beams = self.state.reshape(len(said), -1), np.arange(len(said))
+        opened = symbols.opens[said]
         state[:, :STACK] += symbols.change[said]
         # A dead beam is fed any token, and must not leave the stack.
         depth = state[:, DEPTH].clip(0, MOST_DEPTH)

@@ -143,13 +143,8 @@ def _facets(word: str, spelling: bool) -> tuple[str, ...]:
     shape = "".join(
         "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word
     )
-    lower = word.lower()
-    return (
-        lower,
-        f"ends {lower[-3:]}",
-        f"ends in {lower[-2:]}",
-        "like " + re.sub(r"(.)\1+", r"\1", shape),
-    )
+    lower, runs = word.lower(), re.sub(r"(.)\1+", r"\1", shape)
+    return lower, f"ends {lower[-3:]}", f"ends in {lower[-2:]}", f"like {runs}"
 
 
 def _tree(shelf: Shelf, row: int) -> Tree:
