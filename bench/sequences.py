@@ -32,8 +32,8 @@ from parlour.nets.arithmetic import autocast, dtype_of
 from parlour.recipes import SEQUENCES
 
 DATA = {"caption": "coco/captions_val2017.json.gz", "parse": "ptb-sample", "speech": "timit-sample"}
-EPSILON = {"caption": 0.75, "parse": 0.75, "speech": 0.125}  # the lowest, or for speech the mean
-UPDATES = {"caption": 40, "parse": 20, "speech": 24}
+EPSILON = {"caption": 0.75, "parse": 0.75, "speech": 0.0}  # where a run ends: its costliest
+TURNS, UPDATES = {"caption": 8, "parse": 4, "speech": 4}, 6  # and the updates in a turn
 BATCH = 32  # inputs that every searcher is given at a time
 
 
@@ -56,7 +56,7 @@ def peers_of(name, task):
 
 
 def time_training(name, data, scratch):
-    """All meet the same batches, and take turns update by update."""
+    """All meet the same batches, and take turns."""
 
     def ours(precision, epsilon):
         training = training_of(name, data, scratch, precision, epsilon)
@@ -81,12 +81,13 @@ def time_training(name, data, scratch):
         (lambda rows, rng: own.task.examples(own.shelf, rows, rng)),
         own.recipe.learning.batch,
     )
-    batches = list(map(Buckets(examples, own.rows, size, 0), range(1 + UPDATES[name])))
-    tokens = sum(int((batch.targets >= 0).sum()) for batch in batches[1:])
+    batches = list(map(Buckets(examples, own.rows, size, 0), range((1 + TURNS[name]) * UPDATES)))
+    tokens = sum(int((batch.targets >= 0).sum()) for batch in batches[UPDATES:])
     for precision in ("auto", "fp32"):
         jobs = {"sampling": ours(precision, EPSILON[name]), "forcing": ours(precision, 1.0)}
         jobs |= {peer: theirs(model, precision) for peer, model in peers_of(name, own.task).items()}
-        rates = {job: tokens / seconds for job, seconds in take_turns(jobs, UPDATES[name]).items()}
+        turns = {job: lambda f=f: [f() for _ in range(UPDATES)] for job, f in jobs.items()}
+        rates = {job: tokens / seconds for job, seconds in take_turns(turns, TURNS[name]).items()}
         cost = rates["forcing"] / rates["sampling"]
         kind = str(dtype_of(precision)).removeprefix("torch.")
         peer_rates = (

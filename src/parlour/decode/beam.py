@@ -44,6 +44,8 @@ def beam_search(stepper: Stepper, limits: Array, s: Decoding) -> list[list[Hypot
             to_beat[index] = -finished[index][s.n_best - 1].cost
 
     live, tokens, totals = np.arange(count), stepper.first[:, None], np.zeros((count, 1), "f")
+    # Until something stops there is nothing to set aside, and a small model's step costs less.
+    quiet_until, every_input = limits.min(), torch.arange(count)
     for length in range(1, limits.max() + 1):
         log_probs = stepper.step(tokens)
         candidates = (log_probs + torch.from_numpy(totals)[..., None]).flatten(1)
@@ -52,10 +54,15 @@ def beam_search(stepper: Stepper, limits: Array, s: Decoding) -> list[list[Hypot
         slots = words.shape[1]
         said[length - 1, live, :slots], came_from[length - 1, live, :slots] = words, parents
 
+        ends = is_end(stepper, words)
+        if length < quiet_until and totals[:, 0].min() > -np.inf and not ends.any():
+            tokens = torch.from_numpy(words)
+            stepper.reorder(every_input, torch.from_numpy(parents))
+            continue
+        quiet_until = 0
         for row in (totals[:, 0] == -np.inf).nonzero()[0]:
             if not finished[live[row]]:  # every token was banned
                 set_aside(live[row], length - 1, before[row].argmax(), before[row].max(), False)
-        ends = is_end(stepper, words)
         stops = (ends | (length == limits[live, None])) & (totals > -np.inf)
         for row, slot in zip(*stops.nonzero(), strict=True):
             set_aside(live[row], length, slot, totals[row, slot], ends[row, slot])

@@ -69,10 +69,14 @@ class Banned:
 
 def by_beam(inputs: Tensor, beams: Tensor, beams_before: int) -> Callable[[Tensor], Tensor]:
     """What reorders a state that each beam has its own of."""
-    rows = beams.add(inputs[:, None], alpha=beams_before).flatten()
-    return lambda state: (
-        state.flatten(0, 1).index_select(0, rows).view(*beams.shape, *state.shape[2:])
-    )
+    rows = beams.add(inputs[:, None], alpha=beams_before)
+
+    def reordered(state: Tensor) -> Tensor:
+        if state.dim() == 3:  # the usual case, in the fewest calls
+            return torch.embedding(state.flatten(0, 1), rows)
+        return state.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
+
+    return reordered
 
 
 def of_inputs(state: Tensor, inputs: Tensor) -> Tensor:

@@ -84,7 +84,10 @@ class Learner(ABC):
             parameter.grad = None
         loss.backward()
         if clip:
-            self._require_finite(nn.utils.clip_grad_norm_(parameters, clip, foreach=True).item())
+            norm = nn.utils.get_total_norm([part.grad for part in parameters], foreach=True)
+            self._require_finite(norm.item())
+            if norm > 0.99 * clip:  # else it would only multiply each by 1
+                nn.utils.clip_grads_with_norm_(parameters, clip, norm, foreach=True)
         # The function, because on a small network the class costs as much again as the step.
         with torch.no_grad():
             adam(

@@ -14,7 +14,7 @@ from parlour.compiled import Array
 from parlour.corpora.shelf import CHUNK, Shelf
 from parlour.decode.settings import Decoding
 from parlour.errors import InputError
-from parlour.nets.arithmetic import autocast, dtype_of
+from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
 from parlour.runs.folder import Run
 from parlour.runs.measures import LOWER_IS_BETTER, summarise
 from parlour.runs.plots import validation_curves
@@ -108,6 +108,7 @@ class SequenceTraining:
 
     def learner(self) -> Supervised:
         recipe, task, dtype = self.recipe, self.task, dtype_of(self.recipe.precision)
+        keep_freed_memory()
 
         def examples(rows: Array, rng: np.random.Generator) -> Any:
             return task.examples(self.shelf, rows, rng)

@@ -1,6 +1,8 @@
 """Which precision, and which matrix product, is fastest on this machine."""
 
+import ctypes
 import os
+import platform
 from collections.abc import Callable
 from typing import Literal
 
@@ -23,6 +25,14 @@ def dtype_of(precision: Precision) -> torch.dtype:
 
 def autocast(dtype: torch.dtype) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16)
+
+
+def keep_freed_memory() -> None:
+    """Else glibc returns an update's buffers to the system, and the next pays to have them back."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**27)
 
 
 def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Linear:
