@@ -1,8 +1,9 @@
 """Time chat's decoders beside their peers, and the reading of a generated Reddit dump.
 
-    python bench/chat.py --run runs/chat --hub NAME... --comments 1000000 10000000
+    python bench/chat.py --runs runs/chat --hub NAME... --comments 1000000 10000000
 
-The run is a glimpse model with the default K. Prints a Markdown table. It needs Linux.
+The peer of stochastic beam search needs a glimpse model with the default K.
+Prints a Markdown table. It needs Linux.
 """
 
 import argparse
@@ -36,16 +37,18 @@ def time_replies(run):
     jobs = {
         "batched": lambda: model.decode(prompts, decoding, 0),
         "alone": lambda: [model.decode([prompt], decoding, 0) for prompt in prompts],
-        "plain": lambda: [plain_reranking.reply(model, prompt, decoding) for prompt in prompts],
     }
+    if model.recipe.architecture == "glimpse":
+        jobs["plain"] = lambda: [plain_reranking.reply(model, own, decoding) for own in prompts]
     model.decode(prompts[:2], decoding, 0)
     each = {job: seconds / len(prompts) for job, seconds in take_turns(jobs, 1, warm=False).items()}
-    report(
-        "Stochastic beam, replies a second", *(f"{1 / each[j]:.0f}" for j in ("batched", "plain"))
-    )
-    report("One reply from Python, mean", *(f"{1000 * each[j]:.0f} ms" for j in ("alone", "plain")))
-    report("`predict` of one prompt", command("predict", run, "How are you?")[1], "")
-    report("`eval -n 1000`", command("eval", run, "-n", 1000)[1], "")
+    name, plain = model.recipe.architecture, each.get("plain")
+    rates = [f"{1 / seconds:.0f}" if seconds else "" for seconds in (each["batched"], plain)]
+    times = [f"{1000 * seconds:.0f} ms" if seconds else "" for seconds in (each["alone"], plain)]
+    report(f"{name}: stochastic beam, replies a second", *rates)
+    report(f"{name}: one reply from Python, mean", *times)
+    report(f"{name}: `predict` of one prompt", command("predict", run, "How are you?")[1], "")
+    report(f"{name}: `eval -n 1000`", command("eval", run, "-n", 1000)[1], "")
 
 
 def time_hub(name, prompts, beam, tokens=32):
@@ -112,13 +115,13 @@ def time_dump(comments, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", type=Path)
+    parser.add_argument("--runs", nargs="*", type=Path, default=[])
     parser.add_argument("--hub", nargs="*", default=[])
     parser.add_argument("--comments", nargs="*", type=int, default=[])
     args = parser.parse_args()
     heading("Measure", "Parlour", "Peer")
-    if args.run:
-        time_replies(args.run)
+    for run in args.runs:
+        time_replies(run)
     for name in args.hub:
         time_hub(name, 1, 4)
         time_hub(name, 16, 4)

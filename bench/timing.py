@@ -23,10 +23,10 @@ def report(measure: str, *cells: str) -> None:
 
 
 def take_turns(jobs: dict, rounds: int, warm: bool = True) -> dict:
-    """Each job's seconds over so many calls. Taking turns spreads any drift over all."""
+    """Each job's seconds over so many calls. Turns, there and back, spread drift and warm caches."""
     seconds = dict.fromkeys(jobs, 0.0)
     for number in range(-warm, rounds):
-        for name, job in jobs.items():
+        for name, job in list(jobs.items())[:: -1 if number % 2 else 1]:
             start = time.perf_counter()
             job()
             seconds[name] += (time.perf_counter() - start) * (number >= 0)

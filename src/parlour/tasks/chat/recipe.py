@@ -20,7 +20,7 @@ class Chat(SequenceRecipe):
 
     task = "parlour.tasks.chat.task:Chatter"
 
-    architecture: Literal["plain", "target-attention", "glimpse"] = "glimpse"
+    architecture: Literal["plain", "target-attention", "glimpse"] = "target-attention"
     """Besides the prompt, attend to nothing, to the decoder's outputs, or to the encoded reply."""
     glimpse: int = 10
     """K: tokens that the glimpse model writes before it reads them."""
@@ -35,11 +35,11 @@ class Chat(SequenceRecipe):
     judge: str = JUDGE
     """The sentence encoder that scores relevance, by hub name or folder; or words, for overlap."""
     width: int = 256
-    dropout: float = 0.1
+    dropout: float = 0.2
     epochs: int = 12
     validation_examples: int = 2_000
     test_examples: int = 1_000
-    learning: Descent = Descent(steps=7_000, batch=64, learning_rate=8e-3, l2=0.0)
+    learning: Descent = Descent(steps=7_000, batch=64, learning_rate=6e-3, l2=0.0)
     decoding: Decoding = Decoding("stochastic-beam", length_power=1.0)
 
     def __post_init__(self) -> None:
