@@ -174,7 +174,7 @@ def test_plain_text_survives_cleaning():
     for text in ("2 * 3 is snake_case, and/or #1", "你好 👋", "a < b"):
         assert from_markdown(text) == text
     assert from_html("<p>a &lt;b&gt; c</p><p>d</p>") == "a <b> c d"
-    assert from_tokens("Good.Let ' s go , it 's $ 5 ( net ) !") == "Good. Let's go, it's $5 (net)!"
+    assert from_tokens("Fine.She ' s in , it 's $ 5 ( net ) !") == "Fine. She's in, it's $5 (net)!"
 
 
 @pytest.mark.parametrize(
