@@ -23,7 +23,7 @@ def report(measure: str, *cells: str) -> None:
 
 
 def take_turns(jobs: dict, rounds: int, warm: bool = True) -> dict:
-    """Each job's seconds over so many calls. Turns, there and back, spread drift and warm caches."""
+    """Each job's seconds over so many calls. Turns, there and back, even out drift and caches."""
     seconds = dict.fromkeys(jobs, 0.0)
     for number in range(-warm, rounds):
         for name, job in list(jobs.items())[:: -1 if number % 2 else 1]:

@@ -27,12 +27,13 @@ def own_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory):
     """A run of a sequence recipe on generated data, by its name. Each is trained once."""
-    sizes = {"caption": 500, "parse": 200, "speech": 120, "chat": 400}
+    steps = {"caption": 500, "parse": 200, "speech": 120, "chat": 350}
 
     @cache
     def run_of(name):
         folder = tmp_path_factory.mktemp("runs") / name
-        small = ["--steps", str(sizes[name]), "--width", "64", "--learning-rate", "0.015"]
+        small = ["--steps", str(steps[name])]
+        small += [] if name == "chat" else ["--width", "64", "--learning-rate", "0.015"]
         small += ["--validations", "2", "--validation-examples", "100", "--test-examples", "150"]
         assert main(["train", name, "--out", str(folder), *small, "--threads", "1", "--json"]) == 0
         return folder

@@ -70,7 +70,7 @@ def test_subwords_spell_any_script(text):
 def test_it_learns_and_stochastic_beam_avoids_stock_replies(trained, parlour_):
     ours = json.loads((trained("chat") / "result.json").read_text())["eval"]
     plain = parlour_("eval", trained("chat"), "--decoder", "beam", "--length-power", 0)
-    assert ours["perplexity"] == pytest.approx(plain["perplexity"]) and ours["perplexity"] < 2.2
+    assert ours["perplexity"] == pytest.approx(plain["perplexity"]) and ours["perplexity"] < 1.7
     assert ours["generic_share"] < 0.5 < plain["generic_share"]
     assert ours["mean_length"] > 1.5 * plain["mean_length"]
     assert ours["relevance"] > plain["relevance"]

@@ -23,7 +23,6 @@ from .subwords import Shards, Subwords, learn_subwords
 from .talker import Talker, Turns, perplexity
 
 SUBWORD_SAMPLE, POOL = 200_000, 1_000  # pairs that subwords are learnt from; prompts kept as rivals
-SHARPNESS = 1 / 16  # the encoder's states are long, and would soon fix attention on one place
 
 
 class Chatter(Talker, SequenceTask):
@@ -52,7 +51,8 @@ class Chatter(Talker, SequenceTask):
         attends_to_itself = r.architecture == "target-attention"
         attention: Attention = "source and target" if attends_to_itself else "source"
         sizes = (len(self.subwords), r.width, r.layers)
-        decoder = Decoder(*sizes, r.dropout, attention, sharpness=SHARPNESS)
+        # Unscaled, the encoder's long states would soon fix attention on one place.
+        decoder = Decoder(*sizes, r.dropout, attention, sharpness=r.width**-0.5)
         decoder.output.weight = decoder.embedding.weight
         self.reader = Reader(decoder.embedding, r.dropout)
         return EncoderDecoder(self.reader, decoder)

@@ -5,7 +5,6 @@ from typing import Literal, Self
 
 from parlour.decode.settings import Decoding
 from parlour.learn.recipe import SequenceRecipe
-from parlour.learn.schedule import Schedule
 from parlour.learn.settings import Descent
 
 
