@@ -85,6 +85,11 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
+def require_absent(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} already exists and is never overwritten")
+
+
 def require_unused(folder: Path) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is never overwritten; choose another --out")

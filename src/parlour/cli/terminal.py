@@ -12,8 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
-from parlour.errors import InputError
-from parlour.files import open_lines, replacing
+from parlour.files import open_lines, replacing, require_absent
 from parlour.runs.report import Section
 
 Arguments = TypeVar("Arguments")
@@ -37,8 +36,7 @@ def saving(path: Path | None) -> Iterator[Callable[[Any], object] | None]:
     if path is None:
         yield None
         return
-    if path.exists():
-        raise InputError(f"{path} already exists and is never overwritten")
+    require_absent(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft, open_lines(draft, "w", path.suffix.lower() == ".gz") as file:
         yield lambda record: file.write(json.dumps(record) + "\n")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from parlour.errors import InputError
-from parlour.files import decode
 
 from . import personachat, screenplay, task_oriented
 from .archive import Entry, list_download
@@ -70,7 +69,7 @@ def read_corpus(*paths: Path) -> Corpus:
 
 def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, Dialogue]]:
     if entry.name.endswith(".txt"):
-        text = decode(entry.read(), entry.place)
+        text = entry.text()
         if personachat.is_parlai(text):
             return (("personachat", d) for d in personachat.from_parlai(text, entry.place))
         if entry.name != "script_clean.txt":  # ScriptBase-J's second copy of a film

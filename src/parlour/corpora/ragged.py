@@ -31,9 +31,6 @@ class Rows:
         if not len(self.ends) or self.ends[-1] != len(self.bytes):
             raise InputError(f"{path} is cut short; delete {path.parent}, which is only a cache")
 
-    def __len__(self) -> int:
-        return len(self.ends) - 1
-
     def __iter__(self) -> Iterator[bytes]:
         """From the files, since pages of a map would count as this process's memory."""
         with self.path.open("rb") as rows, self.path.with_suffix(".ends").open("rb") as ends:

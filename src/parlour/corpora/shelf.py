@@ -5,7 +5,6 @@ import json
 import os
 import shutil
 import struct
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from parlour.compiled import Array
+from parlour.files import new_folder
 
 from .archive import files_under
 from .ragged import Rows, mapped, writing_rows
@@ -47,15 +47,13 @@ def cached(key: object, paths: Iterable[Path], fill: Callable[[Path], None]) -> 
         digest.update(repr((str(file.resolve()), status.st_size, status.st_mtime_ns)).encode())
     cache = Path(os.environ.get("PARLOUR_CACHE") or user_cache_path("parlour") / "prepared")
     folder = cache / digest.hexdigest()[:24]
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    cache.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            for abandoned in folder.parent.glob(f"{folder.name}-*"):
+            for abandoned in cache.glob(f".{folder.name}.*"):
                 shutil.rmtree(abandoned)
-            with tempfile.TemporaryDirectory(prefix=f"{folder.name}-", dir=folder.parent) as outer:
-                (draft := Path(outer, "draft")).mkdir()
+            with new_folder(folder) as draft:
                 fill(draft)
-                draft.replace(folder)
     return folder
 
 

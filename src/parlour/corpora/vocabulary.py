@@ -1,7 +1,7 @@
 """Words and their numbers."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 SPECIAL = ("</s>", "<s>", "<unk>")
 END, START, UNKNOWN = range(len(SPECIAL))
@@ -20,6 +20,10 @@ class Vocabulary:
 
     def decode(self, numbers: Iterable[int]) -> list[str]:
         return [self.words[number] for number in numbers]
+
+
+def ngrams(words: Sequence[str], order: int) -> list[tuple[str, ...]]:
+    return list(zip(*(words[start:] for start in range(order)), strict=False))
 
 
 def commonest(words: Iterable[str], least_count: int = 1, most: int | None = None) -> list[str]:

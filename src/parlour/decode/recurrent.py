@@ -60,8 +60,6 @@ class RecurrentStepper:
         self.source: Memory | None = None
         self.said: Memory | None = None  # each beam's own
         self.steps = 0
-        if encoded.states is None or encoded.lengths is None:
-            return
         states = encoded.states.to(frozen.dtype)
         if self.decoder.attention != "none":
             self.source, self.padding = self._memory(states), encoded.padding()

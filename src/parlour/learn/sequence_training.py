@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from parlour.runs.report import Section, write_report
 from parlour.runs.tensors import read_tensors, write_tensors
 
 from .batches import POOL, Buckets, shuffled
-from .learner import Progress, set_weights, weights_of
+from .learner import Progress
 from .recipe import SequenceRecipe
 from .scheduled_sampling import sequence_loss
 from .sequence_task import LEXICON, SequenceTask
@@ -109,10 +110,7 @@ class SequenceTraining:
     def learner(self) -> Supervised:
         recipe, task, dtype = self.recipe, self.task, dtype_of(self.recipe.precision)
         keep_freed_memory()
-
-        def examples(rows: Array, rng: np.random.Generator) -> Any:
-            return task.examples(self.shelf, rows, rng)
-
+        examples = partial(task.examples, self.shelf)
         buckets = Buckets(examples, self.rows, recipe.learning.batch, recipe.seed)
 
         def loss(update: int) -> Tensor:
@@ -155,24 +153,15 @@ class SequenceTraining:
         point = {"updates": updates, "epoch": updates * self.recipe.learning.batch / len(self.rows)}
         point |= {"loss": loss, "epsilon": self.epsilon(updates), "n": len(rows)}
         point[task.validated_by] = task.validate(self.shelf, rows)
-        session.history.append(point | {"seconds": round(session.seconds, 2)})
-        if self._best_point() is session.history[-1]:
-            session.best = weights_of(task.network)
-            write_tensors(self.run.weights, session.best)
-        self.run.write_metrics(session.history)
+        session.record(point | {"seconds": round(session.seconds, 2)}, task.network, self._merit)
 
-    def _best_point(self) -> dict[str, Any]:
-        """Of equals, the latest: it has seen the most."""
+    def _merit(self, point: dict[str, Any]) -> float:
         key = self.task.validated_by
-        sign = -1 if key in LOWER_IS_BETTER else 1
-        return max(self.session.history, key=lambda point: (sign * point[key], point["updates"]))
+        return -point[key] if key in LOWER_IS_BETTER else point[key]
 
     def _conclude(self) -> dict[str, Any]:
         run, session, recipe, task = self.run, self.session, self.recipe, self.task
-        best, key = self._best_point(), task.validated_by
-        write_tensors(run.weights, session.best)
-        run.write_metrics(session.history)
-        set_weights(task.network.eval(), session.best, run.weights)
+        best, key = session.return_to_best(task.network.eval(), self._merit), task.validated_by
         task.forget_frozen()
         self.watcher.progress(1, "scoring")
         scored = evaluate(run, task, (), None, recipe.decoding, recipe.seed)

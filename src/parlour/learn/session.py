@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from torch import nn
 
 from parlour.compiled import Array
 from parlour.errors import InputError
@@ -14,7 +15,9 @@ from parlour.runs.folder import Run
 from parlour.runs.report import Section
 from parlour.runs.tensors import read_tensors, write_tensors
 
-from .learner import Learner, Progress
+from .learner import Learner, Progress, set_weights, weights_of
+
+Merit = Callable[[dict[str, Any]], Any]  # of a point in the history; higher is better
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,25 @@ class Session:
             if self.seconds - saved_at >= checkpoint_seconds:
                 self._save(learner)
                 saved_at = self.seconds
+
+    def record(self, point: dict[str, Any], network: nn.Module, merit: Merit) -> None:
+        """Add a validation to the history, and keep the weights if it is the best."""
+        self.history.append(point)
+        if self._best_point(merit) is point:
+            self.best = weights_of(network)
+            write_tensors(self.run.weights, self.best)
+        self.run.write_metrics(self.history)
+
+    def return_to_best(self, network: nn.Module, merit: Merit) -> dict[str, Any]:
+        """The files are written again, as a kill may have left them ahead of the checkpoint."""
+        write_tensors(self.run.weights, self.best)
+        self.run.write_metrics(self.history)
+        set_weights(network, self.best, self.run.weights)
+        return self._best_point(merit)
+
+    def _best_point(self, merit: Merit) -> dict[str, Any]:
+        """Of equals, the latest: it has seen the most."""
+        return max(self.history, key=lambda point: (merit(point), point["updates"]))
 
     def _save(self, learner: Learner) -> None:
         arrays, values = learner.snapshot()

@@ -16,13 +16,12 @@ Attention = Literal["none", "source", "source and target"]
 class Encoded:
     """What an encoder hands to the decoder. Shapes are [inputs, places, width]."""
 
-    summary: Tensor | None = None  # [inputs, width]; sets the first state
-    states: Tensor | None = None  # attended to, or read at the cursor
-    lengths: Tensor | None = None  # [inputs]; the places that are not padding
+    summary: Tensor | None  # [inputs, width]; sets the first state
+    states: Tensor  # attended to, or read at the cursor
+    lengths: Tensor  # [inputs]; the places that are not padding
 
     def padding(self) -> Tensor:
         """What to add to attention's scores: [inputs, 1, places]."""
-        assert self.states is not None and self.lengths is not None
         beyond = torch.arange(self.states.shape[1]) >= self.lengths[:, None, None]
         return torch.where(beyond, -torch.inf, 0.0)
 
@@ -76,7 +75,6 @@ class Decoder(nn.Module):
         """The logits of the token after each that is fed: [inputs, steps, vocabulary]."""
         inputs = self.embedding(fed)
         if self.advances is not None:
-            assert encoded.states is not None and encoded.lengths is not None
             cursor = self.advances[fed].cumsum(1).minimum(encoded.lengths[:, None] - 1)
             inputs = inputs + encoded.states.gather(1, cursor[..., None].expand_as(inputs))
         outputs = self.lstm(self.dropout(inputs), self.first_state(encoded.summary, len(fed)))[0]
@@ -85,7 +83,6 @@ class Decoder(nn.Module):
         return self.output(self.dropout(outputs))
 
     def _attend(self, encoded: Encoded, outputs: Tensor) -> Tensor:
-        assert encoded.states is not None
         memory, hidden = encoded.states, encoded.padding()
         if self.attention == "source and target":
             inputs, steps, _ = outputs.shape

@@ -38,7 +38,8 @@ def captioned(paths: Sequence[Path], seen: str, model: str, categories: list[str
         if not scenes:
             raise InputError(f"{', '.join(map(str, paths))}: no captions in COCO's format")
         by_name = {scene.file_name: scene for scene in scenes}
-        at_hand = {entry.name for entry in coco.photos_named(stores, by_name)}
+        photos = () if seen == "boxes" else coco.photos_named(stores, by_name)
+        at_hand = {entry.name for entry in photos}
         facts["seen"] = seen if seen != "auto" else _best_seen(scenes, at_hand)
         if facts["seen"] == "photos":
             _note_missing(facts, scenes, [s for s in scenes if s.file_name not in at_hand], "photo")

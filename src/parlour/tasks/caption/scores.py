@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from parlour.compiled import Array
+from parlour.corpora.vocabulary import ngrams
 
 Words = Sequence[str]
 Grams = Counter[tuple[str, ...]]
@@ -24,7 +25,7 @@ def words_of(caption: str) -> list[str]:
 
 
 def _grams(words: Words, order: int) -> Grams:
-    return Counter(zip(*(words[start:] for start in range(order)), strict=False))
+    return Counter(ngrams(words, order))
 
 
 def bleu_counts(caption: Words, references: Sequence[Words]) -> list[int]:

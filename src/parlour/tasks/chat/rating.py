@@ -11,7 +11,7 @@ from typing import Any
 from parlour.corpora.archive import Entry, one_file
 from parlour.corpora.sheets import read_columns
 from parlour.errors import InputError
-from parlour.files import read_text, replacing, spreadsheet_text, write_text
+from parlour.files import read_text, replacing, require_absent, spreadsheet_text, write_text
 from parlour.runs.intervals import wilson
 
 VERDICT = "better (a, b or same)"
@@ -24,9 +24,8 @@ def key_of(sheet: Path) -> Path:
 
 def write_sheet(first: Path, second: Path, sheet: Path, most: int) -> int:
     """From two files that `eval --save` wrote. Returns the number of rows."""
-    for path in (sheet, key_of(sheet)):
-        if path.exists():
-            raise InputError(f"{path} already exists and is never overwritten")
+    require_absent(sheet)
+    require_absent(key_of(sheet))
     ones, others = _saved(one_file(first)), _saved(one_file(second))
     if not (prompts := [prompt for prompt in ones if prompt in others][:most]):
         raise InputError(f"{first} and {second} have no prompt in common")

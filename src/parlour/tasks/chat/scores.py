@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from parlour.compiled import Array
+from parlour.corpora.vocabulary import ngrams
 from parlour.nets.text import TextEncoder
 from parlour.runs.intervals import ratio, resampled, wilson
 
@@ -61,12 +62,8 @@ class Judge:
 
 
 def distinct(replies: Sequence[list[str]], order: int) -> float:
-    grams = [gram for words in replies for gram in _grams(words, order)]
+    grams = [gram for words in replies for gram in ngrams(words, order)]
     return len(set(grams)) / max(1, len(grams))
-
-
-def _grams(words: list[str], order: int) -> list[tuple[str, ...]]:
-    return list(zip(*(words[start:] for start in range(order)), strict=False))
 
 
 def are_generic(replies: Sequence[list[str]], prompts: Sequence[str]) -> Array:
@@ -78,7 +75,7 @@ def are_generic(replies: Sequence[list[str]], prompts: Sequence[str]) -> Array:
 
 def repeated_trigrams(replies: Sequence[list[str]]) -> float:
     """The share of trigrams that their reply has already said."""
-    grams = [_grams(words, 3) for words in replies]
+    grams = [ngrams(words, 3) for words in replies]
     return sum(len(own) - len(set(own)) for own in grams) / max(1, sum(map(len, grams)))
 
 

@@ -3,19 +3,19 @@
 import math
 from dataclasses import asdict, replace
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from parlour.errors import InputError
 from parlour.learn.dqfd import DQfD
-from parlour.learn.learner import Learner, Progress, new_network, set_weights, weights_of
+from parlour.learn.learner import Learner, Progress, new_network
 from parlour.learn.ppo import PPO
 from parlour.learn.practice import Expert
 from parlour.learn.session import Session, Watcher, cpu_threads
 from parlour.runs.folder import Run
 from parlour.runs.plots import learning_curves
 from parlour.runs.report import Section, write_report
-from parlour.runs.tensors import write_tensors
 
 from . import imitation
 from .agent import network_policy
@@ -33,6 +33,7 @@ from .stored import create_policy_run, recipe_of, world_of
 from .summary import expert_section, sample_dialogue, summarise
 
 HOPELESS = 0.1  # an expert that succeeds less often is pointed out before any time is spent
+_MERIT = itemgetter("success", "reward")
 
 
 def begin(folder: Path, recipe: PolicyRecipe | TextExpert, world_folder: Path | None) -> Run:
@@ -148,21 +149,11 @@ class PolicyTraining:
         point = {key: getattr(progress, key) for key in ("frames", "shown", "updates", "loss")}
         point |= {key: scores[key] for key in ("n", "success", "success_ci95", "reward", "turns")}
         point |= {"seconds": round(session.seconds, 2), "frames_per_second": self._rate(progress)}
-        session.history.append(point)
-        if self._best_point() is point:
-            session.best = weights_of(self.network)
-            write_tensors(self.run.weights, session.best)
-        self.run.write_metrics(session.history)
-
-    def _best_point(self) -> dict[str, Any]:
-        """Of equals, the latest: it has seen the most."""
-        return max(self.session.history, key=lambda p: (p["success"], p["reward"], p["updates"]))
+        session.record(point, self.network, _MERIT)
 
     def _conclude(self, progress: Progress) -> dict[str, Any]:
-        run, session, best = self.run, self.session, self._best_point()
-        write_tensors(run.weights, session.best)
-        run.write_metrics(session.history)
-        set_weights(self.network, session.best, run.weights)
+        run, session = self.run, self.session
+        best = session.return_to_best(self.network, _MERIT)
         result: dict[str, Any] = {
             "eval": self._score(self.policy, "test"),
             "frames_per_second": self._rate(progress),

@@ -7,7 +7,6 @@ from torch import Tensor
 from parlour.corpora.treebank import WORD
 from parlour.corpora.vocabulary import END, Vocabulary
 
-OPEN, SHIFT, CLOSE, OTHER = range(4)
 MOST_DEPTH = 64
 DEPTH, WORDS_LEFT, OPENS_LEFT, STACK = range(4)  # columns of a beam's state
 
@@ -24,16 +23,12 @@ class Symbols:
     """What each token does."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        kinds = {"(": OPEN, ")": CLOSE}
         names = vocabulary.words
-        self.kind = np.array(
-            [SHIFT if name == WORD else kinds.get(name[0], OTHER) for name in names]
-        )
+        self.opens, closes = (np.char.startswith(names, bracket) for bracket in "()")
         self.closer = np.array(vocabulary.encode(f"){name[1:]}" for name in names))
         self.word = vocabulary.numbers[WORD]
-        self.opens = self.kind == OPEN
         self.change = np.zeros((len(names), STACK), np.int32)
-        self.change[self.opens, DEPTH], self.change[self.kind == CLOSE, DEPTH] = 1, -1
+        self.change[self.opens, DEPTH], self.change[closes, DEPTH] = 1, -1
         self.change[self.word, WORDS_LEFT], self.change[self.opens, OPENS_LEFT] = -1, -1
 
 
