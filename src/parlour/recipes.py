@@ -9,6 +9,7 @@ from parlour.runs.folder import Run
 from parlour.tasks.caption.recipe import Caption
 from parlour.tasks.chat.recipe import HUB, Chat
 from parlour.tasks.concierge.recipe import RECIPES as CONCIERGE
+from parlour.tasks.guesswhat.recipe import GuessWhat
 from parlour.tasks.parse.recipe import Parse
 from parlour.tasks.speech.recipe import Speech
 
@@ -18,7 +19,8 @@ SEQUENCES: dict[str, type[SequenceRecipe]] = {
     "speech": Speech,
     "chat": Chat,
 }
-RECIPES: dict[str, Any] = {**CONCIERGE, **SEQUENCES}
+GAME = "guesswhat"
+RECIPES: dict[str, Any] = {**CONCIERGE, **SEQUENCES, GAME: GuessWhat}
 
 
 def recipe_of(run: Run) -> Any:
@@ -27,8 +29,16 @@ def recipe_of(run: Run) -> Any:
 
 def writes_sequences(name: str) -> bool:
     """Whether this names a Hugging Face model, or a run of one of the sequence recipes."""
+    return name.startswith(HUB) or _recipe_named(name) in SEQUENCES
+
+
+def plays_guesswhat(name: str) -> bool:
+    return _recipe_named(name) == GAME
+
+
+def _recipe_named(name: str) -> str:
     is_run = isfile(Path(name, "config.json"))  # noqa: PTH113  (a prompt is too long for pathlib)
-    return name.startswith(HUB) or (is_run and Run(Path(name)).config.get("recipe") in SEQUENCES)
+    return str(Run(Path(name)).config.get("recipe")) if is_run else ""
 
 
 def open_writer(name: str) -> Any:

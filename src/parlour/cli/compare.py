@@ -68,7 +68,7 @@ def _plot(rows: list[compare.Row], path: Path) -> None:
         raise InputError(f"{path}: --plot writes {', '.join(PLOT_FORMATS)}")
     if not (curves := {row.label: row.histories for row in rows if row.histories}):
         raise InputError("--plot draws learning curves, and these runs have none")
-    policies = {label: own for label, own in curves.items() if "success" in own[0][0]}
+    policies = {label: own for label, own in curves.items() if "frames" in own[0][0]}
     figure = compared_curves(policies) if policies else compared_validations(curves)
     with replacing(path) as draft:
         figure.savefig(draft, format=kind, dpi=110)

@@ -6,7 +6,6 @@ from typing import Any
 
 from tyro.conf import Positional
 
-from parlour.learn.recipe import SequenceRecipe
 from parlour.recipes import recipe_of
 from parlour.runs import measures
 from parlour.runs.folder import Run
@@ -32,22 +31,13 @@ def main(arguments: list[str]) -> None:
 def train_and_show(run: Run, as_json: bool) -> None:
     try:
         with progress_bar() as progress:
-            from parlour.learn.session import Watcher
+            from parlour.learn.session import Watcher, train
 
-            result = _train(run, Watcher(progress, lambda section: show(section, errors)))
+            watcher = Watcher(progress, lambda section: show(section, errors))
+            result = train(run, recipe_of(run), watcher)
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"interrupted; `parlour resume {run.folder}` continues") from None
     answer(as_json, {"run": str(run.folder), **result}, lambda: _sections(run, result))
-
-
-def _train(run: Run, watcher: Any) -> dict[str, Any]:
-    if isinstance(recipe := recipe_of(run), SequenceRecipe):
-        from parlour.learn import sequence_training
-
-        return sequence_training.train(run, recipe, watcher)
-    from parlour.tasks.concierge.train import train
-
-    return train(run, watcher)
 
 
 def _sections(run: Run, result: dict[str, Any]) -> list[Section]:
@@ -56,7 +46,7 @@ def _sections(run: Run, result: dict[str, Any]) -> list[Section]:
     else:
         sections = _concierge_sections(run, result)
     speed = f"{result['seconds']:.0f} s"
-    for unit in ("frames", "tokens"):
+    for unit in ("frames", "tokens", "games"):
         if rate := result.get(f"{unit}_per_second"):
             speed += f", {rate:,.0f} {unit} a second"
     facts = [("trained in", speed), ("run", str(run.folder)), ("report", str(run.report))]

@@ -43,14 +43,19 @@ def saving(path: Path | None) -> Iterator[Callable[[Any], object] | None]:
 
 
 def parse(
-    kind: type[Arguments], command: str, arguments: list[str], default: Any = None
+    kind: type[Arguments],
+    command: str,
+    arguments: list[str],
+    default: Any = None,
+    prefixes: bool = False,
 ) -> Arguments:
+    """With `prefixes`, the flags of a group of settings begin with its name."""
     return tyro.cli(
         kind,
         prog=f"parlour {command}",
         args=arguments,
         default=tyro.MISSING_NONPROP if default is None else default,
-        config=(tyro.conf.OmitArgPrefixes, tyro.conf.FlagCreatePairsOff),
+        config=(tyro.conf.FlagCreatePairsOff, *[tyro.conf.OmitArgPrefixes] * (not prefixes)),
     )
 
 

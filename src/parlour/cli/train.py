@@ -3,12 +3,13 @@
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from pkgutil import resolve_name
+from typing import Annotated, Any, Generic, TypeVar
 
 import tyro
 
 from parlour.errors import InputError, unknown
-from parlour.recipes import RECIPES, SEQUENCES
+from parlour.recipes import GAME, RECIPES, SEQUENCES
 from parlour.runs.folder import require_no_run
 from parlour.tasks.concierge.recipe import defaults
 
@@ -22,7 +23,7 @@ Kind = TypeVar("Kind")
 class Train(Generic[Kind]):
     """Train, then score on examples that were not trained on."""
 
-    recipe: Kind
+    recipe: Annotated[Kind, tyro.conf.arg(name="")]
     out: Path
     """A new folder for the run."""
     json: Json = False
@@ -40,9 +41,9 @@ def main(arguments: list[str]) -> None:
     name, *flags = arguments or ["--help"]
     if name in ("-h", "--help"):
         print("usage: parlour train RECIPE --out RUN [--help]\n")
-        print("\n".join(f"  {name:8}{kind.__doc__}" for name, kind in RECIPES.items()))
-    elif name in SEQUENCES:
-        _start_sequences(name, flags)
+        print("\n".join(f"  {name:10}{kind.__doc__}" for name, kind in RECIPES.items()))
+    elif name in (*SEQUENCES, GAME):
+        _start_on_corpus(name, flags)
     elif name in RECIPES:
         start(name, f"train {name}", flags, tyro.MISSING)
     else:
@@ -57,17 +58,15 @@ def _early_flags(command: str) -> argparse.ArgumentParser:
     return early
 
 
-def _start_sequences(name: str, flags: list[str]) -> None:
+def _start_on_corpus(name: str, flags: list[str]) -> None:
     early = _early_flags(f"train {name}")
     early.add_argument("--data", nargs="*", dest="has_data")
-    recipe = SEQUENCES[name].defaults(**vars(early.parse_known_args(flags)[0]))
+    recipe = RECIPES[name].defaults(**vars(early.parse_known_args(flags)[0]))
     kind: Any = Train[type(recipe)]  # type: ignore[misc]
-    args = parse(kind, f"train {name}", flags, Train(recipe, tyro.MISSING))
+    args = parse(kind, f"train {name}", flags, Train(recipe, tyro.MISSING), prefixes=name == GAME)
     require_no_run(args.out)
     with errors.status("Preparing the data, which is kept for next time"):
-        from parlour.learn.sequence_training import begin
-
-        run, notes = begin(args.out, name, args.recipe)
+        run, notes = resolve_name(recipe.beginner)(args.out, name, args.recipe)
     for note in notes:
         log(note)
     train_and_show(run, args.json)

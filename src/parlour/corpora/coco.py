@@ -1,10 +1,12 @@
 """COCO's files of captions and of boxes, and the photos near them."""
 
 import io
+import json
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -17,7 +19,7 @@ from .archive import Entry, walk
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif")
 MOST_PIXELS = 170_000_000
-_UNUSED = ("segmentation", "keypoints", "coco_url", "flickr_url", "date_captured")
+_UNUSED = ("keypoints", "coco_url", "flickr_url", "date_captured")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,19 @@ class Box:
     top: float
     width: float
     height: float
+    id: int = 0
+    category_id: int = 0
+    kind: str = ""  # COCO's supercategory
+    area: float = 0.0  # in pixels, of the mask where there is one
+    outline: str = "[]"  # the mask's polygons in pixels, as JSON, which takes a tenth of the memory
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    id: int
+    file_name: str  # as spelt
+    width: int
+    height: int
 
 
 @dataclass(slots=True)
@@ -36,13 +51,15 @@ class Scene:
     source: str  # the annotation file
     captions: list[str] = field(default_factory=list)
     boxes: list[Box] | None = None  # None if no file gives them
+    picture: Picture | None = None  # that the boxes lie in
+    boxed_in: list[str] = field(default_factory=list)  # every file that gives them
 
 
-def read_scenes(paths: Sequence[Path]) -> list[Scene]:
+def read_scenes(paths: Sequence[Path], outlines: bool = False) -> list[Scene]:
     """What several files say of one image is joined. Its source is the first to caption it."""
     scenes: dict[tuple[str, str], Scene] = {}
     for entry in walk(paths, [".json"]):
-        content = entry.json(object_hook=_drop_unused)
+        content = entry.json(object_hook=partial(_slimmed, outlines))
         is_coco = isinstance(content, dict) and {"images", "annotations"} <= set(content)
         if is_coco and "keypoints" not in entry.name:  # those box only people
             _add(scenes, content, entry.place)
@@ -56,21 +73,37 @@ def opens_like(head: bytes) -> bool:
     )
 
 
-def _drop_unused(record: dict[str, Any]) -> dict[str, Any]:
+def _slimmed(outlines: bool, record: dict[str, Any]) -> dict[str, Any]:
     for key in _UNUSED:
         record.pop(key, None)
+    if (polygons := record.pop("segmentation", None)) and outlines:
+        record["outline"] = outline_of(polygons)
     return record
+
+
+def outline_of(segment: object) -> str:
+    """A crowd's mask is not polygons, and is dropped."""
+    return json.dumps(segment if isinstance(segment, list) else [], separators=(",", ":"))
+
+
+def plain_name(file_name: str) -> str:
+    return PurePath(file_name.replace("\\", "/").lower()).name
+
+
+def scene_id(file_name: str) -> str:
+    """COCO's editions of 2014 and 2017 give one image different prefixes."""
+    return re.sub(r"^coco_(train|val)2014_", "", plain_name(file_name))
 
 
 def _add(scenes: dict[tuple[str, str], Scene], content: dict[str, Any], place: str) -> None:
     at = "categories"
     try:
-        names = {c["id"]: str(c["name"]) for c in content.get("categories", [])}
+        kinds = content.get("categories", [])
+        names = {c["id"]: (str(c["name"]), str(c.get("supercategory") or "")) for c in kinds}
         images, captions, boxes = {}, dict[Any, list[str]](), dict[Any, list[Box]]()
         for number, image in enumerate(content["images"], 1):
             at = f"image {number}"
-            file_name = PurePath(image["file_name"].replace("\\", "/").lower()).name
-            images[image["id"]] = (file_name, image)
+            images[image["id"]] = (plain_name(image["file_name"]), image)
         for number, note in enumerate(content["annotations"], 1):
             at = f"annotation {number}"
             if note["image_id"] not in images:
@@ -78,28 +111,34 @@ def _add(scenes: dict[tuple[str, str], Scene], content: dict[str, Any], place: s
             if "caption" in note:
                 captions.setdefault(note["image_id"], []).append(" ".join(note["caption"].split()))
             elif not note.get("iscrowd"):
-                box = _box(names[note["category_id"]], note["bbox"], images[note["image_id"]][1])
+                box = box_of(note, images[note["image_id"]][1], *names[note["category_id"]])
                 boxes.setdefault(note["image_id"], []).append(box)
     except (KeyError, TypeError, AttributeError, ZeroDivisionError, ValueError) as error:
         if isinstance(error, InputError):
             raise
         raise InputError(f"{place}, {at}: not in COCO's format ({error!r})") from None
-    for key, (file_name, _) in images.items():
-        # COCO's editions of 2014 and 2017 give one image different prefixes.
-        name = re.sub(r"^coco_(train|val)2014_", "", file_name)
+    for key, (file_name, image) in images.items():
+        name = scene_id(file_name)
         scene = scenes.setdefault((str(key), name), Scene(name, file_name, place))
         if not scene.captions and key in captions:
             scene.captions, scene.source, scene.file_name = captions[key], place, file_name
+        if boxes:
+            scene.boxed_in.append(place)
         if boxes and scene.boxes is None:
             scene.boxes = boxes.get(key, [])
+            if scene.boxes:
+                scene.picture = Picture(key, image["file_name"], image["width"], image["height"])
 
 
-def _box(category: str, corner_and_size: list[float], image: dict[str, Any]) -> Box:
+def box_of(note: dict[str, Any], image: dict[str, Any], category: str, kind: str = "") -> Box:
     sizes = [image["width"], image["height"]] * 2
-    shares = [value / size for value, size in zip(corner_and_size, sizes, strict=True)]
+    shares = [value / size for value, size in zip(note["bbox"], sizes, strict=True)]
     if not all(map(math.isfinite, shares)) or min(shares[2:]) < 0:
-        raise ValueError(f"the box {corner_and_size}")
-    return Box(category, *shares)
+        raise ValueError(f"the box {note['bbox']}")
+    left, top, width, height = shares
+    area = float(note.get("area") or note["bbox"][2] * note["bbox"][3])
+    ids, outline = (note.get("id", 0), note.get("category_id", 0)), note.get("outline", "[]")
+    return Box(category, left, top, width, height, *ids, kind, area, outline)
 
 
 def nearby(paths: Sequence[Path]) -> list[Path]:

@@ -37,12 +37,23 @@ def picture(scene: list[Shape], pixels: int = 96) -> Image.Image:
     pen = ImageDraw.Draw(image)
     for shape in scene:
         box, fill = shape.box, COLOURS[shape.colour]
-        left, top = box.left * pixels, box.top * pixels
-        right, bottom = left + box.width * pixels, top + box.height * pixels
         if box.category == "triangle":
-            pen.polygon([(left, bottom), (right, bottom), ((left + right) / 2, top)], fill)
+            pen.polygon(outline(box, pixels), fill)
         else:
-            (pen.ellipse if box.category == "circle" else pen.rectangle)(
-                (left, top, right, bottom), fill
-            )
+            (pen.ellipse if box.category == "circle" else pen.rectangle)(_edges(box, pixels), fill)
     return image
+
+
+def outline(box: Box, pixels: int) -> list[tuple[float, float]]:
+    left, top, right, bottom = _edges(box, pixels)
+    if box.category == "circle":
+        turns = np.exp(2j * np.pi * np.arange(16) / 16) * (right - left) / 2
+        return [((left + right) / 2 + z.real, (top + bottom) / 2 + z.imag) for z in turns.tolist()]
+    is_pointed = box.category == "triangle"
+    above = [((left + right) / 2, top)] if is_pointed else [(right, top), (left, top)]
+    return [(left, bottom), (right, bottom), *above]
+
+
+def _edges(box: Box, pixels: int) -> tuple[float, float, float, float]:
+    left, top = box.left * pixels, box.top * pixels
+    return left, top, left + box.width * pixels, top + box.height * pixels

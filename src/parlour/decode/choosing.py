@@ -58,3 +58,13 @@ class Streams:
     def starts(self, inputs: Array, count: int) -> Tensor:
         uniform = np.array([self.generators[index].random(count) for index in inputs])
         return torch.from_numpy((uniform * STARTS).astype(np.int64))
+
+
+class OneStream(Streams):
+    """Cheaper, for training, where a batch is never cut another way."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+
+    def starts(self, inputs: Array, count: int) -> Tensor:
+        return torch.from_numpy(self.rng.integers(STARTS, size=(len(inputs), count)))

@@ -10,6 +10,7 @@ from torch import Tensor
 from parlour.corpora.vocabulary import END
 from parlour.nets.arithmetic import Linear, autocast, frozen_linear
 from parlour.nets.decoder import Decoder, Encoded
+from parlour.nets.recurrence import lstm_cell
 
 from .stepper import by_beam, of_inputs
 
@@ -126,15 +127,6 @@ class RecurrentStepper:
             self.said = self.said and self.said.map(own)
         if self.decoder.advances is not None:
             self.cursor, self.last_place = own(self.cursor), of_inputs(self.last_place, inputs)
-
-
-def lstm_cell(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-    """The output and the new cell. It overwrites the gates."""
-    write, keep, candidate, show = gates.chunk(4, -1)
-    candidate = candidate.contiguous().tanh()
-    gates.sigmoid_()
-    cell = (keep * cell).addcmul_(write, candidate)
-    return cell.tanh().mul_(show), cell
 
 
 def _attend(query: Tensor, source: Memory, padding: Tensor, said: Memory | None) -> Tensor:

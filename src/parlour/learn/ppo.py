@@ -11,6 +11,7 @@ from parlour.compiled import Array
 from parlour.nets.chooser import Chooser
 
 from .learner import Learner, Progress, draw
+from .policy_gradient import advantages, objective
 from .practice import Practice
 from .settings import PolicyGradient
 
@@ -24,24 +25,12 @@ class Rollout(NamedTuple):
     returns: Tensor
 
 
-def advantages(rewards: Array, values: Array, ended: Array, gamma: float, trace: float) -> Array:
-    """Generalised advantage estimates, [time, episode]; `values` has one more row than the rest."""
-    estimates, running = np.zeros_like(rewards), 0.0
-    for t in reversed(range(len(rewards))):
-        discount = gamma * ~ended[t]
-        error = rewards[t] + discount * values[t + 1] - values[t]
-        estimates[t] = running = error + discount * trace * running
-    return estimates
-
-
 def loss(network: Chooser, batch: Rollout, s: PolicyGradient, entropy_weight: float) -> Tensor:
     log_policy, values = network.policy(batch.states.float(), batch.legal)
     ratio = (log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.log_probabilities).exp()
     clipped = ratio.clamp(1 - s.clip, 1 + s.clip)
     gain = torch.minimum(ratio * batch.advantages, clipped * batch.advantages)
-    entropy = -(log_policy.exp() * log_policy).sum(dim=1)
-    value_error = (values - batch.returns).square()
-    return (s.value_weight * value_error - gain - entropy_weight * entropy).mean()
+    return objective(gain, log_policy, entropy_weight, values, batch.returns, s.value_weight)
 
 
 class PPO(Learner):

@@ -15,6 +15,10 @@ Preset = Literal["paper"] | None
 
 @dataclass(frozen=True)
 class Recipe:
+    trainer: ClassVar[
+        str
+    ]  # a function, as module:name; imported only to be used, as it loads torch
+
     seed: int = 0
     """Seeds the weights, the order of the examples and the goals."""
     preset: Preset = None
@@ -32,7 +36,9 @@ class Recipe:
 
 @dataclass(frozen=True)
 class SequenceRecipe(Recipe):
-    task: ClassVar[str]  # its class, as module:name; imported only to be used, as it loads torch
+    task: ClassVar[str]  # its class, named likewise
+    beginner = "parlour.learn.sequence_training:begin"  # makes the run's folder
+    trainer = "parlour.learn.sequence_training:train"
 
     data: tuple[Path, ...] = ()
     """The corpus, as downloaded; generated data if left out."""

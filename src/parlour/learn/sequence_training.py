@@ -27,7 +27,7 @@ from .learner import Progress
 from .recipe import SequenceRecipe
 from .scheduled_sampling import sequence_loss
 from .sequence_task import LEXICON, SequenceTask
-from .session import Session, Watcher, cpu_threads
+from .session import Session, Watcher
 from .supervised import Supervised
 from .writer import Scored
 
@@ -180,8 +180,5 @@ class SequenceTraining:
         return {"seconds": session.seconds, **result}
 
 
-def train(run: Run, recipe: SequenceRecipe, watcher: Watcher = Watcher()) -> dict[str, Any]:
-    with run.exclusive(), cpu_threads(recipe.threads), torch.random.fork_rng(devices=[]):
-        if not (result := run.result):
-            run.finish(result := SequenceTraining(run, recipe, watcher).finish())
-        return result
+def train(run: Run, recipe: SequenceRecipe, watcher: Watcher) -> dict[str, Any]:
+    return SequenceTraining(run, recipe, watcher).finish()

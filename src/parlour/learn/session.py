@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 import torch
@@ -16,6 +17,7 @@ from parlour.runs.report import Section
 from parlour.runs.tensors import read_tensors, write_tensors
 
 from .learner import Learner, Progress, set_weights, weights_of
+from .recipe import Recipe
 
 Merit = Callable[[dict[str, Any]], Any]  # of a point in the history; higher is better
 
@@ -38,6 +40,14 @@ def cpu_threads(threads: int) -> Iterator[None]:
     finally:
         torch.set_num_threads(before)
         torch.set_flush_denormal(False)
+
+
+def train(run: Run, recipe: Recipe, watcher: Watcher = Watcher()) -> dict[str, Any]:
+    """To its end, from wherever it stands."""
+    with run.exclusive(), cpu_threads(recipe.threads), torch.random.fork_rng(devices=[]):
+        if not (result := run.result):
+            run.finish(result := resolve_name(recipe.trainer)(run, recipe, watcher))
+        return result
 
 
 class Session:

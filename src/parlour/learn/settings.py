@@ -98,6 +98,24 @@ class PolicyGradient(Learning):
 
 
 @dataclass(frozen=True)
+class Reinforcement(Descent):
+    """REINFORCE. The learning rate falls to 0 over the run."""
+
+    l2: float = 0.0
+    trace: float = 1.0
+    """Below 1, the baseline's own forecasts stand in for later rewards."""
+    entropy_weight: float = 0.0
+    """Weight of the entropy bonus at the start."""
+    final_entropy_weight: float = 0.0
+    """And at the end. Below 0, it settles on one action, which greedy play will then take."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_within(self, 0, 1, "trace")
+        require_within(self, -1, 1, "entropy_weight", "final_entropy_weight")
+
+
+@dataclass(frozen=True)
 class QLearning(Learning):
     """Q-learning. Lengths that you leave alone scale with --steps."""
 

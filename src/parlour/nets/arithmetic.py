@@ -27,6 +27,10 @@ def autocast(dtype: torch.dtype) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16)
 
 
+def working_dtype() -> torch.dtype:
+    return torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+
+
 def keep_freed_memory() -> None:
     """Else glibc returns an update's buffers to the system, and the next pays to have them back."""
     if platform.libc_ver()[0] == "glibc":
@@ -47,6 +51,22 @@ def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Li
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
     product = torch.ops.mkldnn._linear_pointwise.default
     return lambda rows: product(rows, packed, bias, "none", [], "")
+
+
+def shrinking_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Linear:
+    """A frozen one for a batch that loses rows at every step.
+
+    oneDNN compiles a kernel for each number of rows, which costs more than a few spare rows do.
+    """
+    linear = frozen_linear(weight, bias, dtype)
+
+    def product(rows: Tensor) -> Tensor:
+        flat = rows.flatten(0, -2)
+        spare = -len(flat) % (8 if len(flat) < 64 else 32)
+        whole = nn.functional.pad(flat, (0, 0, 0, spare)) if spare else flat
+        return linear(whole)[: len(flat)].unflatten(0, rows.shape[:-1])
+
+    return product
 
 
 def _has_onednn(dtype: torch.dtype) -> bool:

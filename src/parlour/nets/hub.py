@@ -22,3 +22,9 @@ def loading(name: str) -> Iterator[Any]:
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"the model {name!r} cannot be had: {cause}") from None
+
+
+def file_of(name: str, file: str) -> str:
+    """The path of one of a model's files, downloaded if need be."""
+    with loading(name) as transformers:
+        return transformers.utils.cached_file(name, file)

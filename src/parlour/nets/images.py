@@ -9,20 +9,24 @@ from PIL.Image import Image, Resampling
 from parlour.compiled import Array
 from parlour.corpora.coco import Box
 
+from . import vgg
 from .hub import WEIGHTS, loading
 
 PIXELS = "pixels"
 THUMBNAIL = 18
+BOX_FEATURES = 6  # for each category
 
 
 def photo_features(model: str) -> Callable[[Image], Array]:
-    """A pretrained network's pooled output after its own preprocessing; or a thumbnail's pixels.
+    """A pretrained network's pooled output after its own preprocessing, VGG's fc8, or a thumbnail.
 
     One photo at a time, so that no photo's features depend on which others are with it.
     """
     if model == PIXELS:
         size = (THUMBNAIL, THUMBNAIL)
         return lambda photo: 1 - np.asarray(photo.resize(size, Resampling.BOX)).flatten() / 255
+    if vgg.is_vgg(model):
+        return vgg.fc8(model)
     with loading(model) as transformers:
         prepare = transformers.AutoImageProcessor.from_pretrained(model, trust_remote_code=False)
         network = transformers.AutoModel.from_pretrained(model, dtype=torch.float32, **WEIGHTS)
@@ -41,7 +45,7 @@ def photo_features(model: str) -> Callable[[Image], Array]:
 
 def box_features(boxes: Sequence[Box], categories: Sequence[str]) -> Array:
     """For each category: whether it is there, how many, and the size and centre of the largest."""
-    features = np.zeros((len(categories), 6), np.float32)
+    features = np.zeros((len(categories), BOX_FEATURES), np.float32)
     for category in {box.category for box in boxes}.intersection(categories):
         alike = [box for box in boxes if box.category == category]
         box = max(alike, key=lambda box: box.width * box.height)

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from parlour.compiled import Array
 
 from .arithmetic import autocast, dtype_of
 from .hub import WEIGHTS, loading
@@ -58,3 +61,39 @@ class TextEncoder(nn.Module):
                 (states * mask).sum(1) / mask.sum(1) if pooling == "mean" else states[:, 0]
             )
         return torch.cat(vectors)[torch.tensor(order).argsort()]
+
+
+class SentenceVectors:
+    """A frozen encoder's vectors, of unit variance, each worked out once.
+
+    Every pass has a shape that the sentence's length alone decides, so that a vector is the same
+    to the last bit whatever was asked for before. A resumed run depends on that.
+    """
+
+    ROWS, MOST_KEPT = 16, 2**20
+
+    def __init__(self, name: str) -> None:
+        self.encoder = TextEncoder.open(name, CHUNK_TOKENS // self.ROWS)
+        self.width, self.known = self.encoder.width, dict[str, Array]()
+
+    def __call__(self, texts: Sequence[str]) -> Tensor:
+        self.learn(texts)
+        vectors = np.array([self.known[text] for text in texts], np.float16)
+        return torch.from_numpy(vectors.reshape(-1, self.width)).float()
+
+    @torch.inference_mode()
+    def learn(self, texts: Sequence[str]) -> None:
+        if len(self.known) > self.MOST_KEPT:
+            self.known.clear()
+        if not (texts := [text for text in dict.fromkeys(texts) if text not in self.known]):
+            return
+        encoder, by_length = self.encoder, dict[int, list[str]]()
+        tokens = encoder.tokenizer(texts, truncation=True, max_length=encoder.most_tokens)
+        for text, ids in zip(texts, tokens["input_ids"], strict=True):
+            by_length.setdefault(len(ids), []).append(text)
+        for alike in by_length.values():
+            for start in range(0, len(alike), self.ROWS):
+                some = alike[start : start + self.ROWS]
+                vectors = encoder((some * self.ROWS)[: self.ROWS], "mean")
+                vectors = nn.functional.layer_norm(vectors, [self.width]).half().numpy()
+                self.known.update(zip(some, vectors, strict=False))

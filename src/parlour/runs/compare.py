@@ -109,7 +109,7 @@ def _frames_to_good(history: list[dict[str, Any]]) -> int | None:
 
 
 def sections(summaries: list[dict[str, Any]]) -> list[Section]:
-    policies = [facts for facts in summaries if "success" in facts]
+    policies = [facts for facts in summaries if "by_domain" in facts]
     classifiers = [facts for facts in summaries if "accuracy" in facts]
     return [
         *(_policy_sections(policies) if policies else []),

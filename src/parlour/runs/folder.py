@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,8 @@ RUN_FORMAT = 1
 
 class Run:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
         self.config_file = folder / "config.json"
-        self.weights = folder / "weights.safetensors"
-        self.checkpoint = folder / "checkpoint.safetensors"
-        self.report = folder / "report.html"
-        self._result = folder / "result.json"
+        self._keep_in(folder)
         if not self.config_file.is_file():
             cause = "it has no config.json" if folder.exists() else "no such folder"
             raise InputError(f"{folder} is not a run: {cause}")
@@ -33,6 +30,19 @@ class Run:
             raise InputError(f"{self.config_file}: not a run's config: it has no format version")
         if stored > RUN_FORMAT:
             raise InputError(f"{self.config_file}: format {stored} needs a newer Parlour")
+
+    def _keep_in(self, folder: Path) -> None:
+        self.folder = folder
+        self.weights = folder / "weights.safetensors"
+        self.checkpoint = folder / "checkpoint.safetensors"
+        self.report = folder / "report.html"
+        self._result = folder / "result.json"
+
+    def stage(self, name: str) -> "Run":
+        """A folder within, with weights, metrics and a result of its own, and the run's config."""
+        stage = copy(self)
+        stage._keep_in(self.folder / name)
+        return stage
 
     @classmethod
     def create(

@@ -1,4 +1,4 @@
-"""The scores of a model that writes sequences, as people read them."""
+"""The scores of a model that writes sequences or plays a game, as people read them."""
 
 from statistics import fmean
 from typing import Any
@@ -7,6 +7,7 @@ from .intervals import student
 from .report import Section
 
 LOWER_IS_BETTER = ("frame_error", "perplexity")
+_IN_TITLE = ("measure", "n", "data", "decoder")
 
 
 def figure(value: float) -> str:
@@ -16,7 +17,9 @@ def figure(value: float) -> str:
 def summarise(scores: dict[str, Any], samples: list[dict[str, Any]]) -> list[Section]:
     rows = []
     for key, value in scores.items():
-        if isinstance(value, float):
+        if isinstance(value, str | int) and key not in _IN_TITLE:
+            rows.append((key.replace("_", " "), _cell(value)))
+        elif isinstance(value, float):
             low, high = scores.get(f"{key}_ci95", (None, None))
             interval = "" if low is None else f"  (95%: {figure(low)} to {figure(high)})"
             rows.append((key.replace("_", " "), figure(value) + interval))
@@ -29,7 +32,7 @@ def summarise(scores: dict[str, Any], samples: list[dict[str, Any]]) -> list[Sec
             header = [name.replace("_", " ") for name in ("", *columns)]
             sections.append(Section(key.replace("_", " ").capitalize(), header, cells))
     shown = [(key, _cell(value)) for sample in samples for key, value in sample.items()]
-    return [*sections, Section("The first few", (), shown)]
+    return [*sections, Section("The first few", (), shown)] if shown else sections
 
 
 def over_seeds(scores: list[dict[str, Any]]) -> dict[str, Any]:
@@ -72,4 +75,6 @@ def compared(summaries: list[dict[str, Any]]) -> list[Section]:
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return figure(value)
+    if isinstance(value, list) and value and isinstance(value[0], float):
+        return " to ".join(map(figure, value))
     return " / ".join(value) if isinstance(value, list) else str(value)

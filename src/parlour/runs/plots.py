@@ -93,6 +93,15 @@ def validation_curves(history: History, measure: str) -> Figure:
     return figure
 
 
+def stage_curves(histories: dict[str, History]) -> Figure:
+    figure, panels = _figure(len(histories), size=(max(4, 2 * len(histories)), 2.2))
+    for axes, (stage, history) in zip(panels, histories.items(), strict=True):
+        key = _validated_by(history)
+        axes.plot(_column(history, "updates"), _column(history, key), ".-", color=INK)
+        axes.set(xlabel="updates", ylabel=f"validation {key}", title=stage)
+    return figure
+
+
 def compared_validations(groups: dict[str, list[History]]) -> Figure:
     """A panel for each measure, and in it a line for each group. Bands span the seeds."""
     measures = {label: _validated_by(histories[0]) for label, histories in groups.items()}

@@ -20,12 +20,18 @@ class Section:
     rows: Sequence[Sequence[str]]
 
 
-def write_report(path: Path, title: str, sections: list[Section], figure: "Figure") -> None:
-    import jinja2
-
+def write_report(
+    path: Path, title: str, sections: list[Section], figure: "Figure", gallery: str = ""
+) -> None:
+    """`gallery` is markup that `rendered` made."""
     drawing = io.StringIO()
     figure.savefig(drawing, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Type"]))
     curve = drawing.getvalue()[drawing.getvalue().index("<svg") :]
     page = (files(__package__) / "report.html").read_text("utf-8")
-    template = jinja2.Template(page, autoescape=True, trim_blocks=True)
-    write_text(path, template.render(title=title, sections=sections, curve=curve))
+    write_text(path, rendered(page, title=title, sections=sections, curve=curve, gallery=gallery))
+
+
+def rendered(template: str, **values: object) -> str:
+    import jinja2
+
+    return jinja2.Template(template, autoescape=True, trim_blocks=True).render(**values)

@@ -14,6 +14,8 @@ from .habits import Habits
 
 @dataclass(frozen=True)
 class PolicyRecipe(Recipe):
+    trainer = "parlour.tasks.concierge.train:train"
+
     varied: float = 0.3
     """Share of training dialogues whose user has random habits. Scores use the habits given."""
     validations: int = 25
@@ -85,6 +87,8 @@ class Mle(PolicyRecipe):
 @dataclass(frozen=True)
 class TextExpert(Recipe):
     """Learn from a corpus which reply suits an utterance."""
+
+    trainer = PolicyRecipe.trainer
 
     data: tuple[Path, ...] = ()
     """The corpus, as downloaded."""

@@ -12,7 +12,7 @@ from parlour.learn.dqfd import DQfD
 from parlour.learn.learner import Learner, Progress, new_network
 from parlour.learn.ppo import PPO
 from parlour.learn.practice import Expert
-from parlour.learn.session import Session, Watcher, cpu_threads
+from parlour.learn.session import Session, Watcher
 from parlour.runs.folder import Run
 from parlour.runs.plots import learning_curves
 from parlour.runs.report import Section, write_report
@@ -29,7 +29,7 @@ from .practice import Dialogues
 from .recipe import Dqfd, Mle, PolicyRecipe, Ppo, TextExpert
 from .sim.engine import ENV_VERSION
 from .sources.town import open_world
-from .stored import create_policy_run, recipe_of, world_of
+from .stored import create_policy_run, world_of
 from .summary import expert_section, sample_dialogue, summarise
 
 HOPELESS = 0.1  # an expert that succeeds less often is pointed out before any time is spent
@@ -51,21 +51,13 @@ def begin(folder: Path, recipe: PolicyRecipe | TextExpert, world_folder: Path | 
     return create_policy_run(folder, recipe, world)
 
 
-def train(run: Run, watcher: Watcher = Watcher()) -> dict[str, Any]:
+def train(run: Run, recipe: PolicyRecipe | TextExpert, watcher: Watcher) -> dict[str, Any]:
     """Returns the run's result: its seconds and its score on what it has not met."""
-    with run.exclusive():
-        if result := run.result:
-            return result
-        if run.config.get("env_version") != ENV_VERSION:
-            raise InputError(f"{run.folder} was begun in another version of the environment")
-        recipe = recipe_of(run)
-        with cpu_threads(recipe.threads):
-            if isinstance(recipe, TextExpert):
-                result = classifier.train(run, recipe, watcher)
-            else:
-                result = PolicyTraining(run, recipe, watcher).finish()
-        run.finish(result)
-        return result
+    if run.config.get("env_version") != ENV_VERSION:
+        raise InputError(f"{run.folder} was begun in another version of the environment")
+    if isinstance(recipe, TextExpert):
+        return classifier.train(run, recipe, watcher)
+    return PolicyTraining(run, recipe, watcher).finish()
 
 
 class PolicyTraining:

@@ -1,0 +1,1 @@
+"""GuessWhat?!: find the object that the oracle has in mind, by questions of yes or no."""

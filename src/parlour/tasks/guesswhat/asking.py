@@ -1,0 +1,115 @@
+"""The questioner at play: one question at a time in many games, its state carried forward."""
+
+import torch
+from torch import Tensor
+
+from parlour.corpora.vocabulary import START
+from parlour.decode.choosing import Streams
+from parlour.decode.search import search
+from parlour.decode.settings import Decoding
+from parlour.decode.stepper import by_beam, of_inputs
+from parlour.nets.arithmetic import shrinking_linear, working_dtype
+from parlour.nets.recurrence import lstm_cell
+
+from .board import Board, Dialogues
+from .questioner import Questioner, hinted
+from .words import FIRST_ANSWER, QUESTION_MARK, STOP
+
+
+class Asking:
+    def __init__(self, questioner: Questioner, board: Board) -> None:
+        self.questioner, self.knowledge = questioner, questioner.knowledge(board)
+        words, self.dtype, games = questioner.words, working_dtype(), len(board.games)
+        self.from_before = shrinking_linear(words.recurrence.from_before.weight, None, self.dtype)
+        self.output = shrinking_linear(questioner.output.weight, questioner.output.bias, self.dtype)
+        # A word's share of the gates is worked out when it is first said.
+        self.table = torch.empty(
+            words.embedding.num_embeddings, 4 * questioner.width, dtype=self.dtype
+        )
+        self.is_known = torch.zeros(len(self.table), dtype=torch.bool)
+        self.from_word = shrinking_linear(words.from_word.weight, words.from_word.bias, self.dtype)
+        self.hidden, self.cell = torch.zeros(2, games, questioner.width, dtype=self.dtype)
+        self.history = self.hidden.clone(), self.cell.clone()  # of HRED's turns
+        self.heard = torch.full((games,), START)
+
+    def feed(
+        self, tokens: Tensor, context: Tensor, hidden: Tensor, cell: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        if len(new := tokens[~self.is_known[tokens]].unique()):
+            self.table[new] = self.from_word(self.questioner.words.embedding(new).to(self.dtype))
+            self.is_known[new] = True
+        gates = self.from_before(hidden).add_(torch.embedding(self.table, tokens)).add_(context)
+        return lstm_cell(gates, cell)
+
+    def ask(
+        self, playing: Tensor, belief: Tensor | None, decoding: Decoding, streams: Streams
+    ) -> list[list[int]]:
+        """A question for each game that is playing; an empty one stops it."""
+        games, questioner = playing.nonzero()[:, 0], self.questioner
+        history = self.history[0][:, None] if questioner.history else None
+        beliefs = None if belief is None else belief[:, None]
+        gates, hints = questioner.context(self.knowledge, beliefs, history, playing[:, None])
+        context = gates.to(self.dtype)
+        stepper = _Stepper(self, games, context, hints)
+        found = (
+            best
+            for best, *_ in search(stepper, [decoding.most_tokens] * len(games), decoding, streams)
+        )
+        questions = [h.tokens + [QUESTION_MARK] * bool(h.ended and h.tokens) for h in found]
+        if not questioner.history:
+            last = torch.tensor([question[-1] if question else STOP for question in questions])
+            self.hidden[games], self.cell[games] = self.feed(
+                last, context, *stepper.before_last(questions)
+            )
+        return questions
+
+    def hear(self, turn: Dialogues) -> None:
+        self.heard = FIRST_ANSWER + turn.answers[:, 0]
+        if self.questioner.history:
+            self.history = self.questioner.history.hear(turn, *self.history)
+
+
+class _Stepper:
+    ends: tuple[int, ...] = (QUESTION_MARK, STOP)
+
+    def __init__(
+        self, asking: Asking, games: Tensor, context: Tensor, hints: Tensor | None
+    ) -> None:
+        self.asking, self.first, self.context = asking, asking.heard[games], context[:, None]
+        self.hidden, self.cell = asking.hidden[games, None], asking.cell[games, None]
+        self.inputs, self.fed = (
+            torch.arange(len(games)),
+            torch.empty(len(games), 1, 0, dtype=torch.long),
+        )
+        self.hints = hints
+        self.trail: list[tuple[Tensor, ...]] = []
+
+    def step(self, tokens: Tensor) -> Tensor:
+        bans = self.asking.questioner.bans[int(not self.trail)]
+        self.hidden, self.cell = self.asking.feed(tokens, self.context, self.hidden, self.cell)
+        self.fed = torch.cat([self.fed, tokens[..., None]], 2)
+        self.trail.append((self.inputs, self.fed[..., 1:], self.hidden, self.cell))
+        return (hinted(self.asking.output(self.hidden), self.hints) + bans).log_softmax(-1)
+
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        own = by_beam(inputs, beams, self.hidden.shape[1])
+        self.hidden, self.cell, self.fed = own(self.hidden), own(self.cell), own(self.fed)
+        self.inputs, self.context = of_inputs(self.inputs, inputs), of_inputs(self.context, inputs)
+        self.hints = None if self.hints is None else of_inputs(self.hints, inputs)
+
+    def before_last(self, questions: list[list[int]]) -> tuple[Tensor, Tensor]:
+        """The state that chose each question's last word, in whichever beam that was."""
+        steps = len(self.trail)
+        words = torch.tensor(
+            [question + [STOP] * (steps - len(question)) for question in questions]
+        )
+        last_step = torch.tensor([len(question) - 1 for question in questions])
+        hidden, cell = self.hidden.new_zeros(2, len(questions), self.hidden.shape[2])
+        for step, (inputs, said, hidden_then, cell_then) in enumerate(self.trail):
+            fits = (said == words[inputs, None, :step]).all(2) & (last_step[inputs, None] == step)
+            rows, beams = fits.nonzero().T
+            hidden[inputs[rows]], cell[inputs[rows]] = (
+                hidden_then[rows, beams],
+                cell_then[rows, beams],
+            )
+        return hidden, cell

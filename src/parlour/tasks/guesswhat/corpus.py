@@ -1,0 +1,201 @@
+"""Scenes with their games, given or scripted, prepared once and split by image."""
+
+import json
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import astuple, replace
+from itertools import islice
+from pathlib import Path, PurePath
+
+import numpy as np
+from PIL.Image import Image
+
+from parlour.compiled import Array
+from parlour.corpora import coco, drawn
+from parlour.corpora.archive import Entry, walk
+from parlour.corpora.coco import Box, Picture, Scene, scene_id
+from parlour.corpora.guesswhat import Game, read_games
+from parlour.corpora.records import split_in
+from parlour.corpora.shelf import SPLITS, Facts, Item, Shelf
+from parlour.errors import InputError
+from parlour.nets.images import photo_features
+
+from .recipe import GuessWhat
+from .script.players import LEAST_OBJECTS, games_in
+
+ENOUGH_GAMES = 1_000  # fewer, given beside COCO's boxes, are a test
+DRAWINGS, DRAWN_PIXELS = 6_000, 256
+Scenes = dict[str, list[Game]]  # by scene id; a scene's games have one picture and one split
+
+
+def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False) -> Shelf:
+    """An item is a scene with all its games. Its numbers are of the photo, and then each crop."""
+    features = recipe.features if recipe.seeing_image() else "none"
+    crops, games = "crop" in recipe.oracle.inputs, "given" if given_only else recipe.games
+    stores = coco.nearby(_existing(paths)) if features in ("auto", "photos") else []
+
+    def read(facts: Facts) -> Iterator[Item]:
+        scenes = scenes_in(paths, games, recipe.games_per_scene, facts)
+        facts["players"] = sorted({game.players for own in scenes.values() for game in own})
+        facts["seen"] = features
+        if features in ("auto", "photos"):
+            at_hand = {name for name, _ in photo_files(paths, scenes)} if paths else {*scenes}
+            facts["seen"] = _seen(features, crops, scenes, at_hand)
+        if facts["seen"] != "photos":
+            yield from map(_item, scenes.values())
+            return
+        look = photo_features(recipe.model)
+        for name, photo in photos_of(paths, scenes):
+            numbers = looks(look, photo, scenes[name][0].objects if crops else ())
+            yield _item(scenes[name], numbers)
+
+    key = ("guesswhat", games, recipe.games_per_scene, features, stores and (recipe.model, crops))
+    return Shelf.of((*key, paths or (recipe.model, crops)), [*paths, *stores], read)
+
+
+def _existing(paths: Sequence[Path]) -> Sequence[Path]:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+    return paths
+
+
+def scenes_in(paths: Sequence[Path], games: str, games_per_scene: int, facts: Facts) -> Scenes:
+    if not paths:
+        return scripted(map(_drawn_scene, range(DRAWINGS)), games_per_scene)
+    given = _by_scene(read_games(paths))
+    count = sum(map(len, given.values()))
+    wants_given = games == "given" or (games == "auto" and count >= ENOUGH_GAMES)
+    boxed = [] if wants_given else coco.read_scenes(paths, outlines=True)
+    if scenes := scripted((s for s in boxed if s.id not in given), games_per_scene):
+        facts["notes"].append(f"Scripted players wrote the games, in {len(scenes):,} scenes")
+        if given:
+            facts["given_are_a_test"] = True
+            facts["notes"].append(
+                f"The {count:,} given games are a test; their scenes are left out"
+            )
+        return scenes
+    if given and games != "scripted":
+        return given
+    wanted = {"given": "no GuessWhat?! games", "auto": "no GuessWhat?! games, and "}.get(games, "")
+    wanted += "" if games == "given" else f"no COCO image with {LEAST_OBJECTS} or more boxes"
+    raise InputError(f"{', '.join(map(str, paths))}: {wanted}")
+
+
+def _most_held_out(splits: Iterable[str]) -> str:
+    return max(splits, key=SPLITS.index, default="")
+
+
+def _by_scene(games: Iterable[Game]) -> Scenes:
+    scenes: Scenes = {}
+    for game in games:
+        own = scenes.setdefault(scene_id(game.picture.file_name), [])
+        if own and (first := own[0]).objects != game.objects:
+            game = _among(first, game)
+        own.append(game)
+    for own in scenes.values():
+        own[0] = replace(own[0], split=_most_held_out(game.split for game in own))
+    return scenes
+
+
+def _among(first: Game, game: Game) -> Game:
+    """Games of one image may list its objects in different orders."""
+    if {*first.objects} != {*game.objects}:
+        cause = f"games {first.id} and {game.id} give it different objects"
+        raise InputError(f"{game.picture.file_name}: {cause}")
+    return replace(
+        game, objects=first.objects, target=first.objects.index(game.objects[game.target])
+    )
+
+
+def scripted(scenes: Iterable[Scene], count: int) -> Scenes:
+    found: Scenes = {}
+    for scene in scenes:
+        split = _most_held_out(split_in(PurePath(place).name) for place in scene.boxed_in)
+        first = len(found) * count
+        if games := [replace(g, id=first + g.id, split=split) for g in games_in(scene, count)]:
+            found.setdefault(scene.id, games)
+    return found
+
+
+def drawing(number: int) -> list[drawn.Shape]:
+    rng = np.random.default_rng([6, number])
+    return drawn.draw_scene(rng, int(rng.integers(LEAST_OBJECTS, 13)), grid=4)
+
+
+def _drawn_scene(number: int) -> Scene:
+    picture, name = Picture(number, f"drawing-{number}.png", DRAWN_PIXELS, DRAWN_PIXELS), ""
+    boxes = drawn_objects(number)
+    return Scene(picture.file_name, picture.file_name, name, boxes=boxes, picture=picture)
+
+
+def drawn_objects(number: int) -> list[Box]:
+    names = [f"{colour} {shape}" for shape in drawn.SHAPES for colour in drawn.COLOURS]
+    boxes = []
+    for place, shape in enumerate(drawing(number)):
+        box, name = shape.box, f"{shape.colour} {shape.box.category}"
+        corners = np.round(drawn.outline(box, DRAWN_PIXELS), 1).flatten().tolist()
+        area = round(box.width * box.height * DRAWN_PIXELS**2, 1)
+        ids = {"id": number * 100 + place, "category_id": names.index(name) + 1}
+        outline = coco.outline_of([corners])
+        boxes.append(
+            replace(box, **ids, category=name, kind=box.category, area=area, outline=outline)
+        )
+    return boxes
+
+
+def photo_files(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple[str, Entry]]:
+    found: set[str] = set()
+    for entry in walk(coco.nearby(paths), coco.PHOTOS):
+        if (name := scene_id(entry.name)) in names and name not in found:
+            found.add(name)
+            yield name, entry
+
+
+def photos_of(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple[str, Image]]:
+    """Those that are at hand."""
+    if paths:
+        for name, entry in photo_files(paths, names):
+            yield name, coco.open_photo(entry.read(), entry.place)
+    else:
+        for name in names:
+            number = int(PurePath(name).stem.removeprefix("drawing-"))
+            yield name, drawn.picture(drawing(number), DRAWN_PIXELS)
+
+
+def _seen(features: str, crops: bool, scenes: Scenes, at_hand: set[str]) -> str:
+    if features == "auto" and not crops and 2 * len(at_hand) <= len(scenes):
+        return "boxes"
+    if missing := [*islice((name for name in scenes if name not in at_hand), 1)]:
+        lacking = f"{len(scenes) - len(at_hand):,} of {len(scenes):,} scenes have no photo"
+        cure = "add the photos to --data" + ("" if crops else ", or use --features boxes")
+        raise InputError(f"{scenes[missing[0]][0].picture.file_name} is missing: {lacking}; {cure}")
+    return "photos"
+
+
+def looks(look: Callable[[Image], Array], photo: Image, cropped: Sequence[Box]) -> Array:
+    parts = [photo]
+    for box in cropped:
+        left, top = int(box.left * photo.width), int(box.top * photo.height)
+        width, height = (
+            max(1, round(s * n)) for s, n in zip((box.width, box.height), photo.size, strict=True)
+        )
+        parts.append(photo.crop((left, top, left + width, top + height)))
+    return np.stack([look(part) for part in parts])
+
+
+def _item(games: list[Game], numbers: Array | None = None) -> Item:
+    first = games[0]
+    fields = [[getattr(box, name) for name in Box.__slots__] for box in first.objects]
+    played = [(game.id, game.target, game.turns, game.status, game.players) for game in games]
+    text = json.dumps([astuple(first.picture), fields, played])
+    return Item(text, scene_id(first.picture.file_name), first.split, numbers)
+
+
+def games_at(shelf: Shelf, row: int) -> list[Game]:
+    picture, fields, played = json.loads(shelf.text(row))
+    scene = Picture(*picture), tuple(Box(*box) for box in fields)
+    return [
+        Game(number, *scene, target, tuple((sys.intern(q), a) for q, a in turns), status, players)
+        for number, target, turns, status, players in played
+    ]

@@ -1,0 +1,40 @@
+"""Where objects lie, in the picture and among each other. Arrays end [..., objects, features]."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from parlour.compiled import Array
+from parlour.corpora.coco import Box
+
+LEFT, BOTTOM, RIGHT, TOP, X, Y, WIDTH, HEIGHT = range(8)
+ORDERS = ("left", "right", "top", "front", "largest", "smallest")
+GAP = 0.04  # boxes nearer than this are neighbours
+
+
+def spatial(boxes: Sequence[Box]) -> Array:
+    """The official 8 numbers. The picture runs from -1 to 1, and y points up."""
+    rows = []
+    for box in boxes:
+        left, top, width, height = 2 * box.left - 1, 1 - 2 * box.top, 2 * box.width, 2 * box.height
+        centre = (left + width / 2, top - height / 2)
+        rows.append((left, top - height, left + width, top, *centre, width, height))
+    return np.array(rows, np.float32)
+
+
+def share_of_picture(places: Array) -> Array:
+    return places[..., WIDTH] * places[..., HEIGHT] / 4
+
+
+def ranks(places: Array, rivals: Array) -> Array:
+    """In each of the ORDERS, how many of its rivals come before an object."""
+    x, area = places[..., X], share_of_picture(places)
+    keys = (x, -x, -places[..., Y], places[..., BOTTOM], -area, area)
+    return np.stack([(rivals & (k[..., None, :] < k[..., None])).sum(-1) for k in keys], -1)
+
+
+def neighbours(places: Array) -> Array:
+    """[..., objects, objects]. None is its own."""
+    before = places[..., None, LEFT] < places[..., None, :, RIGHT] + GAP
+    before &= places[..., None, BOTTOM] < places[..., None, :, TOP] + GAP
+    return before & before.swapaxes(-1, -2) & ~np.eye(places.shape[-2], dtype=bool)

@@ -1,0 +1,87 @@
+"""The game as a decision process over words, played in many scenes at once.
+
+An action is a word. The mark ends a question, which the oracle answers; the stop word ends the
+dialogue, as does the last question allowed. Then the guesser picks an object.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from parlour.decode.choosing import Streams
+from parlour.decode.settings import Decoding
+
+from .asking import Asking
+from .board import Board, Dialogues
+from .guesser import BeliefGuesser, Guesser
+from .oracle import Oracle
+from .questioner import Questioner
+
+Answering = Callable[[Dialogues], Tensor]  # an answer to each question of one turn
+
+
+class Played(NamedTuple):
+    dialogues: Dialogues
+    beliefs: Tensor  # [games, 1 + turns, objects]
+
+    @property
+    def guesses(self) -> Tensor:
+        return self.beliefs[:, -1].argmax(1)
+
+
+class Match:
+    """The questioner's and guesser's side of some games. The answers come from outside."""
+
+    def __init__(
+        self, questioner: Questioner, guesser: Guesser, board: Board, turns: int, decoding: Decoding
+    ) -> None:
+        self.guesser, self.board, self.decoding = guesser, board, decoding
+        self.asking, self.objects = Asking(questioner, board), guesser.knowledge(board)
+        self.dialogues = Dialogues.blank(len(board.games), turns, decoding.most_tokens)
+        self.playing, self.turn = torch.ones(len(board.games), dtype=torch.bool), 0
+        self.logits = None  # the guesser's so far, for a questioner that sees them
+        if questioner.sees == "candidates":
+            self.logits = guesser(board, self.objects, self.dialogues.turn(0))[:, 0]
+
+    def ask(self, streams: Callable[[Tensor, int], Streams]) -> Dialogues | None:
+        """The next turn's questions, or None once all games are over."""
+        dialogues, games = self.dialogues, self.playing.nonzero()[:, 0]
+        if self.turn == dialogues.answers.shape[1]:
+            return None
+        belief = None if self.logits is None else self.logits.softmax(1)
+        questions = self.asking.ask(self.playing, belief, self.decoding, streams(games, self.turn))
+        dialogues.write(games, self.turn, questions, [*map(self.board.lexicon.text, questions)])
+        self.playing = dialogues.asked[:, self.turn]
+        return dialogues.turn(self.turn) if self.playing.any() else None
+
+    def hear(self, answers: Tensor) -> None:
+        dialogues = self.dialogues
+        dialogues.answers[self.playing, self.turn] = answers
+        turn, self.turn = dialogues.turn(self.turn), self.turn + 1
+        if self.turn == dialogues.answers.shape[1]:
+            dialogues.stopped[self.playing] = False
+            return
+        self.asking.hear(turn)
+        if self.logits is not None and isinstance(self.guesser, BeliefGuesser):
+            self.logits = self.logits + self.guesser.evidence(self.objects, turn)[:, 0]
+        elif self.logits is not None:
+            self.logits = self.guesser(self.board, self.objects, dialogues)[:, -1]
+
+    def outcome(self) -> Played:
+        return Played(
+            self.dialogues, self.guesser(self.board, self.objects, self.dialogues).softmax(2)
+        )
+
+
+@torch.no_grad()
+def play(match: Match, answering: Answering, streams: Callable[[Tensor, int], Streams]) -> Played:
+    while turn := match.ask(streams):
+        match.hear(answering(turn))
+    return match.outcome()
+
+
+def answers_of(oracle: Oracle, board: Board, targets: Tensor) -> Answering:
+    knowledge = oracle.knowledge(board, targets)
+    return lambda turn: oracle(knowledge, turn).argmax(1)

@@ -1,0 +1,160 @@
+"""Counting: right answers and guesses in recorded games, and what happens in self-play."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from parlour.compiled import Array
+from parlour.corpora.guesswhat import Game
+from parlour.decode.choosing import Streams
+from parlour.decode.settings import Decoding
+from parlour.runs.intervals import wilson
+
+from .board import Board, Dialogues, Lexicon, Sample
+from .play import Answering, Match, answers_of, play
+from .players import Players
+from .script.meaning import Truth
+from .script.players import SCRIPTED, ScriptedOracle
+from .script.topics import TOPICS, topic_of
+
+BATCH, MOST_BEAMS = 256, 1_536
+
+
+@dataclass(frozen=True)
+class Outcome:
+    game: Game  # as it was played
+    beliefs: Array  # [1 + turns, objects]
+    has_repeat: bool
+
+    @property
+    def is_won(self) -> bool:
+        return self.game.status == "success"
+
+
+def successful(samples: Sequence[Sample]) -> list[Sample]:
+    """The official filter, for whatever learns from recorded games or is scored on them."""
+    return [sample for sample in samples if sample.game.status == "success" and sample.game.turns]
+
+
+def batch_of(samples: Sequence[Sample], lexicon: Lexicon) -> tuple[Board, Dialogues, Tensor]:
+    dialogues = Dialogues.of([sample.game.turns for sample in samples], lexicon)
+    targets = torch.tensor([sample.game.target for sample in samples])
+    return Board([sample.view for sample in samples], lexicon), dialogues, targets
+
+
+@torch.no_grad()
+def beliefs_for(players: Players, board: Board, dialogues: Dialogues) -> Tensor | None:
+    if players.recipe.questioner.sees != "candidates":
+        return None
+    guesser = players["guesser"]
+    return guesser(board, guesser.knowledge(board), dialogues).softmax(2)
+
+
+@torch.no_grad()
+def _counted(
+    players: Players, samples: Sequence[Sample], count: Callable[..., tuple[Tensor, Tensor]]
+) -> Array:
+    """For each game, the sum of some values and their number. `count` gives them with their games."""
+    totals = []
+    for start in range(0, len(samples), BATCH):
+        board, dialogues, targets = batch_of(samples[start : start + BATCH], players.lexicon)
+        values, games = count(board, dialogues, targets)
+        pairs = torch.stack([values.double(), torch.ones(len(values))], 1)
+        totals.append(pairs.new_zeros(len(targets), 2).index_add_(0, games, pairs))
+    return torch.cat(totals).numpy()
+
+
+def right_answers(players: Players, part: str, samples: Sequence[Sample]) -> Array:
+    def count(board: Board, dialogues: Dialogues, targets: Tensor) -> tuple[Tensor, Tensor]:
+        asked, answers = dialogues.asked, answers_of(players[part], board, targets)(dialogues)
+        return answers == dialogues.answers[asked], asked.nonzero()[:, 0]
+
+    return _counted(players, samples, count)
+
+
+def right_guesses(players: Players, part: str, samples: Sequence[Sample]) -> Array:
+    def count(board: Board, dialogues: Dialogues, targets: Tensor) -> tuple[Tensor, Tensor]:
+        logits = players[part](board, players[part].knowledge(board), dialogues)
+        return logits[:, -1].argmax(1) == targets, board.games
+
+    return _counted(players, samples, count)
+
+
+def word_losses(players: Players, part: str, samples: Sequence[Sample]) -> Array:
+    def count(board: Board, dialogues: Dialogues, targets: Tensor) -> tuple[Tensor, Tensor]:
+        chose = players[part](board, dialogues, beliefs_for(players, board, dialogues))
+        return torch.nn.functional.cross_entropy(
+            chose.logits, chose.words, reduction="none"
+        ), chose.games
+
+    return _counted(players, samples, count)
+
+
+@torch.no_grad()
+def self_play(
+    players: Players,
+    part: str,
+    samples: Sequence[Sample],
+    decoding: Decoding,
+    oracle: str = "oracle",
+    seed: int = 0,
+) -> Iterator[Outcome]:
+    """Each game is played for its own target, with a random stream of its own."""
+    size, turns = min(BATCH, max(1, MOST_BEAMS // decoding.rows)), players.recipe.questions
+    script = ScriptedOracle(players.lexicon.kinds) if oracle == SCRIPTED else None
+    for start in range(0, len(samples), size):
+        some = samples[start : start + size]
+        board = Board([sample.view for sample in some], players.lexicon)
+        targets = torch.tensor([sample.game.target for sample in some])
+        answering = (
+            _by_script(script, some) if script else answers_of(players[oracle], board, targets)
+        )
+
+        def streams(games: Tensor, turn: int, first: int = start) -> Streams:
+            keys = ((first + games) * turns + turn).tolist()
+            return Streams(seed, keys if decoding.decoder == "sample" else [])
+
+        played = play(
+            Match(players[part], players["guesser"], board, turns, decoding), answering, streams
+        )
+        wins, repeats = (
+            (played.guesses == targets).tolist(),
+            played.dialogues.repeats().any(1).tolist(),
+        )
+        for row, (game, _) in enumerate(some):
+            said, status = played.dialogues.turns_of(row), "success" if wins[row] else "failure"
+            beliefs = played.beliefs[row, : 1 + len(said), : len(game.objects)].numpy()
+            yield Outcome(
+                replace(game, turns=said, status=status, players="model"), beliefs, repeats[row]
+            )
+
+
+def _by_script(script: ScriptedOracle, samples: Sequence[Sample]) -> Answering:
+    truths = [(Truth(sample.game.objects), sample.game.target) for sample in samples]
+    return lambda turn: torch.tensor(
+        [script.answer(text, *truths[row]) for row, text in enumerate(turn.texts[:, 0]) if text]
+    )
+
+
+def summary_of(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    wins, n = sum(outcome.is_won for outcome in outcomes), len(outcomes)
+    questions = [question for outcome in outcomes for question, _ in outcome.game.turns]
+    return {
+        "n": n,
+        "success": wins / n,
+        "success_ci95": [*wilson(wins, n)],
+        "questions": len(questions) / n,
+        "repeat_share": sum(outcome.has_repeat for outcome in outcomes) / n,
+        "vocabulary_used": len({w for text in {*questions} for w in text.rstrip("?").split()}),
+    }
+
+
+def topics_of(games: Sequence[Game], lexicon: Lexicon) -> dict[str, float]:
+    texts, counts = Counter(text for game in games for text, _ in game.turns), Counter[str]()
+    for text, count in texts.items():
+        counts[topic_of(text, tuple(lexicon.kinds.items()))] += count
+    return {topic: counts[topic] / max(1, counts.total()) for topic in TOPICS}

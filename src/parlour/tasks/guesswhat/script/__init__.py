@@ -1,0 +1,1 @@
+"""Scripted players, who turn any scene of boxes into games."""

@@ -1,0 +1,43 @@
+"""Questions as tokens, by the official rules."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+
+from parlour.corpora.vocabulary import END, SPECIAL, Vocabulary, commonest
+from parlour.errors import needs_extra
+
+MARKS = ["?", "<yes>", "<no>", "<n/a>"]
+STOP = END  # ends the dialogue, as the mark ends a question
+QUESTION_MARK, FIRST_ANSWER = len(SPECIAL), len(SPECIAL) + 1
+LEAST_COUNT = 3
+
+
+@lru_cache(2**19)
+def words_of(question: str) -> tuple[str, ...]:
+    """A question ends at its one mark, which is added where it was left out."""
+    words = _tokenizer()(question)
+    return (*(word for word in words if word not in MARKS), "?")
+
+
+@cache
+def _tokenizer() -> Callable[[str], list[str]]:
+    with needs_extra("guesswhat"):
+        from nltk.tokenize import TweetTokenizer
+
+    return TweetTokenizer(preserve_case=False).tokenize
+
+
+def vocabulary_of(questions: Iterable[str]) -> list[str]:
+    words = (word for question in questions for word in words_of(question)[:-1])
+    return [word for word in commonest(words, LEAST_COUNT) if word.count(".") <= 1]
+
+
+def numbered(words: list[str]) -> Vocabulary:
+    return Vocabulary([*MARKS, *words])
+
+
+def table(text: str) -> dict[str, list[str]]:
+    """Lines of `key: one, two`. A line that ends in a comma goes on."""
+    lines = re.sub(r",\s+", ",", text).strip().splitlines()
+    return {key.strip(): rest.split(",") for key, rest in (line.split(": ") for line in lines)}
