@@ -42,6 +42,19 @@ def trained(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def game_run(tmp_path_factory):
+    """GuessWhat?! on drawn scenes, a fifth as long as the default."""
+    folder = tmp_path_factory.mktemp("runs") / "game"
+    flags = ["--games-per-scene", "2", "--test-games", "200", "--validation-games", "100"]
+    flags += ["--validations", "1", "--beam", "2", "--threads", "1", "--reinforce.batch", "96"]
+    for stage, steps in {"oracle": 250, "guesser": 350, "questioner": 150, "reinforce": 50}.items():
+        flags += [f"--{stage}.steps", str(steps), f"--{stage}.learning-rate", "0.01"]
+    flags += ["--oracle.width", "64", "--guesser.width", "64", "--questioner.width", "64"]
+    assert main(["train", "guesswhat", "--out", str(folder), *flags, "--json"]) == 0
+    return folder
+
+
+@pytest.fixture(scope="session")
 def data():
     folder = os.environ.get("PARLOUR_DATA")
     if not folder or not Path(folder).is_dir():

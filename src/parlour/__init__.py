@@ -22,11 +22,16 @@ gymnasium.register(
 
 def load(run: str | PathLike[str]) -> Any:
     """What a run trained: an agent that can `start` a dialogue, or a model that can `predict`."""
-    from parlour.recipes import open_writer, writes_sequences
+    from parlour.recipes import open_writer, plays_guesswhat, writes_sequences
 
     if writes_sequences(fspath(run)):
         return open_writer(fspath(run))
     from parlour.runs.folder import Run
+
+    if plays_guesswhat(fspath(run)):
+        from parlour.tasks.guesswhat.live import GameAgent
+
+        return GameAgent(Run(Path(run)))
     from parlour.tasks.concierge.agent import Agent
 
     return Agent.load(Run(Path(run)))

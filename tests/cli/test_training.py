@@ -8,9 +8,9 @@ import pytest
 from helpers import tiny_encoder
 
 from parlour.cli import main
-from parlour.learn.session import Watcher
+from parlour.learn.session import Watcher, train
+from parlour.recipes import recipe_of
 from parlour.runs.folder import Run
-from parlour.tasks.concierge import train
 from parlour.tasks.concierge.recipe import defaults
 
 QUICK = ["--validations", "4", "--validation-dialogues", "200", "--test-dialogues", "500"]
@@ -144,7 +144,8 @@ def test_every_recipe_resumes_exactly_however_often_it_stops(
     begin(monkeypatch, "train", *flags, "--out", tmp_path / "broken")
     for calls in (0, 3, 3):
         with pytest.raises(KeyboardInterrupt):
-            train.train(Run(tmp_path / "broken"), interrupt_after(calls))
+            run = Run(tmp_path / "broken")
+            train(run, recipe_of(run), interrupt_after(calls))
     parlour_("resume", tmp_path / "broken")
     assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
 
@@ -164,7 +165,7 @@ def test_a_damaged_or_altered_run_is_refused_and_left_as_it_is(parlour_, monkeyp
     )
     run = Run(tmp_path / "r")
     with pytest.raises(KeyboardInterrupt):
-        train.train(run, interrupt_after(3))
+        train(run, recipe_of(run), interrupt_after(3))
     saved, config = run.checkpoint.read_bytes(), run.config
     for damaged in (saved[:1000], saved[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:]):
         run.checkpoint.write_bytes(damaged)

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from parlour.learn import dqfd, ppo, settings
+from parlour.learn import dqfd, settings
 from parlour.learn.learner import draw
+from parlour.learn.policy_gradient import advantages
 from parlour.learn.replay import Sample
 from parlour.nets.chooser import Chooser
 
@@ -67,7 +68,7 @@ def test_advantages_with_a_full_trace_are_returns_less_values():
     rewards, values = np.array([[1.0], [2], [3]]), np.array([[0.5], [0.25], [1], [10]])
     ended = np.array([[False], [True], [False]])
     expected = [1 + 0.9 * 2 - 0.5, 2 - 0.25, 3 + 0.9 * 10 - 1]
-    assert ppo.advantages(rewards, values, ended, 0.9, 1.0)[:, 0] == pytest.approx(expected)
+    assert advantages(rewards, values, ended, 0.9, 1.0)[:, 0] == pytest.approx(expected)
 
 
 def test_draws_follow_their_weights():

@@ -9,16 +9,16 @@ from parlour.errors import InputError, unknown
 COMMANDS = {
     "demo": "train and show an agent on the built-in town",
     "world": "build a world (new) or describe one (show)",
-    "train": "train a policy, an expert, or a model of captions, trees, phones or replies",
+    "train": "train a policy, an expert, GuessWhat?! players, or a model that writes sequences",
     "resume": "continue an interrupted run",
     "eval": "score a run or a built-in policy",
     "predict": "caption, parse, transcribe or reply",
-    "talk": "converse with a chat model in the terminal",
+    "talk": "chat, or play GuessWhat?!, in the terminal",
     "rate": "write a blind sheet for people to compare two systems (new), or count it (tally)",
     "judge": "judge saved dialogues",
     "compare": "set runs side by side, with intervals and learning curves",
     "study": "run recipes x settings x seeds, then compare them",
-    "data": "summarise a corpus (show) or download a public one (get)",
+    "data": "summarise a corpus (show), download one (get), or script games on COCO boxes (script)",
 }
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -7,13 +7,11 @@ from typing import Any
 from tyro.conf import Positional
 
 from parlour.errors import InputError
-from parlour.files import replacing, write_text
+from parlour.files import write_text
 from parlour.runs import compare, export
 from parlour.runs.folder import Run
 
 from .terminal import Json, answer, parse
-
-PLOT_FORMATS = ("png", "svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ def _configs(path: Path) -> list[Path]:
 def publish(rows: list[compare.Row], args: Compare, **also: Any) -> None:
     summaries = [compare.summary(row) for row in rows]
     tables = compare.sections(summaries)
-    for path in filter(None, (args.plot, args.markdown, args.csv)):
+    for path in filter(None, (args.markdown, args.csv)):
         path.parent.mkdir(parents=True, exist_ok=True)
     if args.plot:
         _plot(rows, args.plot)
@@ -62,13 +60,9 @@ def publish(rows: list[compare.Row], args: Compare, **also: Any) -> None:
 
 
 def _plot(rows: list[compare.Row], path: Path) -> None:
-    from parlour.runs.plots import compared_curves, compared_validations
+    from parlour.runs.plots import compared_curves, compared_validations, save_plot
 
-    if (kind := path.suffix.lower().lstrip(".")) not in PLOT_FORMATS:
-        raise InputError(f"{path}: --plot writes {', '.join(PLOT_FORMATS)}")
     if not (curves := {row.label: row.histories for row in rows if row.histories}):
         raise InputError("--plot draws learning curves, and these runs have none")
     policies = {label: own for label, own in curves.items() if "frames" in own[0][0]}
-    figure = compared_curves(policies) if policies else compared_validations(curves)
-    with replacing(path) as draft:
-        figure.savefig(draft, format=kind, dpi=110)
+    save_plot(compared_curves(policies) if policies else compared_validations(curves), path)

@@ -1,49 +1,12 @@
 """parlour talk"""
 
-import sys
-from contextlib import suppress
-from dataclasses import dataclass
-
-from tyro.conf import Positional
-
-from parlour.decode.settings import Decoding
-from parlour.errors import require_within
-
-from .models import open_model
-from .terminal import log, say
-
-MOST_TURNS = 41
-
-
-@dataclass(frozen=True)
-class Talk:
-    """Converse in the terminal."""
-
-    run: Positional[str]
-    """A chat run's folder, or hf:NAME for a Hugging Face causal model."""
-    seed: int = 0
-    """With one seed, the same conversation gets the same replies."""
-    decoding: Decoding = Decoding()
+from parlour.recipes import plays_guesswhat
 
 
 def main(arguments: list[str]) -> None:
-    args, model = open_model(Talk, "talk", arguments, ["chat"])
-    require_within(args, 0, 2**62, "seed")
-    if is_person := sys.stdin.isatty():
-        with suppress(ImportError):
-            import readline  # noqa: F401  (line editing, where the system has it)
-        log("/new starts again, /history shows the conversation, /quit or Ctrl-D leaves.")
-    history: list[str] = []
-    with suppress(EOFError):
-        while (line := input("you> " if is_person else "").strip()) != "/quit":
-            if line == "/new":
-                history.clear()
-            elif line == "/history":
-                for number, turn in enumerate(history):
-                    say(f"{'bot' if number % 2 else 'you'}> {turn}")
-            elif line:
-                history.append(line)
-                turns = [(history[-MOST_TURNS:], "the conversation")]
-                found = model.n_best(turns, args.decoding, args.seed + len(history) // 2)
-                history.append(found[0][0]["output"])
-                say(("bot> " if is_person else "") + history[-1])
+    """The flags depend on the kind of run, so it is looked for before they are parsed."""
+    if any(map(plays_guesswhat, arguments)):
+        from .talk_guesswhat import main as talk
+    else:
+        from .talk_chat import main as talk
+    talk(arguments)

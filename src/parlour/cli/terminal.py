@@ -1,8 +1,9 @@
 """What the commands share: parsing flags, and printing for people or for programs."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -27,7 +28,18 @@ def log(line: str) -> None:
 
 
 def say(line: str) -> None:
-    print(_inert(line).plain)
+    print(_inert(line).plain, flush=True)
+
+
+def typed_lines() -> Iterator[str]:
+    """What a person types, until /quit or the end of input."""
+    if is_person := sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (line editing, where the system has it)
+    with suppress(EOFError):
+        while (line := input("you> " if is_person else "").strip()) != "/quit":
+            if line:
+                yield line
 
 
 @contextmanager

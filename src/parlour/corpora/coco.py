@@ -83,7 +83,8 @@ def _slimmed(outlines: bool, record: dict[str, Any]) -> dict[str, Any]:
 
 def outline_of(segment: object) -> str:
     """A crowd's mask is not polygons, and is dropped."""
-    return json.dumps(segment if isinstance(segment, list) else [], separators=(",", ":"))
+    polygons = segment if isinstance(segment, list) else []
+    return json.dumps([[*map(float, polygon)] for polygon in polygons], separators=(",", ":"))
 
 
 def plain_name(file_name: str) -> str:

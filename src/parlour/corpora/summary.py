@@ -6,9 +6,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from . import coco, timit, treebank
+from . import coco, guesswhat, timit, treebank
 from .archive import Entry, walk
 from .dialogues import Corpus, read_corpus
+from .game_analysis import analyse
 from .replies import mixture
 
 Line = tuple[str, str]
@@ -23,6 +24,7 @@ class Summary:
     opening: list[Line]
     counts: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    tables: dict[str, Any] = field(default_factory=dict)
 
 
 def summarise(path: Path) -> Summary:
@@ -36,6 +38,8 @@ def summarise(path: Path) -> Summary:
 def _reader_of(entry: Entry) -> Any:
     if entry.name.endswith(".phn"):
         return _recordings
+    if entry.name.endswith((".json", ".jsonl")) and guesswhat.has_games(entry):
+        return _games
     if treebank.has_trees(entry):
         return _trees
     if mixture.format_of(entry):
@@ -82,6 +86,15 @@ def _recordings(path: Path) -> Summary:
     }
     opening = [(speaker, " ".join(p for _, p in phones)) for speaker, _, phones in said[:1]]
     return Summary("timit", "recordings", len(said), opening, counts)
+
+
+def _games(path: Path) -> Summary:
+    counts, tables = analyse(guesswhat.read_games([path]))
+    turns = next(guesswhat.read_games([path])).turns
+    opening = [(guesswhat.ANSWERS[answer], question) for question, answer in turns]
+    return Summary(
+        "guesswhat", "games", sum(counts["statuses"].values()), opening, counts, [], tables
+    )
 
 
 def _scenes(path: Path) -> Summary:

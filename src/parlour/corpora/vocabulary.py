@@ -1,5 +1,6 @@
 """Words and their numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -30,3 +31,9 @@ def commonest(words: Iterable[str], least_count: int = 1, most: int | None = Non
     counts = Counter(words)
     kept = (word for word, count in counts.items() if count >= least_count)
     return sorted(kept, key=lambda word: (-counts[word], word))[:most]
+
+
+def word_lists(text: str) -> dict[str, list[str]]:
+    """Lines of `key: one, two`. A line that ends in a comma goes on."""
+    lines = re.sub(r",\s+", ",", text).strip().splitlines()
+    return {key.strip(): rest.split(",") for key, rest in (line.split(": ", 1) for line in lines)}

@@ -73,7 +73,7 @@ class SentenceVectors:
     ROWS, MOST_KEPT = 16, 2**20
 
     def __init__(self, name: str) -> None:
-        self.encoder = TextEncoder.open(name, CHUNK_TOKENS // self.ROWS)
+        self.encoder = TextEncoder.open(name, CHUNK_TOKENS // self.ROWS).to(dtype_of("auto"))
         self.width, self.known = self.encoder.width, dict[str, Array]()
 
     def __call__(self, texts: Sequence[str]) -> Tensor:

@@ -24,15 +24,23 @@ def summarise(scores: dict[str, Any], samples: list[dict[str, Any]]) -> list[Sec
             interval = "" if low is None else f"  (95%: {figure(low)} to {figure(high)})"
             rows.append((key.replace("_", " "), figure(value) + interval))
     title = f"{scores['n']:,} held-out examples ({scores['data']}), decoder {scores['decoder']}"
-    sections = [Section(title, (), rows)]
-    for key, parts in scores.items():
+    sections = [Section(title, (), rows), *tables_in(scores)]
+    shown = [(key, _cell(value)) for sample in samples for key, value in sample.items()]
+    return [*sections, Section("The first few", (), shown)] if shown else sections
+
+
+def tables_in(facts: dict[str, Any]) -> list[Section]:
+    """One for each value that maps the names of rows to their cells."""
+    sections = []
+    for key, parts in facts.items():
         if isinstance(parts, dict) and parts:
             columns = list(next(iter(parts.values())))
             cells = [[name, *(_cell(part[c]) for c in columns)] for name, part in parts.items()]
-            header = [name.replace("_", " ") for name in ("", *columns)]
-            sections.append(Section(key.replace("_", " ").capitalize(), header, cells))
-    shown = [(key, _cell(value)) for sample in samples for key, value in sample.items()]
-    return [*sections, Section("The first few", (), shown)] if shown else sections
+            header = [
+                "95% interval" if c.endswith("_ci95") else c.replace("_", " ") for c in columns
+            ]
+            sections.append(Section(key.replace("_", " ").capitalize(), ["", *header], cells))
+    return sections
 
 
 def over_seeds(scores: list[dict[str, Any]]) -> dict[str, Any]:

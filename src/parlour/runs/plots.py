@@ -1,17 +1,22 @@
 """Learning curves."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from parlour.errors import InputError
+from parlour.files import replacing
+
+FORMATS = ("png", "svg", "pdf")
 History = list[dict[str, Any]]
 INK, SHADE = "#1f6f8b", "#f0ece3"
 _COMMON = ("updates", "epoch", "loss", "epsilon", "n", "seconds")  # to all sequence tasks
 
 
-def _figure(
+def panelled(
     columns: int, rows: int = 1, size: tuple[float, float] = (8, 2.8)
 ) -> tuple[Figure, Any]:
     figure = Figure(figsize=size, layout="constrained")
@@ -22,19 +27,27 @@ def _figure(
     return figure, panels
 
 
+def save_plot(figure: Figure, path: Path) -> None:
+    if (kind := path.suffix.lower().lstrip(".")) not in FORMATS:
+        raise InputError(f"{path}: --plot writes {', '.join(FORMATS)}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        figure.savefig(draft, format=kind, dpi=110)
+
+
 def _column(history: History, key: str) -> Any:
     return np.array([point[key] for point in history])
 
 
 def loss_curve(history: History) -> Figure:
-    figure, (axes,) = _figure(1)
+    figure, (axes,) = panelled(1)
     axes.plot(_column(history, "updates"), _column(history, "loss"), ".-", color=INK)
     axes.set(xlabel="updates", ylabel="training loss")
     return figure
 
 
 def learning_curves(history: History) -> Figure:
-    figure, (success, reward) = _figure(2)
+    figure, (success, reward) = panelled(2)
     updates = _column(history, "updates")
     imitating = updates[_column(history, "frames") == 0].max()
     for axes, key in ((success, "success"), (reward, "reward")):
@@ -53,7 +66,7 @@ def compared_curves(groups: dict[str, list[History]]) -> Figure:
     """A panel for each group, with the others in grey behind it. Bands span the seeds."""
     columns = min(4, len(groups))
     rows = -(-len(groups) // columns)
-    figure, panels = _figure(columns, rows, (max(5, 3.2 * columns), 0.6 + 2.1 * rows))
+    figure, panels = panelled(columns, rows, (max(5, 3.2 * columns), 0.6 + 2.1 * rows))
     curves = {label: _over_seeds(histories) for label, histories in groups.items()}
     for axes, (label, (frames, seeds)) in zip(panels, curves.items(), strict=False):
         for other_frames, others in curves.values():
@@ -84,7 +97,7 @@ def _over_seeds(histories: list[History]) -> tuple[Any, Any]:
 
 
 def validation_curves(history: History, measure: str) -> Figure:
-    figure, panels = _figure(3, size=(8, 2.4))
+    figure, panels = panelled(3, size=(8, 2.4))
     labels = {measure: f"validation {measure}", "loss": "training loss", "epsilon": "epsilon"}
     for axes, (key, label) in zip(panels, labels.items(), strict=True):
         axes.plot(_column(history, "updates"), _column(history, key), ".-", color=INK)
@@ -94,7 +107,7 @@ def validation_curves(history: History, measure: str) -> Figure:
 
 
 def stage_curves(histories: dict[str, History]) -> Figure:
-    figure, panels = _figure(len(histories), size=(max(4, 2 * len(histories)), 2.2))
+    figure, panels = panelled(len(histories), size=(max(4, 2 * len(histories)), 2.2))
     for axes, (stage, history) in zip(panels, histories.items(), strict=True):
         key = _validated_by(history)
         axes.plot(_column(history, "updates"), _column(history, key), ".-", color=INK)
@@ -106,7 +119,7 @@ def compared_validations(groups: dict[str, list[History]]) -> Figure:
     """A panel for each measure, and in it a line for each group. Bands span the seeds."""
     measures = {label: _validated_by(histories[0]) for label, histories in groups.items()}
     kinds = list(dict.fromkeys(measures.values()))
-    figure, panels = _figure(len(kinds), size=(max(6, 4.2 * len(kinds)), 4.4))
+    figure, panels = panelled(len(kinds), size=(max(6, 4.2 * len(kinds)), 4.4))
     for label, histories in groups.items():
         axes, epochs = panels[kinds.index(key := measures[label])], _column(histories[0], "epoch")
         seeds = np.array(

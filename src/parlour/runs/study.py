@@ -76,7 +76,7 @@ def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
     for entry in (one for listed in study.runs for one in listed.each()):
         for values in product(*entry.grid.values()):
             chosen = dict(zip(entry.grid, values, strict=True))
-            label = ", ".join([entry.name, *(f"{key} {value}" for key, value in chosen.items())])
+            label = ", ".join([entry.name, *(f"{key} {_words(v)}" for key, v in chosen.items())])
             folder = out / re.sub(r"[^\w.]+|\.\.+", "-", label.lower()).strip("-.")
             if folder in (out, *(job.folder.parent for job in jobs)):
                 raise InputError(f"the name {label!r} is empty or too like another")
@@ -95,6 +95,10 @@ def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
                     Job(label, seed, folder / f"seed-{seed}", (*words,), (*needs.values(),))
                 )
     return jobs
+
+
+def _words(value: Setting) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def _flags(settings: dict[str, Any]) -> Iterator[str]:

@@ -56,7 +56,7 @@ def _lenders(recipe: GuessWhat) -> dict[str, Players]:
             if list(other.lexicon.facts[key]) != list(earlier[0].lexicon.facts[key]):
                 pair = f"{earlier[0].run.folder} and {other.run.folder}"
                 raise InputError(f"{pair} have different {what}; train both on the same data")
-    lenders = {}
+    lenders: dict[str, Players] = {}
     for stage in STAGES:
         lender = next((players for players in earlier if players.has(stage)), None)
         if lender and stage not in recipe.stages:
@@ -64,8 +64,8 @@ def _lenders(recipe: GuessWhat) -> dict[str, Players]:
     if lenders.get("reinforce") is not lenders.get("questioner"):
         lenders.pop("reinforce", None)  # it was tuned from another questioner
     if "oracle" in lenders and lenders["oracle"].has(WITNESS):
-        return {**lenders, WITNESS: lenders["oracle"]}
-    return {**lenders}
+        lenders[WITNESS] = lenders["oracle"]
+    return lenders
 
 
 def _with_settings_of(lenders: dict[str, Players], recipe: GuessWhat) -> GuessWhat:

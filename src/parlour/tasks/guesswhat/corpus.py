@@ -2,29 +2,27 @@
 
 import json
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from itertools import islice
 from pathlib import Path, PurePath
 
-import numpy as np
-from PIL.Image import Image
-
 from parlour.compiled import Array
-from parlour.corpora import coco, drawn
-from parlour.corpora.archive import Entry, walk
+from parlour.corpora import coco
 from parlour.corpora.coco import Box, Picture, Scene, scene_id
-from parlour.corpora.guesswhat import Game, read_games
+from parlour.corpora.guesswhat import Game, as_record, read_games
 from parlour.corpora.records import split_in
 from parlour.corpora.shelf import SPLITS, Facts, Item, Shelf
 from parlour.errors import InputError
+from parlour.files import open_lines
 from parlour.nets.images import photo_features
 
+from .drawings import DRAWINGS, drawn_scene
+from .pictures import looks, photo_files, photos_of
 from .recipe import GuessWhat
 from .script.players import LEAST_OBJECTS, games_in
 
 ENOUGH_GAMES = 1_000  # fewer, given beside COCO's boxes, are a test
-DRAWINGS, DRAWN_PIXELS = 6_000, 256
 Scenes = dict[str, list[Game]]  # by scene id; a scene's games have one picture and one split
 
 
@@ -46,7 +44,7 @@ def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False)
             return
         look = photo_features(recipe.model)
         for name, photo in photos_of(paths, scenes):
-            numbers = looks(look, photo, scenes[name][0].objects if crops else ())
+            numbers = looks(look, photo, scenes[name][0].objects, crops)
             yield _item(scenes[name], numbers)
 
     key = ("guesswhat", games, recipe.games_per_scene, features, stores and (recipe.model, crops))
@@ -62,7 +60,7 @@ def _existing(paths: Sequence[Path]) -> Sequence[Path]:
 
 def scenes_in(paths: Sequence[Path], games: str, games_per_scene: int, facts: Facts) -> Scenes:
     if not paths:
-        return scripted(map(_drawn_scene, range(DRAWINGS)), games_per_scene)
+        return scripted(map(drawn_scene, range(DRAWINGS)), games_per_scene)
     given = _by_scene(read_games(paths))
     count = sum(map(len, given.values()))
     wants_given = games == "given" or (games == "auto" and count >= ENOUGH_GAMES)
@@ -118,49 +116,16 @@ def scripted(scenes: Iterable[Scene], count: int) -> Scenes:
     return found
 
 
-def drawing(number: int) -> list[drawn.Shape]:
-    rng = np.random.default_rng([6, number])
-    return drawn.draw_scene(rng, int(rng.integers(LEAST_OBJECTS, 13)), grid=4)
-
-
-def _drawn_scene(number: int) -> Scene:
-    picture, name = Picture(number, f"drawing-{number}.png", DRAWN_PIXELS, DRAWN_PIXELS), ""
-    boxes = drawn_objects(number)
-    return Scene(picture.file_name, picture.file_name, name, boxes=boxes, picture=picture)
-
-
-def drawn_objects(number: int) -> list[Box]:
-    names = [f"{colour} {shape}" for shape in drawn.SHAPES for colour in drawn.COLOURS]
-    boxes = []
-    for place, shape in enumerate(drawing(number)):
-        box, name = shape.box, f"{shape.colour} {shape.box.category}"
-        corners = np.round(drawn.outline(box, DRAWN_PIXELS), 1).flatten().tolist()
-        area = round(box.width * box.height * DRAWN_PIXELS**2, 1)
-        ids = {"id": number * 100 + place, "category_id": names.index(name) + 1}
-        outline = coco.outline_of([corners])
-        boxes.append(
-            replace(box, **ids, category=name, kind=box.category, area=area, outline=outline)
+def write_scripted(paths: Sequence[Path], games_per_scene: int, folder: Path) -> None:
+    """A file for each split that the files of boxes are named after, as the official ones are."""
+    scenes = scenes_in(paths, "scripted", games_per_scene, {"notes": []})
+    for split in {games[0].split for games in scenes.values()}:
+        name = ".".join(
+            filter(None, ["guesswhat", split.replace("validation", "valid"), "jsonl.gz"])
         )
-    return boxes
-
-
-def photo_files(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple[str, Entry]]:
-    found: set[str] = set()
-    for entry in walk(coco.nearby(paths), coco.PHOTOS):
-        if (name := scene_id(entry.name)) in names and name not in found:
-            found.add(name)
-            yield name, entry
-
-
-def photos_of(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple[str, Image]]:
-    """Those that are at hand."""
-    if paths:
-        for name, entry in photo_files(paths, names):
-            yield name, coco.open_photo(entry.read(), entry.place)
-    else:
-        for name in names:
-            number = int(PurePath(name).stem.removeprefix("drawing-"))
-            yield name, drawn.picture(drawing(number), DRAWN_PIXELS)
+        with open_lines(folder / name, "w", compressed=True) as file:
+            for games in scenes.values():
+                file.writelines(json.dumps(as_record(g)) + "\n" for g in games if g.split == split)
 
 
 def _seen(features: str, crops: bool, scenes: Scenes, at_hand: set[str]) -> str:
@@ -171,17 +136,6 @@ def _seen(features: str, crops: bool, scenes: Scenes, at_hand: set[str]) -> str:
         cure = "add the photos to --data" + ("" if crops else ", or use --features boxes")
         raise InputError(f"{scenes[missing[0]][0].picture.file_name} is missing: {lacking}; {cure}")
     return "photos"
-
-
-def looks(look: Callable[[Image], Array], photo: Image, cropped: Sequence[Box]) -> Array:
-    parts = [photo]
-    for box in cropped:
-        left, top = int(box.left * photo.width), int(box.top * photo.height)
-        width, height = (
-            max(1, round(s * n)) for s, n in zip((box.width, box.height), photo.size, strict=True)
-        )
-        parts.append(photo.crop((left, top, left + width, top + height)))
-    return np.stack([look(part) for part in parts])
 
 
 def _item(games: list[Game], numbers: Array | None = None) -> Item:

@@ -60,7 +60,10 @@ class Players:
 
     def settings(self, part: str) -> Any:
         if part == WITNESS:  # it shares no weights with the oracle, not even pretrained ones
-            return replace(self.recipe.oracle, encoder=LSTM)
+            # An LSTM learns the script's wording in fewer updates, each of which takes longer.
+            oracle = self.recipe.oracle
+            steps = oracle.steps if oracle.encoder == LSTM else -(-oracle.steps // 3)
+            return replace(oracle, encoder=LSTM, steps=steps)
         return getattr(self.recipe, part)
 
     def seed(self, part: str) -> int:
@@ -68,7 +71,7 @@ class Players:
 
     def untrained(self, part: str) -> nn.Module:
         part = "questioner" if part == "reinforce" else part
-        build = {"guesser": new_guesser, "questioner": Questioner}.get(part, Oracle)
+        build: Any = {"guesser": new_guesser, "questioner": Questioner}.get(part, Oracle)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.seed(part))
             return build(self.lexicon, self.settings(part))

@@ -1,6 +1,7 @@
 """The parts that the three players are built from: readers of questions, dialogues and objects."""
 
 from functools import cache
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -16,16 +17,14 @@ from .recipe import Network
 from .words import FIRST_ANSWER
 
 LSTM = "lstm"
-SENTENCE_DROPOUT = 0.15  # so that no few numbers decide, which other wordings may lack
+SENTENCE_DROPOUT = 0.03  # so that no few numbers decide, which other wordings may lack
 
 sentence_vectors = cache(SentenceVectors)
 
 
 def mlp(*sizes: int) -> nn.Sequential:
     """With a ReLU after every layer but the last."""
-    layers = [
-        m for a, b in zip(sizes, sizes[1:], strict=False) for m in (nn.Linear(a, b), nn.ReLU())
-    ]
+    layers = [m for a, b in pairwise(sizes) for m in (nn.Linear(a, b), nn.ReLU())]
     return nn.Sequential(*layers[:-1])
 
 
@@ -54,7 +53,7 @@ class QuestionReader(nn.Module):
         super().__init__()
         self.sentences = None if encoder == LSTM else sentence_vectors(encoder)
         if self.sentences:
-            self.layer = nn.Linear(self.sentences.width, s.width)
+            self.layer = mlp(self.sentences.width, s.width, s.width)
         else:
             self.words = WordReader(len(lexicon.vocabulary), s.embedding, s.width)
 

@@ -14,6 +14,7 @@ Input = Literal["question", "category", "spatial", "surroundings", "image", "cro
 Decoder = Literal["greedy", "sample", "beam"]
 STAGES: tuple[Stage, ...] = ("oracle", "guesser", "questioner", "reinforce")
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+DETR, CONFIDENCE = "facebook/detr-resnet-50", 0.8
 FOREVER = 10**9
 
 
@@ -37,10 +38,10 @@ class Network(Descent):
 class OracleSettings(Network):
     """The oracle knows the target, and answers."""
 
-    steps: int = 5_000
+    steps: int = 7_000
     batch: int = 64
     """Games in an update, with all their questions."""
-    learning_rate: float = 4e-3
+    learning_rate: float = 2e-3
     inputs: tuple[Input, ...] = ("question", "category", "spatial", "surroundings")
     """What it sees. Surroundings are the target's neighbours and its rank among its like."""
     encoder: str = MINILM
@@ -58,9 +59,9 @@ class OracleSettings(Network):
 class GuesserSettings(Network):
     """The guesser picks an object, given the dialogue."""
 
-    steps: int = 4_000
+    steps: int = 6_000
     batch: int = 64
-    learning_rate: float = 4e-3
+    learning_rate: float = 2e-3
     architecture: Literal["belief", "lstm", "hred"] = "belief"
     """The first weighs each object by how well it explains each answer."""
     encoder: str = MINILM
@@ -88,11 +89,12 @@ class QuestionerSettings(Network):
 class SelfPlay(Reinforcement):
     """REINFORCE tunes the questioner against the frozen oracle and guesser."""
 
-    steps: int = 1_500
+    steps: int = 700
     batch: int = 256
     """Games in an update."""
     learning_rate: float = 1.5e-3
     trace: float = 0.9
+    final_entropy_weight: float = -0.03
     epochs: int = 100
     """End before `steps` after this many games in each training scene; 0 does not."""
     question_cost: float = 0.005
@@ -216,8 +218,8 @@ class GuessWhat(Recipe):
             model="pixels",
             validations=4,
             validation_games=500,
-            oracle=replace(self.oracle, **small, steps=1_200, encoder="lstm"),
-            guesser=replace(self.guesser, **small, steps=1_000, encoder="lstm"),
-            questioner=replace(self.questioner, **small, steps=600, learning_rate=8e-3),
-            reinforce=replace(self.reinforce, steps=250, learning_rate=3e-3),
+            oracle=replace(self.oracle, **small, steps=900, learning_rate=6e-3, encoder="lstm"),
+            guesser=replace(self.guesser, **small, steps=900, learning_rate=6e-3, encoder="lstm"),
+            questioner=replace(self.questioner, **small, steps=400, learning_rate=8e-3),
+            reinforce=replace(self.reinforce, steps=150, learning_rate=3e-3),
         )

@@ -1,22 +1,18 @@
 """A run's page: its scores, its learning curves, and games drawn on their pictures."""
 
-import base64
-import io
-import json
 from importlib.resources import files
 from typing import Any
 
-import numpy as np
 from PIL.Image import Image
 
-from parlour.corpora.coco import Box, Picture, scene_id
-from parlour.corpora.guesswhat import ANSWERS, in_pixels
+from parlour.corpora.coco import scene_id
+from parlour.corpora.guesswhat import ANSWERS
 from parlour.runs.measures import summarise
 from parlour.runs.plots import stage_curves
 from parlour.runs.report import Section, rendered, write_report
 
-from .corpus import photo_files, photos_of
 from .evaluate import Trial
+from .pictures import data_address, photo_files, photos_of, polygons_of
 from .players import PARTS
 from .scores import Outcome
 
@@ -44,9 +40,9 @@ def write_game_report(trial: Trial, scores: dict[str, Any]) -> None:
 
 def _drawn_games(trial: Trial) -> list[dict[str, Any]]:
     """The first few, whether won or lost, favouring those that have a photo."""
-    by_scene = {scene_id(o.game.picture.file_name): o for o in reversed(trial.outcomes)}
+    by_scene = {scene_id(o.game.picture.file_name): o for o in trial.outcomes}
     pictured = {name for name, _ in photo_files(trial.paths, by_scene)}
-    chosen = sorted(reversed(by_scene), key=lambda name: name not in pictured)[:SHOWN]
+    chosen = sorted(by_scene, key=lambda name: name not in pictured)[:SHOWN]
     photos = dict(photos_of(trial.paths, chosen))
     return [_drawn_game(by_scene[name], photos.get(name)) for name in chosen]
 
@@ -65,24 +61,9 @@ def _drawn_game(outcome: Outcome, photo: Image | None) -> dict[str, Any]:
     ]
     return {
         "picture": game.picture,
-        "photo": photo and data_address(photo),
+        "photo": photo and data_address(photo, LONGEST_SIDE),
         "objects": sorted(objects, key=lambda o: (o["is_target"], o["is_guess"])),
         "target": game.objects[game.target].category,
         "is_won": outcome.is_won,
         "turns": turns,
     }
-
-
-def polygons_of(box: Box, picture: Picture) -> list[str]:
-    """The mask, or else the box, as the points of SVG polygons."""
-    left, top, width, height = in_pixels(box, picture)
-    corners = [left, top, left + width, top, left + width, top + height, left, top + height]
-    polygons = json.loads(box.outline) or [corners]
-    return [" ".join(map(str, np.ravel(polygon).tolist())) for polygon in polygons]
-
-
-def data_address(photo: Image) -> str:
-    small, file = photo.copy(), io.BytesIO()
-    small.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    small.save(file, "JPEG", quality=80)
-    return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()

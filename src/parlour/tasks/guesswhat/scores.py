@@ -58,7 +58,7 @@ def beliefs_for(players: Players, board: Board, dialogues: Dialogues) -> Tensor 
 def _counted(
     players: Players, samples: Sequence[Sample], count: Callable[..., tuple[Tensor, Tensor]]
 ) -> Array:
-    """For each game, the sum of some values and their number. `count` gives them with their games."""
+    """For each game, the sum and number of the values that `count` gives, each with its game."""
     totals = []
     for start in range(0, len(samples), BATCH):
         board, dialogues, targets = batch_of(samples[start : start + BATCH], players.lexicon)

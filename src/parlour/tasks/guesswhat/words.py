@@ -1,6 +1,5 @@
 """Questions as tokens, by the official rules."""
 
-import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
@@ -35,9 +34,3 @@ def vocabulary_of(questions: Iterable[str]) -> list[str]:
 
 def numbered(words: list[str]) -> Vocabulary:
     return Vocabulary([*MARKS, *words])
-
-
-def table(text: str) -> dict[str, list[str]]:
-    """Lines of `key: one, two`. A line that ends in a comma goes on."""
-    lines = re.sub(r",\s+", ",", text).strip().splitlines()
-    return {key.strip(): rest.split(",") for key, rest in (line.split(": ") for line in lines)}

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from ..words import table
+from parlour.corpora.vocabulary import word_lists
 
 # COCO's categories, each with its other names. Any further category goes by its own name.
-_NAMES = table("""
+_NAMES = word_lists("""
     person: human, human being, individual
     bicycle: bike, cycle, push bike
     car: automobile, sedan, motor car
@@ -77,7 +77,7 @@ _NAMES = table("""
 """)
 
 # A kind's members are categories, or COCO's supercategories after a #.
-_MEMBERS = table("""
+_MEMBERS = word_lists("""
     alive: person, #animal, potted plant
     animal: #animal
     vehicle: #vehicle
@@ -104,7 +104,7 @@ _MEMBERS = table("""
 """)
 
 # What completes "is it ...?"; or, with a question mark, a whole question.
-KINDS = table("""
+KINDS = word_lists("""
     alive: alive, living, a living thing, a living being, something that lives, does it grow?
     animal: an animal, a creature, one of the animals, some kind of animal, a beast
     vehicle: a vehicle, one of the vehicles, used for transport, some kind of vehicle,
@@ -136,10 +136,11 @@ KINDS = table("""
 """)
 
 # Boxes cannot settle these. Who is asked them: a supercategory, or * for any of COCO's.
-LOOKS = table("""
+LOOKS = word_lists("""
     *: white, black, red, blue, green, yellow, brown, grey, pink, silver, dark, light in colour,
         round, shiny, made of wood, made of metal, made of plastic, on the floor, on the wall,
-        on a shelf, partly hidden, fully visible, can you see all of it?, does it have writing on it?
+        on a shelf, partly hidden, fully visible, can you see all of it?,
+        does it have writing on it?
     person: a man, a woman, male, female, a child, a boy, a girl, an adult, a lady, a player,
         standing, sitting, walking, smiling, facing us, looking at the camera, wearing a hat,
         wearing glasses, wearing white, wearing black, wearing red, wearing blue, in shorts,

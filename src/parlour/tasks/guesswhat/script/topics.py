@@ -9,8 +9,8 @@ TOPICS = ("kind", "category", "position", "size", "order", "neighbour", "looks",
 _SIGNS = {
     "order": r"\w+most|most|first|second|third|fourth|\dth|2nd|3rd|furthest|closest|nearest|highest"
     r"|biggest|largest|smallest|tiniest|main|the front \w+|(two|three|four|five|six|\d) on the",
-    "position": r"left|right|top|bottom|upper|lower|high up|low down|middle|cent(er|re)|front|back\?"
-    r"|(fore|back)ground|far away|distance|edge|frame|border|close to us|near the camera",
+    "position": r"left|right|top|bottom|upper|lower|high up|low down|middle|cent(er|re)|front"
+    r"|back\?|(fore|back)ground|far away|distance|edge|frame|border|close to us|near the camera",
     "neighbour": r"next to|near|close to|beside|touching|by|behind|under",
     "size": r"big|large|larger|small|smaller|little|tiny|hard to see|barely|take up",
 }

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from random import Random
 
-from ..words import table
+from parlour.corpora.vocabulary import word_lists
+
 from .meaning import Question
 from .things import KINDS, LOOKS, kinds_of, names_of
 
 _OPENINGS = ["is it {}?", "{}?", "is the object {}?", "is this {}?", "it is {}?"]
 _OPENINGS += ["is the thing {}?", "is your object {}?", "would it be {}?"]
 _PERSONAL = ["is he {}?", "is she {}?", "are they {}?"]
-_WHERE = table("""
+_WHERE = word_lists("""
     left: on the left, on the left side, in the left half, to the left, on our left,
         on the left side of the picture, left, on the left of the image, left of centre
     right: on the right, on the right side, in the right half, to the right, on our right,
@@ -30,12 +31,12 @@ _WHERE = table("""
     background: in the background, in the back, far away, in the distance, further back
     edge: at the edge of the picture, cut off by the frame, touching the border
 """)
-_SIZES = table("""
+_SIZES = word_lists("""
     large: big, large, a big thing, one of the larger things, does it take up much of the picture?
     small: small, little, a small thing, one of the smaller things
     tiny: tiny, very small, hard to see, barely visible
 """)
-_FIRSTS = table("""
+_FIRSTS = word_lists("""
     left: the leftmost _, the first _ from the left, the _ furthest to the left, the left most _
     right: the rightmost _, the first _ from the right, the _ furthest to the right,
         the right most _
@@ -44,8 +45,8 @@ _FIRSTS = table("""
     largest: the biggest _, the largest _, the main _
     smallest: the smallest _, the tiniest _
 """)
-_NTH = table("2: second, 2nd\n3: third, 3rd\n4: fourth, 4th")
-_COUNTS = table("2: two, 2\n3: three, 3\n4: four, 4\n5: five, 5\n6: six, 6")
+_NTH = word_lists("2: second, 2nd\n3: third, 3rd\n4: fourth, 4th")
+_COUNTS = word_lists("2: two, 2\n3: three, 3\n4: four, 4\n5: five, 5\n6: six, 6")
 _NEAR = ["next to", "near", "close to", "beside", "touching", "by"]
 
 

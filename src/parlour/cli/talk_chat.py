@@ -1,0 +1,45 @@
+"""parlour talk, with a chat model."""
+
+import sys
+from dataclasses import dataclass
+
+from tyro.conf import Positional
+
+from parlour.decode.settings import Decoding
+from parlour.errors import require_within
+
+from .models import open_model
+from .terminal import log, say, typed_lines
+
+MOST_TURNS = 41
+
+
+@dataclass(frozen=True)
+class Talk:
+    """Converse in the terminal."""
+
+    run: Positional[str]
+    """A chat run's folder, or hf:NAME for a Hugging Face causal model."""
+    seed: int = 0
+    """With one seed, the same conversation gets the same replies."""
+    decoding: Decoding = Decoding()
+
+
+def main(arguments: list[str]) -> None:
+    args, model = open_model(Talk, "talk", arguments, ["chat"])
+    require_within(args, 0, 2**62, "seed")
+    if is_person := sys.stdin.isatty():
+        log("/new starts again, /history shows the conversation, /quit or Ctrl-D leaves.")
+    history: list[str] = []
+    for line in typed_lines():
+        if line == "/new":
+            history.clear()
+        elif line == "/history":
+            for number, turn in enumerate(history):
+                say(f"{'bot' if number % 2 else 'you'}> {turn}")
+        else:
+            history.append(line)
+            turns = [(history[-MOST_TURNS:], "the conversation")]
+            found = model.n_best(turns, args.decoding, args.seed + len(history) // 2)
+            history.append(found[0][0]["output"])
+            say(("bot> " if is_person else "") + history[-1])

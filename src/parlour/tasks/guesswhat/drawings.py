@@ -1,0 +1,38 @@
+"""The scenes that are played in when no data is given. Each follows from its number."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import numpy as np
+from PIL.Image import Image
+
+from parlour.corpora import drawn
+from parlour.corpora.coco import Picture, Scene, outline_of
+
+DRAWINGS, PIXELS = 6_000, 256
+_CATEGORIES = [f"{colour} {shape}" for shape in drawn.SHAPES for colour in drawn.COLOURS]
+
+
+def _shapes(number: int) -> list[drawn.Shape]:
+    rng = np.random.default_rng([6, number])
+    return drawn.draw_scene(rng, int(rng.integers(3, 13)), grid=4)
+
+
+def drawn_scene(number: int) -> Scene:
+    boxes, name = [], f"drawing-{number}.png"
+    for place, shape in enumerate(_shapes(number)):
+        box, category = shape.box, f"{shape.colour} {shape.box.category}"
+        corners = np.round(drawn.outline(box, PIXELS), 1).flatten().tolist()
+        area = round(box.width * box.height * PIXELS**2, 1)
+        box = replace(box, category=category, kind=box.category, outline=outline_of([corners]))
+        category_id = _CATEGORIES.index(category) + 1
+        boxes.append(replace(box, id=number * 100 + place, category_id=category_id, area=area))
+    return Scene(name, name, "", boxes=boxes, picture=Picture(number, name, PIXELS, PIXELS))
+
+
+def drawn_photo(name: str) -> Image:
+    return drawn.picture(_shapes(int(PurePath(name).stem.removeprefix("drawing-"))), PIXELS)
+
+
+def is_drawn(category: str) -> bool:
+    return category in _CATEGORIES

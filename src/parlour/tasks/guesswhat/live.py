@@ -1,0 +1,151 @@
+"""One game with a person, who is the oracle or the questioner."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL.Image import Image
+
+from parlour.corpora.coco import Box, Picture, open_photo
+from parlour.corpora.guesswhat import ANSWERS, MOST_TURNS, Game, Turn, require_short
+from parlour.decode.choosing import OneStream
+from parlour.errors import InputError, unknown
+from parlour.files import read_bytes
+from parlour.nets.detector import Detector
+from parlour.nets.images import photo_features
+from parlour.runs.folder import Run
+
+from .board import Board, Dialogues
+from .drawings import drawn_photo, drawn_scene, is_drawn
+from .pictures import looks
+from .play import Match, answers_of
+from .players import Players
+from .recipe import CONFIDENCE, DETR
+from .script.players import MOST_OBJECTS, candidates
+
+NEVER_TRAINED_ON = 10**6  # the number of the first such drawing
+SPELLINGS = {"y": "Yes", "n": "No", "na": "N/A", "?": "N/A"} | {a.lower(): a for a in ANSWERS}
+
+_detector = cache(Detector)
+
+
+class GameAgent:
+    """What `parlour.load` gives for a GuessWhat?! run."""
+
+    def __init__(self, run: Run) -> None:
+        self.players = Players(run)
+        self.players.require("oracle", "guesser", "questioner")
+
+    def start(
+        self,
+        image: str | PathLike[str] | None = None,
+        seed: int = 0,
+        detector: str = DETR,
+        confidence: float = CONFIDENCE,
+    ) -> "LiveGame":
+        """On a photo; or, for a run that learnt on drawn scenes, on a new one of those."""
+        if image is not None:
+            photo = open_photo(read_bytes(Path(image)), image)
+            found = self.objects_in(photo, str(image), detector, confidence)
+            return LiveGame(self, photo, Path(image).name, found, seed)
+        if not self.knows_drawings:
+            raise InputError(f"{self.players.run.folder} plays on photos; give one with --image")
+        scene = drawn_scene(NEVER_TRAINED_ON + seed)
+        return LiveGame(self, drawn_photo(scene.id), scene.id, scene.boxes or [], seed)
+
+    @property
+    def knows_drawings(self) -> bool:
+        return all(map(is_drawn, self.players.lexicon.kinds))
+
+    def objects_in(
+        self, photo: Image, name: str, detector: str = DETR, confidence: float = CONFIDENCE
+    ) -> list[Box]:
+        """From left to right."""
+        found = candidates(_detector(detector)(photo, confidence)[:MOST_OBJECTS])
+        if len(found) < 2:
+            seen = f"only a {found[0].category}" if found else "no object"
+            raise InputError(f"{name}: a game needs two objects or more, and {seen} was found")
+        return sorted(found, key=lambda box: box.left + box.width / 2)
+
+    @cached_property
+    def look(self) -> Any:
+        return photo_features(self.players.recipe.model)
+
+
+class LiveGame:
+    """As the oracle, call `question` and `answer` in turn; as the questioner, `ask`."""
+
+    def __init__(
+        self, agent: GameAgent, photo: Image, name: str, objects: Sequence[Box], seed: int
+    ) -> None:
+        self.players, self.photo, self.objects = agent.players, photo, tuple(objects)
+        lexicon, features = self.players.lexicon, None
+        if lexicon.facts["seen"] == "photos":
+            features = looks(
+                agent.look, photo, objects, "crop" in self.players.recipe.oracle.inputs
+            )
+        self.board = Board([lexicon.view(objects, features)], lexicon)
+        self.picture, self.rng = Picture(seed, name, *photo.size), np.random.default_rng(seed)
+        self.target = int(self.rng.integers(len(objects)))  # the model's, if it is the oracle
+        self.turns: list[Turn] = []
+        self.asked: str | None = None  # and not yet answered; empty once it has stopped
+
+    @property
+    def strangers(self) -> list[str]:
+        """Categories here that the run never met, and cannot tell apart."""
+        known = self.players.lexicon.kinds
+        return sorted({box.category for box in self.objects if box.category.lower() not in known})
+
+    @cached_property
+    def _match(self) -> Match:
+        players, recipe = self.players, self.players.recipe
+        sides = players[players.best_questioner], players["guesser"]
+        return Match(*sides, self.board, recipe.questions, recipe.decoding())
+
+    @torch.no_grad()
+    def question(self) -> str | None:
+        """The model's next, or None once it is ready to guess."""
+        if self.asked is None:
+            turn = self._match.ask(lambda *_: OneStream(self.rng))
+            self.asked = turn.texts[0, 0] if turn else ""
+        return self.asked or None
+
+    @torch.no_grad()
+    def answer(self, answer: str) -> None:
+        if (spelt := SPELLINGS.get(answer.strip().lower().rstrip(".!"))) is None:
+            raise InputError(unknown("answer", answer, ["yes", "no", "n/a"]))
+        if not (question := self.question()):
+            raise InputError("no question is waiting for an answer")
+        self.turns.append((question, ANSWERS.index(spelt)))
+        self._match.hear(torch.tensor([ANSWERS.index(spelt)]))
+        self.asked = None
+
+    @torch.no_grad()
+    def ask(self, question: str) -> str:
+        """The model's answer about the object that it has in mind."""
+        require_short(question)
+        if len(self.turns) == MOST_TURNS:
+            raise InputError(f"a game has at most {MOST_TURNS} questions; make a guess")
+        answering = answers_of(self.players["oracle"], self.board, torch.tensor([self.target]))
+        answer = int(answering(Dialogues.of([[(question, 0)]], self.players.lexicon)))
+        self.turns.append((question, answer))
+        return ANSWERS[answer]
+
+    @torch.no_grad()
+    def belief(self) -> list[float]:
+        """The guesser's in each object, after all that was said."""
+        guesser, said = self.players["guesser"], Dialogues.of([self.turns], self.players.lexicon)
+        return guesser(self.board, guesser.knowledge(self.board), said)[0, -1].softmax(0).tolist()
+
+    def guess(self) -> int:
+        return int(np.argmax(self.belief()))
+
+    def record(self, target: int, guess: int) -> Game:
+        status = "success" if guess == target else "failure"
+        game = Game(self.picture.id, self.picture, self.objects, target, tuple(self.turns), status)
+        return replace(game, players="person and model")
