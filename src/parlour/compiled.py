@@ -19,13 +19,18 @@ Array = Any
 _NO_ALLOCATION = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def rule(function: Function) -> Function:
+def rule(function: Function, inline: bool = True) -> Function:
     """Compile a function that only other compiled functions call."""
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_NO_ALLOCATION)(function)
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=inline, **_NO_ALLOCATION)(function)
     # Left alone, Numba compiles a copy for each constant and each width of integer passed in.
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, named: template([*map(_widened, args)], named)
     return cast(Function, compiled)
+
+
+def long_rule(function: Function) -> Function:
+    """One that is called in many places, where a copy in each would take long to compile."""
+    return rule(function, inline=False)
 
 
 def _widened(argument: Any) -> Any:

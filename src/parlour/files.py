@@ -1,6 +1,7 @@
 """Reading the text files that people edit, and writing so that a crash loses nothing."""
 
 import gzip
+import io
 import math
 import os
 import re
@@ -9,6 +10,7 @@ import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -19,6 +21,7 @@ from parlour.errors import InputError, first_problem
 
 Model = TypeVar("Model", bound=BaseModel)
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_FORMULA = re.compile(r"'*\s*[=+@-]")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -32,7 +35,7 @@ def read_text(path: Path) -> str:
 
 
 def open_lines(path: Path, mode: str, compressed: bool) -> IO[str]:
-    opener: Any = gzip.open if compressed else open
+    opener: Any = partial(gzip.open, compresslevel=4) if compressed else open
     return opener(path, f"{mode}t", encoding="utf-8-sig" if mode == "r" else "utf-8")
 
 
@@ -54,6 +57,11 @@ def encoding_of(beginning: bytes, place: object) -> str:
     return "utf-8-sig" if encoding == "utf_8" else encoding
 
 
+def text_lines(data: bytes, place: object) -> Iterator[str]:
+    """Each with its ending."""
+    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data, place), newline="")
+
+
 def _as_text(data: bytes, place: object) -> CharsetMatch:
     """The first of the encodings that fits. Ranking by looks would garble emoji and symbols."""
     fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
@@ -64,7 +72,11 @@ def _as_text(data: bytes, place: object) -> CharsetMatch:
 
 def spreadsheet_text(text: str) -> str:
     """A spreadsheet would run text that begins like a formula."""
-    return re.sub(r"^(?=\s*[=+@-])", "'", text)
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def from_spreadsheet_text(text: str) -> str:
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
 @contextmanager

@@ -8,12 +8,14 @@ from parlour.errors import InputError, unknown
 
 COMMANDS = {
     "demo": "train and show an agent on the built-in town",
-    "world": "build a world (new) or describe one (show)",
+    "world": "build a world from your tables (new) or describe one (show)",
     "train": "train a policy, an expert, GuessWhat?! players, or a model that writes sequences",
     "resume": "continue an interrupted run",
-    "eval": "score a run or a built-in policy",
+    "eval": "score a run, a built-in policy, or your own agent",
     "predict": "caption, parse, transcribe or reply",
-    "talk": "chat, or play GuessWhat?!, in the terminal",
+    "talk": "converse, or play GuessWhat?!, in the terminal",
+    "serve": "serve runs through an HTTP API and a web page",
+    "bookings": "list, cancel or export what a server has booked",
     "rate": "write a blind sheet for people to compare two systems (new), or count it (tally)",
     "judge": "judge saved dialogues",
     "compare": "set runs side by side, with intervals and learning curves",

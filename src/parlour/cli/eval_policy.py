@@ -1,5 +1,7 @@
 """parlour eval, of a policy or an expert."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -7,19 +9,26 @@ from typing import Annotated
 from tyro.conf import Positional, arg
 
 from parlour.errors import InputError, require_within
+from parlour.files import require_absent
+from parlour.runs import measures
 from parlour.runs.folder import Run
+from parlour.runs.report import Section, write_report
 from parlour.tasks.concierge import summary
 from parlour.tasks.concierge.evaluate import evaluate, require_sample_size
 from parlour.tasks.concierge.habits import Habits
+from parlour.tasks.concierge.outside import is_outside, open_outside
 from parlour.tasks.concierge.policies import BUILT_IN, Policy
 from parlour.tasks.concierge.recipe import TextExpert
 from parlour.tasks.concierge.sources.town import open_world
 from parlour.tasks.concierge.stored import recipe_of
+from parlour.tasks.concierge.transcripts import Transcript
+from parlour.tasks.concierge.trial import Trial
 from parlour.tasks.concierge.world.world import World
 
 from .terminal import Json, answer, errors, log, parse, progress_bar, saving, working
 
-CONVLAB_RULE = "convlab-rule"
+CONVLAB_RULE, UNDERSTANDING = "convlab-rule", "understanding"
+MOST_REPORTED = 2_000  # failures
 
 
 @dataclass(frozen=True)
@@ -30,17 +39,24 @@ class Eval:
     """
 
     agent: Positional[str]
-    """A run's folder, or rule, confirm, never-offer, random or convlab-rule."""
+    """A run's folder, module:name or an address; rule, confirm, never-offer, random or
+    convlab-rule; or understanding, to score that on the labelled turns of --data."""
     world: Path | None = None
     """A world's folder; the run's own, or the built-in town, if left out."""
-    dialogues: Annotated[int, arg(aliases=["-n"])] = 5_000
-    """How many to play."""
+    dialogues: Annotated[int | None, arg(aliases=["-n"])] = None
+    """How many to play; 5,000, or 500 with an agent from outside."""
     seed: int = 0
     """Agents scored with one seed meet the same goals, none of which training draws from."""
     save: Path | None = None
     """A new JSON Lines file for the dialogues; compressed if it ends in .gz."""
     data: tuple[Path, ...] = ()
     """Score an expert's classifier on this corpus's held-out dialogues instead of its own."""
+    report: Path | None = None
+    """A new HTML file with the scores, and the reason and transcript of each failure."""
+    at_once: int = 8
+    """Dialogues that an agent from outside is given at a time."""
+    timeout: float = 10.0
+    """Seconds that it may take over a turn."""
     convlab: Path | None = None
     """A ConvLab-2 checkout: meet its user and its evaluator instead of ours."""
     json: Json = False
@@ -49,9 +65,17 @@ class Eval:
 
 def main(arguments: list[str]) -> None:
     args = parse(Eval, "eval", arguments)
-    require_sample_size(args.dialogues)
+    require_sample_size(_count(args))
     require_within(args, 0, 2**63 - 1, "seed")
-    run = None if args.agent in (*BUILT_IN, CONVLAB_RULE) else Run(Path(args.agent))
+    require_within(args, 1, 256, "at_once")
+    require_within(args, 0.001, 3600, "timeout")
+    if args.report:
+        require_absent(args.report)
+    if args.agent == UNDERSTANDING:
+        _understanding(args)
+        return
+    is_run = args.agent not in (*BUILT_IN, CONVLAB_RULE) and not is_outside(args.agent)
+    run = Run(Path(args.agent)) if is_run else None
     is_classifier = run is not None and isinstance(recipe_of(run), TextExpert)
     if args.data and not (is_classifier and not args.world):
         raise InputError("--data is for scoring an expert's classifier, without --world")
@@ -60,11 +84,47 @@ def main(arguments: list[str]) -> None:
     elif run and is_classifier and not args.world:
         _classifier(args, run)
     else:
-        with working("Playing"):
+        _play(args, run)
+
+
+def _count(args: Eval) -> int:
+    usual = 500 if is_outside(args.agent) else 5_000
+    return usual if args.dialogues is None else args.dialogues
+
+
+def _play(args: Eval, run: Run | None) -> None:
+    failed: list[Transcript] = []
+    with working("Playing"), saving(args.save) as save:
+
+        def keep(transcript: Transcript) -> None:
+            if save:
+                save(transcript)
+            if not transcript["verdict"]["success"] and len(failed) < MOST_REPORTED:
+                failed.append(transcript)
+
+        if is_outside(args.agent):
+            world, policy = open_world(args.world), None
+            with redirect_stdout(sys.stderr):  # the agent's own printing is not our answer
+                start = open_outside(args.agent, args.timeout)
+                trial = Trial(world, start, args.users, args.seed, args.timeout)
+                scores = trial.run(_count(args), args.at_once, keep) | {"failed": failed}
+        else:
             world, policy = _open(args, run)
-            with saving(args.save) as keep:
-                scores = evaluate(world, policy, args.dialogues, args.seed, args.users, keep=keep)
-        answer(args.json, scores, lambda: summary.summarise(world, policy, scores))
+            kept = keep if save or args.report else None
+            scores = evaluate(world, policy, _count(args), args.seed, args.users, keep=kept)
+
+    def sections(most: int) -> list[Section]:
+        failures = (summary.transcript_section(world, transcript) for transcript in failed[:most])
+        return [*summary.score_sections(world, scores), *failures]
+
+    if args.report:
+        args.report.parent.mkdir(parents=True, exist_ok=True)
+        write_report(args.report, f"{args.agent} on {world.spec.name}", sections(MOST_REPORTED))
+    answer(
+        args.json,
+        scores,
+        lambda: summary.summarise(world, policy, scores) if policy else sections(2),
+    )
 
 
 # The imports below load torch, which the built-in policies do without.
@@ -86,6 +146,20 @@ def _open(args: Eval, run: Run | None) -> tuple[World, Policy]:
     return agent.world, agent.policy
 
 
+def _understanding(args: Eval) -> None:
+    from parlour.tasks.concierge.text.scoring import score_understanding
+
+    if not args.data:
+        raise InputError("give --data, a corpus whose user turns are labelled with acts")
+    with working("Learning and scoring"), saving(args.save) as save:
+        scores = score_understanding(open_world(args.world), args.data)
+        misses = scores.pop("misses")
+        if save:
+            for miss in misses:
+                save(miss)
+    answer(args.json, scores, lambda: measures.summarise(scores, []))
+
+
 def _classifier(args: Eval, run: Run) -> None:
     from parlour.tasks.concierge.experts import classifier
 
@@ -102,11 +176,13 @@ def _inside_convlab(args: Eval, run: Run | None) -> None:
     from parlour.tasks.concierge.agent import Agent
     from parlour.tasks.concierge.convlab import score_in_convlab
 
+    if is_outside(args.agent):
+        raise InputError("--convlab is for runs and built-in policies")
     if not args.convlab:
         raise InputError(f"{CONVLAB_RULE} needs --convlab CHECKOUT")
     if args.save or args.users != Habits():
         raise InputError("--save and the users' habits do not apply to ConvLab-2's own user")
     agent = None if args.agent == CONVLAB_RULE else Agent(*_open(args, run))
     with progress_bar() as progress:
-        scores = score_in_convlab(args.convlab, agent, args.dialogues, args.seed, progress)
+        scores = score_in_convlab(args.convlab, agent, _count(args), args.seed, progress)
     answer(args.json, scores, lambda: summary.summarise_convlab(scores))

@@ -60,7 +60,7 @@ def _concierge_sections(run: Run, result: dict[str, Any]) -> list[Section]:
     if "accuracy" in result["eval"]:
         sections = summary.summarise_classifier(result["eval"])
     else:
-        agent = Agent.load(run)
+        agent = Agent.load(run, None, recipe_of(run).most_rows)
         sections = summary.summarise(agent.world, agent.policy, result["eval"])
     if "expert" in result:
         sections.append(summary.expert_section(result["expert"]))

@@ -7,11 +7,10 @@ from tyro.conf import Positional
 
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
+from parlour.tasks.chat.recipe import MOST_TURNS
 
 from .models import open_model
 from .terminal import log, say, typed_lines
-
-MOST_TURNS = 41
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ from parlour.runs.report import Section
 Arguments = TypeVar("Arguments")
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object instead of tables.")]
 
+LEARNING = "Loading (the first time in a world, it learns that world's words for a quarter minute)"
+
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 

@@ -76,6 +76,7 @@ def start(name: str, command: str, flags: list[str], out: Path) -> None:
     early = _early_flags(command)
     early.add_argument("--expert")
     early.add_argument("--noise", type=float, default=0.0)
+    early.add_argument("--text", action="store_true")
     recipe = defaults(name, **vars(early.parse_known_args(flags)[0]))
     kind: Any = TrainInWorld[type(recipe)]  # type: ignore[misc]
     args = parse(kind, command, flags, TrainInWorld(recipe, out))

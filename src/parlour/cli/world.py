@@ -11,9 +11,10 @@ from parlour.files import new_folder
 from parlour.runs.report import Section
 from parlour.tasks.concierge.recipe import Preset
 from parlour.tasks.concierge.sources import write_world
-from parlour.tasks.concierge.world.world import World
+from parlour.tasks.concierge.sources.choices import Choices
+from parlour.tasks.concierge.world.world import SPEC_FILE, World
 
-from .terminal import Json, answer, parse, working
+from .terminal import Json, answer, errors, parse, show, working
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,13 @@ class New:
     """Build a world: a folder with an editable world.toml and a table per domain."""
 
     sources: Positional[list[Path]]
-    """A MultiWOZ download, as folders or zip files; or `town` for the built-in town."""
+    """Tables (CSV, TSV, XLSX, JSON Lines, SQLite), a MultiWOZ download, or `town`."""
     out: Path
     """A new folder for the world."""
     preset: Preset = None
     """Keep the state to ConvLab-2's positions."""
     json: Json = False
+    tables: Choices = Choices()
 
 
 @dataclass(frozen=True)
@@ -47,18 +49,23 @@ def main(arguments: list[str]) -> None:
     elif verb == "new":
         new = parse(New, "world new", flags)
         with working("Building"), new_folder(new.out) as draft:
-            write_world(new.sources, draft, new.preset == "paper")
+            decided = write_world(new.sources, draft, new.preset == "paper", new.tables)
             try:
                 facts = World.open(draft).describe()
             except InputError as error:  # the draft is about to vanish, so name the source
                 cause = str(error).replace(str(draft), "")
                 raise InputError(f"{new.sources[0]} makes no world: {cause.lstrip('/')}") from None
-        answer(new.json, facts, lambda: _sections(facts))
+        steps = [("to change it", f"edit {new.out / SPEC_FILE}")]
+        steps += [("to train", f"parlour train dqfd --world {new.out} --out runs/{new.out.name}")]
+        shown = [*decided, Section("Next", (), steps)] if decided else _sections(facts)
+        answer(new.json, facts, lambda: shown)
+        for section in decided if new.json else ():
+            show(section, errors)
     elif verb == "show":
-        show = parse(Show, "world show", flags)
+        asked = parse(Show, "world show", flags)
         with working("Opening the world"):
-            facts = World.open(show.world).describe(show.preset)
-        answer(show.json, facts, lambda: _sections(facts))
+            facts = World.open(asked.world).describe(asked.preset)
+        answer(asked.json, facts, lambda: _sections(facts))
     else:
         raise InputError(unknown("world command", verb, ["new", "show"]))
 

@@ -138,13 +138,14 @@ def _efficiency(frames: list[int | None]) -> str:
 
 def _setting(facts: dict[str, Any], varying: set[str]) -> str:
     users = [f"{name} {value}" for name, value in facts["users"].items() if name in varying]
+    users = [habit for habit in users if habit != "text False"]  # as runs before it could be true
     return ", ".join([str(facts["world"]), f"environment version {facts['env_version']}", *users])
 
 
 def _policy_sections(rows: list[dict[str, Any]]) -> list[Section]:
     users = [facts["users"] for facts in rows]
     varying = {name for name in users[0] if any(u.get(name) != users[0][name] for u in users)}
-    varying |= {"noise"} if users[0].get("noise") else set()
+    varying |= {name for name in ("noise", "text") if any(u.get(name) for u in users)}
     header = ["run", "seeds x n", "success", "95% interval", "turns", "reward"]
     header += [f"frames to {GOOD}", "seconds"]
     tables = []

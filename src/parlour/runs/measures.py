@@ -23,7 +23,8 @@ def summarise(scores: dict[str, Any], samples: list[dict[str, Any]]) -> list[Sec
             low, high = scores.get(f"{key}_ci95", (None, None))
             interval = "" if low is None else f"  (95%: {figure(low)} to {figure(high)})"
             rows.append((key.replace("_", " "), figure(value) + interval))
-    title = f"{scores['n']:,} held-out examples ({scores['data']}), decoder {scores['decoder']}"
+    title = f"{scores['n']:,} held-out examples ({scores['data']})"
+    title += f", decoder {scores['decoder']}" if "decoder" in scores else ""
     sections = [Section(title, (), rows), *tables_in(scores)]
     shown = [(key, _cell(value)) for sample in samples for key, value in sample.items()]
     return [*sections, Section("The first few", (), shown)] if shown else sections

@@ -21,12 +21,17 @@ class Section:
 
 
 def write_report(
-    path: Path, title: str, sections: list[Section], figure: "Figure", gallery: str = ""
+    path: Path,
+    title: str,
+    sections: list[Section],
+    figure: "Figure | None" = None,
+    gallery: str = "",
 ) -> None:
     """`gallery` is markup that `rendered` made."""
     drawing = io.StringIO()
-    figure.savefig(drawing, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Type"]))
-    curve = drawing.getvalue()[drawing.getvalue().index("<svg") :]
+    if figure:
+        figure.savefig(drawing, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Type"]))
+    curve = drawing.getvalue()[drawing.getvalue().find("<svg") :]
     page = (files(__package__) / "report.html").read_text("utf-8")
     write_text(path, rendered(page, title=title, sections=sections, curve=curve, gallery=gallery))
 

@@ -16,7 +16,7 @@ from parlour.tasks.concierge.world.tables import write_table
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "format: version 2 needs a newer Parlour"),
+        ("format = 1", "format = 3", "format: version 3 needs a newer Parlour"),
         ("format = 1", "format = ", r"world.toml: Invalid value \(at line 3"),
         (
             "book = 0.55",
@@ -53,7 +53,7 @@ def test_a_broken_spec_is_named_with_its_place(town, tmp_path, old, new, message
         (",harbour,1 Road,3,50,1,sea", "line 2, column 'name': the key"),
         ("X,harbour", "line 2: 2 cells under a header of 7"),
         ("X,harbour,1, Road,3,50,1,sea", "line 2: 8 cells under a header of 7"),
-        ('"X,harbour,1 Road,3,50,1,sea', "inn.csv: not a table"),
+        ('"X,harbour,1 Road,3,50,1,sea', "inn.csv, line 42: not a table"),
     ],
 )
 def test_a_broken_table_is_named_with_its_line(town, tmp_path, line, message):

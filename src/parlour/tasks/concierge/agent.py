@@ -1,7 +1,8 @@
-"""A trained agent, and live dialogues with it."""
+"""An agent: a world and a policy, ready for live dialogues."""
 
-import secrets
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,16 +14,18 @@ from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 
 from .batch import Batch
-from .conversation import Conversation, Turn
+from .desk import Desk
+from .live import LiveDialogue
 from .policies import Policy
 from .recipe import PolicyRecipe
 from .sim import acts
+from .sim.state import Dialogue
 from .stored import recipe_of, world_of
-from .world.codec import Act, listed_acts
+from .world.vocabulary import Atom
 from .world.world import World
 
-# A turn with nothing for the policy in it is answered by custom.
-_COURTESIES = {acts.BYE: "bye", acts.THANK: "welcome", acts.GREET: "greet"}
+if TYPE_CHECKING:
+    from .text.understanding import Understanding
 
 
 def network_policy(network: Chooser, state_size: int) -> Policy:
@@ -41,39 +44,48 @@ class Agent:
         elsewhere = (spoken >= 0) & (spoken != np.arange(len(world.spec.domains))[:, None])
         self.on_topic = ~(elsewhere @ world.parts.T)  # [domain, action]
 
+        def having(chosen: Callable[[Atom], bool]) -> Array:
+            return world.parts @ np.array([*map(chosen, world.atoms)])
+
+        self._books = having(
+            lambda a: a.intent in (acts.BOOK, acts.OFFER_BOOKED) and a.slot_label == "Ref"
+        )
+        self._refuses = having(lambda atom: atom.intent == acts.NO_OFFER)
+        # Only the desk refuses a booking, and only the user ends a dialogue.
+        self._ends = having(lambda atom: atom.intent in (acts.NO_BOOK, acts.BYE))
+        self._idles = ~having(lambda atom: atom.domain != acts.GENERAL)
+
     @classmethod
-    def load(cls, run: Run, world_folder: Path | None = None) -> "Agent":
+    def load(
+        cls, run: Run, world_folder: Path | None = None, most_rows: int | None = None
+    ) -> "Agent":
         recipe = recipe_of(run)
         if not isinstance(recipe, PolicyRecipe):
             raise InputError(f"{run.folder} is an expert, not a policy; use it as --expert of dqfd")
         run.require_weights()
-        world, state_size = world_of(run, world_folder)
+        world, state_size = world_of(run, world_folder, most_rows)
         network = new_network(state_size, world.parts, recipe.learning)
         set_weights(network, read_tensors(run.weights)[0], run.weights)
         return cls(world, network_policy(network, state_size))
 
-    def start(self) -> "LiveDialogue":
-        return LiveDialogue(self)
+    @property
+    def understanding(self) -> "Understanding":
+        """The first use in a world takes some seconds, to learn."""
+        from .text.teaching import understanding_of
 
+        return understanding_of(self.world)
 
-class LiveDialogue:
-    def __init__(self, agent: Agent) -> None:
-        self._agent = agent
-        # The seed only makes this dialogue's references and supplied values its own.
-        self._talk = Conversation(agent.world, agent.policy.state_size, secrets.randbits(63))
-        self.done = False
+    def fitting(self, dialogues: Dialogue, domain: int) -> Array:
+        """The actions that neither lie, nor book what was not asked for, nor pass over a question."""
+        topic, slots = dialogues.topics[0, domain], self.world.schema.slots[domain]
+        details = [slots[name] for name in self.world.schema.domains[domain].details]
+        is_ordered = (
+            topic["to_book"] and (dialogues.values["heard"][0, details] > acts.UNKNOWN).all()
+        )
+        is_waiting = dialogues.flags["open"][0, [*slots.values()]].any() or not topic["count"]
+        barred = self._ends | (self._refuses & (topic["count"] > 0)) | (self._idles & is_waiting)
+        return ~(barred | (self._books & (not is_ordered)))
 
-    def act(self, turn: Turn) -> list[Act]:
-        """The agent's reply to the user's acts. Acts that the world does not know are ignored."""
-        self._talk.hear(turn)
-        heard = listed_acts(self._talk.batch.dialogues.heard[0])
-        self.done = acts.BYE in heard["intent"]
-        batch = self._talk.batch
-        if (heard["domain"] >= 0).any() and (focus := batch.dialogues.now["focus"][0]) >= 0:
-            # People say things that no simulated user did; whatever the reply, it stays on topic.
-            batch.io.masks[0] &= self._agent.on_topic[focus]
-            return self._talk.play(self._agent.policy.act(batch)[0])
-        custom = (reply for intent, reply in _COURTESIES.items() if intent in heard["intent"])
-        reply = [[next(custom, "reqmore"), "general", "none", "none"]]
-        self._talk.reply(reply)
-        return reply
+    def start(self, desk: Desk | None = None, careful: bool = True) -> LiveDialogue:
+        """Unless `careful`, the policy may also play what is not `fitting`."""
+        return LiveDialogue(self, desk or Desk(), careful)

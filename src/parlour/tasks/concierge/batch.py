@@ -1,5 +1,6 @@
 """A batch of dialogues: the one way from Python into the compiled simulator."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -27,6 +28,8 @@ class Batch:
     def __init__(self, rules: Rules, count: int, state_size: int = 0, room: int = 0) -> None:
         self.rules = rules
         self.count = count
+        self.channel: Callable[[Batch], None] | None = None  # may change what the tracker hears
+        self.texts = [""] * count  # and note here the words that it went through
         self.dialogues = allocate(rules, count, room or int(rules.summary["room"][0]))
         self.dialogues.now["over"] = True
         self.controls = np.zeros(1, CONTROL)
@@ -66,6 +69,16 @@ class Batch:
         self.io.actions[:] = actions
 
     def run(self, stages: int) -> Exchange:
+        if self.channel and stages & Stage.TRACK:
+            heard = stages & (Stage.TRACK | Stage.OBSERVE)
+            outcome = [part.copy() for part in self._advance(stages - heard)[1:4]]
+            self.channel(self)
+            io = self._advance(heard)
+            io.rewards[:], io.ended[:], io.succeeded[:] = outcome
+            return io
+        return self._advance(stages)
+
+    def _advance(self, stages: int) -> Exchange:
         advance(self.rules, self.dialogues, self.controls, self.io, int(stages))
         return self.io
 
@@ -76,6 +89,8 @@ class Batch:
     def arrays(self) -> dict[str, Array]:
         """Everything that changes, as bytes that share the batch's memory."""
         named = {**self.dialogues._asdict(), **self.io._asdict()}
+        if not self.rules.summary["has_manners"][0]:  # they stay blank
+            del named["nuances"], named["asides"], named["shown"]
         return {
             f"dialogues.{name}": array.reshape(-1).view(np.uint8) for name, array in named.items()
         }

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from .batch import MOST_ACTS, Batch, Split, Stage
 from .habits import Habits
-from .sim.judge import REASONS, SUCCESS
-from .world.codec import Act, Codec, write_acts
+from .sim.judge import REASONS, SUCCESS, UNANSWERED
+from .world.codec import Act, Codec, Coded, write_acts
 from .world.goal_codec import Goal, read_goal, write_goal
 from .world.world import World
 
@@ -41,10 +41,14 @@ class Conversation:
 
     def hear(self, heard: Turn, said: Turn | None = None) -> None:
         """Track the user's turn; `said` is what was meant, where that is known to differ."""
-        dialogues, coded = self.batch.dialogues, self.codec.encode_user(heard)
-        write_acts(dialogues.heard[0], coded)
+        coded = self.codec.encode_user(heard)
         if said is not None:
-            write_acts(dialogues.said[0], coded if said is heard else self.codec.encode_user(said))
+            meant = coded if said is heard else self.codec.encode_user(said)
+            write_acts(self.batch.dialogues.said[0], meant)
+        self.hear_coded(coded)
+
+    def hear_coded(self, heard: list[Coded]) -> None:
+        write_acts(self.batch.dialogues.heard[0], heard)
         self.batch.run(Stage.TRACK | Stage.OBSERVE)
 
     def reply(self, turn: Turn) -> None:
@@ -58,6 +62,13 @@ class Conversation:
         self.batch.choose([action])
         self.batch.run(Stage.FILL | Stage.DELIVER)
         return self.codec.decode(self.batch.dialogues.reply[0])
+
+    def abandon(self) -> None:
+        """End the dialogue as a failure in every domain of its goal."""
+        now, topics = self.batch.dialogues.now, self.batch.dialogues.topics
+        self.batch.run(Stage.VERDICT)
+        topics["failure"][topics["wanted"]] = now["failure"] = UNANSWERED
+        now["failed_in"] = topics["goal"][0, 0]
 
     @property
     def over(self) -> bool:

@@ -34,7 +34,7 @@ class ConvLabAgent:
         self.init_session()
 
     def init_session(self) -> None:
-        self.dialogue = self.agent.start()
+        self.dialogue = self.agent.start(careful=False)  # its user books with details unsaid
 
     def response(self, observation: list[Act]) -> list[Act]:
         return self.dialogue.act(observation)

@@ -13,11 +13,12 @@ from gymnasium.vector.utils import batch_space
 from parlour.compiled import Array
 from parlour.errors import InputError, unknown
 
-from .batch import NEXT_DIALOGUE, SPLITS, TURN, Batch, Split, Stage
+from .batch import NEXT_DIALOGUE, SPLITS, TURN, Split, Stage
 from .conversation import verdict
 from .habits import Habits
 from .sim.engine import Exchange
 from .sources.town import open_world
+from .users import batch_of
 from .world.world import World
 
 WorldLike = World | str | PathLike[str] | None
@@ -36,7 +37,7 @@ class _Dialogues:
         if not isinstance(world, World):
             world = open_world(None if world is None else Path(world))
         self.world, self.split, self.habits = world, split, Habits(**habits)
-        self.batch = Batch(world.rules, count, world.state_size(preset))
+        self.batch = batch_of(world, count, world.state_size(preset), self.habits, split)
         self.state_space = MultiBinary(world.state_size(preset))
         self.choice_space: Discrete = Discrete(len(world.rules.actions))
         self._seeded = False

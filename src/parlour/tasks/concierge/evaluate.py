@@ -1,7 +1,7 @@
 """Play a policy against the simulated user and add up the judge's verdicts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -17,6 +17,7 @@ from .policies import Policy
 from .sim import judge
 from .sim.engine import ENV_VERSION
 from .transcripts import Recorder, Transcript
+from .users import batch_of
 from .world.world import World
 
 SIDE_BY_SIDE = 1024
@@ -39,9 +40,9 @@ def evaluate(
 ) -> dict[str, Any]:
     """Score dialogues 0 to n - 1 of a seed; `keep` gets each one's transcript."""
     require_sample_size(n)
-    sums: dict[str, Any] = {}
+    tally = Tally(world)
     for first in range(0, n, SIDE_BY_SIDE):
-        batch = Batch(world.rules, min(SIDE_BY_SIDE, n - first), policy.state_size)
+        batch = batch_of(world, min(SIDE_BY_SIDE, n - first), policy.state_size, habits, split)
         batch.seed(seed, split, habits, first)
         batch.run(NEXT_DIALOGUE | Stage.OBSERVE)
         recorder, reward = Recorder(world, batch) if keep else None, 0.0
@@ -50,16 +51,25 @@ def evaluate(
             reward += batch.run(TURN | Stage.OBSERVE).rewards.sum()
             if recorder:
                 recorder.note_turn()
-        for name, amount in (*_tally(batch), ("reward", reward)):
-            sums[name] = sums.get(name, 0) + amount
+        tally.add(batch, reward)
         if keep and recorder:
             for transcript in recorder.transcripts():
                 keep(transcript)
-    return _scores(world, sums, n) | {
-        "world": world.spec.name,
-        "seed": seed,
-        "users": asdict(habits),
-    }
+    return tally.scores(seed, habits)
+
+
+class Tally:
+    def __init__(self, world: World) -> None:
+        self.world, self.sums = world, dict[str, Any]()
+
+    def add(self, batch: Batch, reward: float) -> None:
+        for name, amount in (*_tally(batch), ("reward", reward), ("n", batch.count)):
+            self.sums[name] = self.sums.get(name, 0) + amount
+
+    def scores(self, seed: int, habits: Habits, broken: Mapping[str, int] = {}) -> dict[str, Any]:
+        """`broken` counts, by their own reasons, the dialogues that were abandoned."""
+        scores = _scores(self.world, self.sums, broken)
+        return scores | {"world": self.world.spec.name, "seed": seed, "users": asdict(habits)}
 
 
 def _tally(batch: Batch) -> Iterator[tuple[str, Array]]:
@@ -85,7 +95,7 @@ def _tally(batch: Batch) -> Iterator[tuple[str, Array]]:
     yield "book_rate", (made / np.maximum(wanted, 1)).sum()
 
 
-def _scores(world: World, sums: dict[str, Any], n: int) -> dict[str, Any]:
+def _scores(world: World, sums: dict[str, Any], broken: Mapping[str, int]) -> dict[str, Any]:
     def mean(name: str, count: int) -> float | None:
         return float(sums[name] / count) if count else None
 
@@ -94,7 +104,9 @@ def _scores(world: World, sums: dict[str, Any], n: int) -> dict[str, Any]:
         return {"n": count, "success": successes / count, "success_ci95": interval}
 
     failures = Counter(dict(zip(judge.REASONS, sums["failures"].tolist(), strict=True)))
-    successes = failures.pop(judge.REASONS[judge.SUCCESS])
+    successes, n = failures.pop(judge.REASONS[judge.SUCCESS]), sums["n"]
+    failures[judge.REASONS[judge.UNANSWERED]] -= sum(broken.values())
+    failures.update(broken)
     domains = zip(world.spec.domains, sums["met"].tolist(), sums["wanted"].tolist(), strict=True)
     return rate(successes, n) | {
         "complete": mean("complete", n),

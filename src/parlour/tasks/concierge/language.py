@@ -1,8 +1,9 @@
-"""Acts and goals in English, from templates and each slot's own wording."""
+"""Acts and goals in one plain, fixed wording: for transcripts, and for experts that read text."""
 
 from itertools import groupby
 from typing import Any
 
+from .text.english import joined, with_article
 from .world.codec import Act
 from .world.schema import NOT_BOOK, Schema
 from .world.spec import Domain, Slot
@@ -14,14 +15,9 @@ _GENERAL = {
     "reqmore": "Is there anything else?",
     "welcome": "You're welcome.",
 }
-
-
-def _join(parts: list[str], word: str = "and") -> str:
-    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else "".join(parts)
-
-
-def _a(noun: str) -> str:
-    return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
+_RELATIONS = {"AtLeast": "with {s} at least {v}", "AtMost": "with {s} at most {v}"}
+_RELATIONS |= {"Exclude": "with {s} other than {v}", "Clear": "with any {s}"}
+_RELATIONS |= {"Lowest": "with the lowest {s}", "Highest": "with the highest {s}"}
 
 
 def _phrase(slot: Slot, value: str) -> str:
@@ -83,17 +79,25 @@ class Narrator:
 def _user_words(
     intent: str, domain: Domain, pairs: list[tuple[Slot, str]], special: dict[str, str]
 ) -> list[str]:
+    if intent == "Request" and not pairs and "Ref" in special:
+        return ["Please book it."]
     if intent == "Request":
         verb = "are" if len(pairs) > 1 else "is"
-        return [f"What {verb} the {_join([slot.words for slot, _ in pairs])}?"]
+        return [f"What {verb} the {joined([slot.words for slot, _ in pairs])}?"]
     if intent == "Another":
         return [f"Is there another {domain.words}?"]
+    if intent in _RELATIONS:
+        return [
+            _sentence("I'd like one", _RELATIONS[intent].format(s=s.words, v=v)) for s, v in pairs
+        ]
+    if intent == "Show":
+        return [f"Show me {special['Choice']}."]
     if intent == "Restart":
         return ["Let's start over."]
     sentences = ["Any of them will do."] * ("Choice" in special)
     sentences += ["I don't want a booking."] * (NOT_BOOK in special)
     if "none" in special:
-        sentences.append(_sentence(f"I need {_a(domain.words)}", _phrases(pairs)))
+        sentences.append(_sentence(f"I need {with_article(domain.words)}", _phrases(pairs)))
     elif pairs:
         opening = "Please book it" if pairs[0][0].booking else "I'd like one"
         sentences.append(_sentence(opening, _phrases(pairs)))
@@ -104,9 +108,9 @@ def _agent_words(
     intent: str, domain: Domain, pairs: list[tuple[Slot, str]], special: dict[str, str]
 ) -> list[str]:
     if intent == "Request":
-        return [f"Could you tell me the {_join([slot.words for slot, _ in pairs]) or 'details'}?"]
+        return [f"Could you tell me the {joined([slot.words for slot, _ in pairs]) or 'details'}?"]
     if intent == "Select":
-        return [f"Would you prefer {_join([value for _, value in pairs], 'or') or 'one of them'}?"]
+        return [f"Would you prefer {joined([value for _, value in pairs], 'or') or 'one of them'}?"]
     if intent == "NoOffer":
         return [_sentence(f"Sorry, there is no {domain.words}", _phrases(pairs) or "like that")]
     if intent == "NoBook":
@@ -117,11 +121,13 @@ def _agent_words(
     sentences += ["It is booked."] * booked
     key = domain.slots.get(domain.key) if domain.venue else None
     if names := [value for slot, value in pairs if slot is key]:
-        sentences.append(f"{'I recommend' if intent == 'Recommend' else 'That is'} {_join(names)}.")
+        sentences.append(
+            f"{'I recommend' if intent == 'Recommend' else 'That is'} {joined(names)}."
+        )
     facts = [f"the {slot.words} is {value}" for slot, value in pairs if slot is not key]
     facts += [f"your reference is {special['Ref']}"] if "Ref" in special else []
     if facts:
-        sentences.append(_join(facts)[0].upper() + _join(facts)[1:] + ".")
+        sentences.append(joined(facts)[0].upper() + joined(facts)[1:] + ".")
     if intent == "OfferBook" or not sentences:
         sentences.append("Shall I book it?")
     return sentences
@@ -131,13 +137,19 @@ def describe_goal(schema: Schema, goal: dict[str, Any]) -> str:
     sentences = []
     for name, wanted in goal["domains"].items():
         domain = schema.domains[schema.domain_names.index(name)]
-        info, book = (
-            _phrases([(domain.slots[slot], value) for slot, value in wanted.get(part, {}).items()])
-            for part in ("info", "book")
-        )
-        steps = [f"Find {_a(domain.words)} {info}".strip()]
+        parts, relations = [], wanted.get("relations", {})
+        for name, value in wanted["info"].items():
+            slot, other = domain.slots[name], wanted.get("alternatives", {}).get(name)
+            if name in relations:
+                parts.append(_RELATIONS[relations[name]].format(s=slot.words, v=value))
+            else:
+                parts.append(_phrases([(slot, f"{value} or {other}" if other else value)]))
+        info = ", ".join(filter(None, parts))
+        book = _phrases([(domain.slots[s], value) for s, value in wanted.get("book", {}).items()])
+        steps = [f"Find {with_article(domain.words)} {info}".strip()]
+        steps += [f"see {wanted.get('show')} of them"] * ("show" in wanted)
         if asked := [domain.slots[slot].words for slot in wanted.get("reqt", [])]:
-            steps.append(f"ask for the {_join(asked)}")
+            steps.append(f"ask for the {joined(asked)}")
         steps += [f"book it {book}"] * bool(book)
         sentences.append("; ".join(steps) + ".")
     return " ".join(sentences)

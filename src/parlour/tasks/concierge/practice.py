@@ -5,15 +5,17 @@ import numpy as np
 from parlour.compiled import Array
 from parlour.learn.practice import Advice, Outcome
 
-from .batch import NEXT_DIALOGUE, TURN, Batch, Stage
+from .batch import NEXT_DIALOGUE, TURN, Stage
 from .habits import Habits
 from .policies import Policy
+from .users import batch_of
 from .world.world import World
 
 
 class Dialogues:
     def __init__(self, world: World, count: int, state_size: int, seed: int, users: Habits) -> None:
-        self.batch = Batch(world.rules, count, len(world.positions.names))  # an expert may see all
+        # An expert may see the whole state.
+        self.batch = batch_of(world, count, len(world.positions.names), users, "train")
         self.batch.seed(seed, "train", users)
         io = self.batch.run(NEXT_DIALOGUE | Stage.OBSERVE)
         self.states, self.legal = io.states[:, :state_size], io.masks

@@ -24,13 +24,17 @@ class PolicyRecipe(Recipe):
     """Dialogues in each of those scores."""
     test_dialogues: int = 5_000
     """Dialogues in the final score."""
+    most_rows: int = 50_000
+    """A longer table is practised on as a sample of this many. The final score uses all."""
     learning: Learning = Learning()
     users: Habits = Habits()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_within(self, 0, 1, "varied")
-        require_within(self, 1, 10**7, "validations", "validation_dialogues", "test_dialogues")
+        require_within(
+            self, 1, 10**7, "validations", "validation_dialogues", "test_dialogues", "most_rows"
+        )
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,12 @@ GOOD_EXPERTS = ("rule", "confirm")
 
 
 def defaults(
-    name: str, preset: Preset, steps: int | None, expert: str | None, noise: float
+    name: str,
+    preset: Preset,
+    steps: int | None,
+    expert: str | None,
+    noise: float,
+    text: bool = False,
 ) -> PolicyRecipe | TextExpert:
     """A recipe's defaults, which depend on these few settings."""
     recipe: Any = RECIPES[name]()
@@ -135,6 +144,9 @@ def defaults(
         recipe = replace(recipe, learning=settings.for_noise(recipe.learning))
     if isinstance(recipe, Dqfd | Mle) and noise > 0 and not preset:
         recipe = replace(recipe, expert="confirm")
+    if text and isinstance(recipe, PolicyRecipe):  # each turn costs a hundred times as much
+        few = {"validations": 8, "validation_dialogues": 500, "test_dialogues": 2_000}
+        recipe = replace(recipe, **few)  # type: ignore[arg-type]
     return recipe if steps is None else _scaled(recipe, steps)
 
 

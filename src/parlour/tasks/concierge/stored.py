@@ -1,6 +1,5 @@
 """What a run keeps in its folder besides weights: its recipe and, for a policy, its world."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from parlour.runs.folder import Run
 from .recipe import RECIPES, PolicyRecipe
 from .sim.engine import ENV_VERSION
 from .world.vocabulary import read_composites
-from .world.world import SPEC_FILE, World
+from .world.world import World
 
 WORLD, COMPOSITES, STATE = "world", "composites.txt", "state.txt"
 
@@ -31,22 +30,24 @@ def create_policy_run(folder: Path, recipe: PolicyRecipe, world: World) -> Run:
         for file, lines in ((COMPOSITES, composites), (STATE, state)):
             (draft / file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
-    digest = hashlib.sha256()
-    for file in [SPEC_FILE, *world.spec.files]:
-        digest.update((world.folder / file).read_bytes())
     # The digest keeps runs on different worlds from being compared as seeds of one.
-    return create_run(folder, recipe, furnish, world_digest=digest.hexdigest()[:16])
+    return create_run(folder, recipe, furnish, world_digest=world.digest)
 
 
 def recipe_of(run: Run) -> Any:
     return run.recipe(RECIPES)
 
 
-def world_of(run: Run, other: Path | None = None) -> tuple[World, int]:
+def world_of(
+    run: Run, other: Path | None = None, most_rows: int | None = None
+) -> tuple[World, int]:
     """The run's world, or another that its network fits, and the size of the state."""
     trained_on = read_text(run.folder / STATE).splitlines()
-    world = World.open(other or run.folder / WORLD)
+    world = World(other or run.folder / WORLD, most_rows)
     if world.positions.names[: len(trained_on)] != trained_on:
-        raise InputError(f"{run.folder} was built for another world: its slots or acts differ")
+        cure = f"for newer rows, use `world new --like {run.folder / WORLD}`"
+        raise InputError(
+            f"{run.folder} was built for another world: its slots or acts differ; {cure}"
+        )
     world.use_composites(read_composites(run.folder / COMPOSITES, world.atoms))
     return world, len(trained_on)

@@ -16,10 +16,12 @@ SAMPLES = 20  # the sample dialogue is the first of these with more than one dom
 
 
 def summarise(world: World, policy: Policy, scores: dict[str, Any]) -> list[Section]:
+    return [*score_sections(world, scores), sample_dialogue(world, policy, scores)]
+
+
+def score_sections(world: World, scores: dict[str, Any]) -> list[Section]:
     sections = [_overall(world, scores), _by_domain(scores)]
-    if scores["failures"]:
-        sections.append(failure_section(scores["failures"]))
-    return [*sections, sample_dialogue(world, policy, scores)]
+    return [*sections, failure_section(scores["failures"])] if scores["failures"] else sections
 
 
 def interval(bounds: list[float]) -> str:
@@ -95,12 +97,27 @@ def sample_dialogue(
     evaluate(world, policy, min(SAMPLES, scores["n"]), scores["seed"], habits, keep=played.append)
     played.sort(key=lambda transcript: failed and transcript["verdict"]["success"])
     sample = next((t for t in played if len(t["goal"]["domains"]) > 1), played[0])
-    narrator, rows = Narrator(world.schema), [("goal", describe_goal(world.schema, sample["goal"]))]
-    for turn in sample["turns"]:
-        rows.append(("user", narrator.user(turn["user"])))
-        if turn["heard"] != turn["user"]:
+    return transcript_section(world, sample)
+
+
+def transcript_section(world: World, transcript: Transcript) -> Section:
+    narrator, verdict = Narrator(world.schema), transcript["verdict"]
+    rows = [("goal", describe_goal(world.schema, transcript["goal"]))]
+    for turn in transcript["turns"]:
+        plainly = narrator.user(turn["user"])
+        rows.append(("user", turn.get("user_text", plainly)))
+        if _gist(turn["heard"]) != _gist(turn["user"]):
             rows.append(("heard as", narrator.user(turn["heard"]) or "nothing"))
         if turn["system"] is not None:
-            rows.append(("agent", narrator.agent(turn["system"])))
-    rows.append(("verdict", sample["verdict"]["reason"] or "success"))
-    return Section(f"Test dialogue {sample['id']}", (), rows)
+            rows.append(("agent", turn.get("system_text") or narrator.agent(turn["system"])))
+    cause = [verdict["reason"] or "success", verdict.get("error")]
+    return Section(
+        f"Test dialogue {transcript['id']}",
+        (),
+        [*rows, ("verdict", ": ".join(filter(None, cause)))],
+    )
+
+
+def _gist(turn: list[list[str]]) -> set[tuple[str, ...]]:
+    """Less any bare mention of a domain beside other acts."""
+    return {(*act,) for act in turn if not (act[0] == "Inform" and act[2] == "none" and turn[1:])}

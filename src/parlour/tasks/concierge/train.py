@@ -40,7 +40,7 @@ def begin(folder: Path, recipe: PolicyRecipe | TextExpert, world_folder: Path | 
     """Everything that the run needs is opened first, so that bad input leaves nothing behind."""
     if isinstance(recipe, TextExpert):
         return classifier.create(folder, recipe)
-    world = open_world(world_folder)
+    world = open_world(world_folder, recipe.most_rows)
     if isinstance(recipe, Mle) and recipe.data:
         imitation.from_corpus(world, 0, recipe.data)
         recipe = replace(recipe, data=tuple(path.resolve() for path in recipe.data))
@@ -63,7 +63,7 @@ def train(run: Run, recipe: PolicyRecipe | TextExpert, watcher: Watcher) -> dict
 class PolicyTraining:
     def __init__(self, run: Run, recipe: Any, watcher: Watcher) -> None:
         self.run, self.recipe, self.watcher, self.session = run, recipe, watcher, Session(run)
-        self.world, self.state_size = world_of(run)
+        self.world, self.state_size = world_of(run, None, recipe.most_rows)
         self.network = new_network(self.state_size, self.world.parts, recipe.learning, recipe.seed)
         self.policy = network_policy(self.network, self.state_size)
         self.rofl = isinstance(recipe, Dqfd) and recipe.rofl
@@ -146,6 +146,8 @@ class PolicyTraining:
     def _conclude(self, progress: Progress) -> dict[str, Any]:
         run, session = self.run, self.session
         best = session.return_to_best(self.network, _MERIT)
+        if any(len(table) == self.recipe.most_rows for table in self.world.tables.values()):
+            self.world = world_of(run)[0]
         result: dict[str, Any] = {
             "eval": self._score(self.policy, "test"),
             "frames_per_second": self._rate(progress),

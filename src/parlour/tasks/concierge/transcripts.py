@@ -13,6 +13,7 @@ from parlour.files import open_lines
 
 from .batch import Batch
 from .conversation import Conversation, verdict
+from .text.replies import Replier
 from .world.codec import Codec
 from .world.goal_codec import Goal, read_goal
 from .world.world import World
@@ -32,25 +33,49 @@ class Recorder:
     def note_turn(self) -> None:
         d = self.batch.dialogues
         lists = (d.reply, d.said, d.heard)
-        self.turns.append(tuple(acts[:, : 1 + acts["value"][:, 0].max()].copy() for acts in lists))
+        copies = (acts[:, : 1 + acts["value"][:, 0].max()].copy() for acts in lists)
+        self.turns.append((*copies, [*self.batch.texts]))
 
     def transcripts(self) -> Iterator[Transcript]:
         dialogues = self.batch.dialogues
         for i, now in enumerate(dialogues.now):
             codec = Codec(self.world)
             turns: list[dict[str, Any]] = []
-            for reply, said, heard in self.turns[: now["turns"] + 1]:
+            for reply, said, heard, texts in self.turns[: now["turns"] + 1]:
                 if turns:
                     turns[-1]["system"] = codec.decode(reply[i])
                 user = {"user": codec.decode(said[i]), "heard": codec.decode(heard[i])}
-                turns.append(user | {"system": None})
-            goal = read_goal(codec, dialogues, i).model_dump(exclude_defaults=True)
-            for domain in goal["domains"].values():
-                domain.setdefault("info", {})
-            transcript = {"id": int(now["index"]), "goal": goal, "turns": turns}
+                turns.append(
+                    user | {"system": None} | ({"user_text": texts[i]} if texts[i] else {})
+                )
+            transcript = {
+                "id": int(now["index"]),
+                "goal": goal_of(codec, self.batch, i),
+                "turns": turns,
+            }
+            if self.batch.channel:
+                _add_replies(self.world, turns)
             if codec.references:
                 transcript["references"] = codec.references
             yield transcript | {"verdict": verdict(self.world, self.batch, i)}
+
+
+def goal_of(codec: Codec, batch: Batch, i: int) -> dict[str, Any]:
+    goal = read_goal(codec, batch.dialogues, i).model_dump(exclude_defaults=True)
+    for domain in goal["domains"].values():
+        domain.setdefault("info", {})
+    return goal
+
+
+def _add_replies(world: World, turns: list[dict[str, Any]]) -> None:
+    """The agent's words depend on its tracker, so the dialogue is gone through again."""
+    talk = Conversation(world)
+    for turn in turns[:-1]:
+        talk.hear(turn["heard"])
+        talk.reply(turn["system"])
+        references = [act[3] for act in turn["system"] if act[2] == "Ref"]
+        turn["system_text"] = Replier(talk).reply(*references[:1])
+    turns[-1]["user_text"] = "Goodbye."
 
 
 class SavedTurn(BaseModel):

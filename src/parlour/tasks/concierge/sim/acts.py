@@ -9,12 +9,14 @@ INFORM, AT_LEAST, AT_MOST, EXCLUDE = range(4)
 REQUEST, CLEAR, ANOTHER, RESTART, CANCEL = range(4, 9)
 RECOMMEND, OFFER_BOOK, BOOK, OFFER_BOOKED, SELECT, NO_OFFER, NO_BOOK = range(9, 16)
 BYE, GREET, THANK, REQMORE, WELCOME = range(16, 21)
-INTENTS = 21
+LOWEST, HIGHEST, SHOW = range(21, 24)  # "the cheapest"; "show me three"
+INTENTS = 24
 
 # Domains and slots that no world declares. Lookup tables keep their last entries for these.
 GENERAL, BOOKING = -1, -2
 NO_SLOT, CHOICE, REF = -1, -2, -3
-SPECIAL_DOMAINS, SPECIAL_SLOTS = 2, 3
+EVERY = -4  # in an action: each slot that was asked for or, in a refusal, constrained
+SPECIAL_DOMAINS, SPECIAL_SLOTS = 2, 4
 NOWHERE = -1  # no row, atom or position
 
 # A value is its kind in the top byte plus a payload, so that times and numbers compare as they are.
@@ -24,8 +26,10 @@ SAME_AS = 1 * KIND  # + domain: "the same area as the hotel"
 VENUE_OF = 2 * KIND  # + domain: "the hotel"
 REFERENCE = 3 * KIND  # + serial * ROW_LIMIT + row + 1
 TEXT = 4 * KIND  # + index in the lexicon
+STRANGE = 5 * KIND - 1  # some text that no table has
 DIGITS = 5 * KIND  # + the digits, as a number
 TIME = 6 * KIND  # + minutes since midnight
+DATE = 7 * KIND  # + days since the year 1
 NUMBER = 32 * KIND  # + the number * NUMBER_SCALE, which may be negative
 NUMBER_SCALE = 1_000_000
 ROW_LIMIT = 1 << 24
@@ -45,6 +49,11 @@ def is_kind(value: int, kind: int) -> bool:
 @rule
 def is_definite(value: int) -> bool:
     return value != NONE and value != ANY
+
+
+@rule
+def is_order(intent: int) -> bool:
+    return intent in (LOWEST, HIGHEST)
 
 
 @rule

@@ -11,15 +11,19 @@ from .acts import (
     INFORM,
     NO_SLOT,
     NONE,
+    NUMBER,
+    NUMBER_SCALE,
     REQUEST,
     RESTART,
     SAME,
     SAME_AS,
+    SHOW,
     VENUE_OF,
     add,
     clear,
     each,
     is_kind,
+    is_order,
     remove,
     size,
 )
@@ -108,17 +112,42 @@ def speak(rules: Rules, d: Dialogue) -> None:
     clear(d.said)
     top = d.agenda[size(d.agenda)]
     intent, domain, details = top.intent, top.domain, _is_detail(rules, top)
-    limit = d.now.habits.acts_per_turn
+    limit, items = d.now.habits.acts_per_turn, 0
     if d.now.pushed > 0 and not _only_shrugs(d):
         limit = min(limit, d.now.pushed)
-    while size(d.agenda) > 0 and size(d.said) < limit:
+    while size(d.agenda) > 0 and items < limit:
         item = d.agenda[size(d.agenda)]
         if item.intent != intent or item.domain != domain or _is_detail(rules, item) != details:
             break
         d.agenda[0].value -= 1
-        add(d.said, intent, domain, item.slot, _utter(rules, d, item))
+        items += 1
+        _say(rules, d, item)
+    if intent == INFORM and d.asides[domain].asks_at_once and d.topics[domain].known_name != NONE:
+        _ask_at_once(rules, d, domain)
     d.now.pushed = 0
     d.now.over = intent == BYE
+
+
+@rule
+def _say(rules: Rules, d: Dialogue, item: Record) -> None:
+    intent, domain, slot, value = item.intent, item.domain, item.slot, _utter(rules, d, item)
+    if intent != INFORM or slot < 0:
+        add(d.said, intent, domain, slot, value)
+        return
+    nuance = d.nuances[slot]
+    add(d.said, nuance.relation, domain, slot, NONE if is_order(nuance.relation) else value)
+    if nuance.other != NONE:
+        add(d.said, INFORM, domain, slot, nuance.other)
+
+
+@rule
+def _ask_at_once(rules: Rules, d: Dialogue, domain: int) -> None:
+    """In the very turn that names the row."""
+    d.asides[domain].asks_at_once = False
+    for slot in slots_of(rules, domain):
+        if d.flags[slot].requested:
+            d.flags[slot].asked = True
+            add(d.said, REQUEST, domain, slot, NONE)
 
 
 @rule
@@ -134,8 +163,10 @@ def _only_shrugs(d: Dialogue) -> bool:
 def _utter(rules: Rules, d: Dialogue, item: Record) -> int:
     """Give an item its value, and remember having said it."""
     domain, slot = item.domain, item.slot
+    if item.intent == SHOW:
+        return NUMBER + d.asides[domain].wants_shown * NUMBER_SCALE
     if item.intent == REQUEST:
-        if not d.flags[slot].asked:
+        if slot >= 0 and not d.flags[slot].asked:
             d.flags[slot].asked, d.now.stalled = True, 0
         return NONE
     if item.intent == CANCEL or slot == NO_SLOT:

@@ -5,7 +5,7 @@ import numpy as np
 from parlour.compiled import Record, rule
 
 from .acts import NOWHERE
-from .database import cell
+from .database import item
 from .layout import Rules
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -56,13 +56,13 @@ def usual_value(rules: Rules, now: Record, slot: int) -> int:
     about = rules.slots[slot]
     if about.values != NOWHERE:
         return outcome(rules, about.values, uniform(now))
-    return cell(rules, slot, below(now, rules.domains[about.domain].rows))
+    return item(rules, slot, below(now, rules.domains[about.domain].rows))
 
 
 @rule
 def any_value(rules: Rules, now: Record, slot: int) -> int:
     """Draw each known value equally often."""
-    about = rules.slots[slot]
+    about = rules.slots[slot if rules.slots[slot].values != NOWHERE else rules.slots[slot].members]
     if about.values != NOWHERE:
         return rules.outcomes[about.values + below(now, rules.outcomes[about.values].count)].value
     return rules.levels[about.first_level + below(now, about.end_level - about.first_level)].value

@@ -8,9 +8,9 @@ import numpy as np
 from numba import int64
 from numba.extending import intrinsic
 
-from parlour.compiled import Array, Record, rule
+from parlour.compiled import Array, Record, long_rule, rule
 
-from .acts import AT_LEAST, AT_MOST, DAY, EXCLUDE, INFORM, NOWHERE, TIME, UNKNOWN
+from .acts import AT_LEAST, AT_MOST, DAY, EXCLUDE, INFORM, LOWEST, NOWHERE, TIME, UNKNOWN
 from .layout import Rules
 from .state import Dialogue
 
@@ -34,14 +34,39 @@ def relation_of(rules: Rules, slot: int) -> int:
 
 
 @rule
-def satisfies(rules: Rules, slot: int, value: int, constraint: int) -> bool:
+def item(rules: Rules, slot: int, row: int) -> int:
+    """What a row could be searched by: its cell or, of a list, one item."""
+    return cell(rules, rules.slots[slot].members, row)
+
+
+@rule
+def satisfies(rules: Rules, slot: int, value: int, relation: int, constraint: int) -> bool:
     if value == UNKNOWN:
         return rules.slots[slot].empty_matches
-    if relation_of(rules, slot) == AT_LEAST:
+    if relation == AT_LEAST:
         return value >= constraint
-    if relation_of(rules, slot) == AT_MOST:
-        return value <= constraint
-    return value == constraint
+    if relation == AT_MOST:
+        return value <= constraint and (value >= TIME or constraint < TIME)
+    is_it = value == constraint
+    if not is_it and rules.slots[slot].members != slot:
+        is_it = _has_item(rules, slot, value, constraint)
+    return is_it != (relation == EXCLUDE)
+
+
+@long_rule
+def _has_item(rules: Rules, slot: int, whole: int, wanted: int) -> bool:
+    members = rules.slots[slot].members
+    of_list, of_item = _level_from(rules, slot, whole), _level_from(rules, members, wanted)
+    if rules.levels[of_list].value != whole or rules.levels[of_item].value != wanted:
+        return False
+    row = rules.order[rules.slots[slot].first_cell + rules.levels[of_list].start]
+    first = rules.slots[members].first_cell + rules.levels[of_item].start
+    count = rules.levels[of_item + 1].start - rules.levels[of_item].start
+    while count > 1:
+        half = count // 2
+        first += half * (rules.order[first + half - 1] < row)
+        count -= half
+    return rules.order[first] == row
 
 
 @rule
@@ -95,6 +120,9 @@ def _flip_levels(rules: Rules, rows: Array, slot: int, first: int, end: int) -> 
 def mark(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> None:
     """Add the rows that stand in this relation to the value; calls must not overlap."""
     about = rules.slots[slot]
+    if about.members != slot:
+        _mark_items(rules, d, slot, relation, value)
+        return
     first = about.first_level + (rules.levels[about.first_level].value == UNKNOWN)
     end = about.end_level
     at = max(first, _level_from(rules, slot, value))
@@ -104,8 +132,22 @@ def mark(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> Non
     if relation == AT_LEAST:
         past = end
     if relation == AT_MOST:
-        at = first
+        at = _level_from(rules, slot, TIME)  # stray text among numbers meets no bound
     _flip_levels(rules, d.marked, slot, at, past)
+
+
+@long_rule
+def _mark_items(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> None:
+    """A row may have several of the items asked for, so its bit is set and not flipped."""
+    about, members = rules.slots[slot], rules.slots[slot].members
+    at = _level_from(rules, members, value)
+    if rules.levels[at].value == value and value != UNKNOWN:
+        first = rules.slots[members].first_cell
+        for row in rules.order[first + rules.levels[at].start : first + rules.levels[at + 1].start]:
+            d.marked[row >> 6] |= _ONE << np.uint64(row & 63)
+    if relation == EXCLUDE:
+        known = about.first_level + (rules.levels[about.first_level].value == UNKNOWN)
+        _flip_levels(rules, d.marked, slot, known, about.end_level)
 
 
 @rule
@@ -118,7 +160,7 @@ def keep_marked(rules: Rules, d: Dialogue, slot: int) -> None:
         d.marked[word] = 0
 
 
-@rule
+@long_rule
 def require(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> None:
     unreadable_bound = (relation in (AT_LEAST, AT_MOST)) and value < TIME
     if not unreadable_bound:
@@ -155,3 +197,17 @@ def match_after(rules: Rules, d: Dialogue, domain: int, row: int) -> int:
             return 64 * word + _ones(~left & (left - _ONE))  # the zeros below the lowest one
         unseen = ~np.uint64(0)
     return NOWHERE
+
+
+@long_rule
+def extreme_match(rules: Rules, d: Dialogue, slot: int, order: int) -> int:
+    """The first of the matches with the LOWEST or HIGHEST value. Those that have none come last."""
+    domain = rules.slots[slot].domain
+    best = row = match_after(rules, d, domain, NOWHERE)
+    while row != NOWHERE:
+        value, to_beat = cell(rules, slot, row), cell(rules, slot, best)
+        is_better = value < to_beat if order == LOWEST else value > to_beat
+        if value >= TIME and (is_better or to_beat < TIME):
+            best = row
+        row = match_after(rules, d, domain, row)
+    return best

@@ -12,6 +12,7 @@ from .chance import scramble
 from .expert import advise
 from .goals import draw_goal, draw_quirks, point_at_venues
 from .layout import Rules, record
+from .manners import draw_manners
 from .noise import transmit
 from .observe import write_state
 from .state import HABITS, Dialogue, one_of, wipe
@@ -107,6 +108,8 @@ def _begin(rules: Rules, d: Dialogue, control: Record, stages: int) -> None:
     d.now.chance = scramble(d.now.key, -2)
     if stages & Stage.OPEN:
         draw_goal(rules, d)
+        if rules.summary[0].has_manners:
+            draw_manners(rules, d)
         # After the goal, so that users with other habits still meet the same goals.
         user.take_on_habits(d, control.habits)
         draw_quirks(rules, d)

@@ -4,6 +4,7 @@ from parlour.compiled import rule
 
 from .acts import (
     BOOK,
+    EVERY,
     GENERAL,
     INFORM,
     NO_OFFER,
@@ -56,6 +57,12 @@ def _intend(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int) -> N
 
 
 @rule
+def _or_every(rules: Rules, intent: int, domain: int, slot: int) -> int:
+    is_column = slot < 0 or rules.slots[slot].column
+    return EVERY if is_column and rules.atom_of[intent, domain, EVERY] != NOWHERE else slot
+
+
+@rule
 def _plan_questions(rules: Rules, d: Dialogue, domain: int) -> bool:
     """Ask for what is needed, unless the user has just passed over that to ask its own."""
     interrupted = asked = False
@@ -98,7 +105,7 @@ def _plan_answers(rules: Rules, d: Dialogue, domain: int) -> None:
         flags = d.flags[slot]
         supplied = about.service and rules.slots[slot].search == NOT_SEARCHED and not flags.told
         if flags.open or supplied:
-            _intend(rules, d, INFORM, domain, slot)
+            _intend(rules, d, INFORM, domain, _or_every(rules, INFORM, domain, slot))
     if topic.to_book:
         answers = size(d.plan)
         for slot in slots_of(rules, domain):
@@ -116,7 +123,7 @@ def _plan_no_offer(rules: Rules, d: Dialogue, domain: int, confirms: bool) -> No
     for slot in slots_of(rules, domain):
         if rules.slots[slot].column and is_definite(d.values[slot].heard):
             if can_refuse:
-                _intend(rules, d, NO_OFFER, domain, slot)
+                _intend(rules, d, NO_OFFER, domain, _or_every(rules, NO_OFFER, domain, slot))
             if oldest == NO_SLOT or d.values[slot].heard_turn < d.values[oldest].heard_turn:
                 oldest = slot
     # A user hangs up on a refusal that leaves out the misheard value, so first hear each twice.
@@ -126,7 +133,8 @@ def _plan_no_offer(rules: Rules, d: Dialogue, domain: int, confirms: bool) -> No
         _intend(rules, d, REQUEST, domain, oldest)
     if size(d.plan) == 0:
         # Where the vocabulary has no way to say so, ask for each constraint again in turn.
-        _intend(rules, d, NO_OFFER if can_refuse else REQUEST, domain, oldest)
+        intent = NO_OFFER if can_refuse else REQUEST
+        _intend(rules, d, intent, domain, _or_every(rules, intent, domain, oldest))
 
 
 @rule

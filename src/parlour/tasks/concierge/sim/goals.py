@@ -1,10 +1,25 @@
 """What a user wants. Every goal drawn here can be met."""
 
-from parlour.compiled import Record, rule
+from parlour.compiled import Record, long_rule, rule
 
-from .acts import ANY, EXCLUDE, NO_SLOT, NONE, NOWHERE, NUMBER, NUMBER_SCALE, UNKNOWN, VENUE_OF
+from .acts import (
+    ANY,
+    AT_LEAST,
+    AT_MOST,
+    EXCLUDE,
+    INFORM,
+    NO_SLOT,
+    NONE,
+    NOWHERE,
+    NUMBER,
+    NUMBER_SCALE,
+    TIME,
+    UNKNOWN,
+    VENUE_OF,
+    is_order,
+)
 from .chance import any_value, below, happens, outcome, uniform, usual_value
-from .database import cell, match_after, relation_of, require, select_all
+from .database import cell, item, mark, match_after, relation_of, require, select_all
 from .layout import EARLIER, JUST_BEFORE, NOT_SEARCHED, Rules, listed, slots_of
 from .state import Dialogue, goal_domain
 
@@ -37,17 +52,27 @@ def is_constraint(rules: Rules, d: Dialogue, slot: int) -> bool:
 
 
 @rule
+def wanted_relation(rules: Rules, d: Dialogue, slot: int) -> int:
+    """Who wants the cheapest is content with any row at the price that the goal notes."""
+    relation = d.nuances[slot].relation
+    return INFORM if is_order(relation) else relation or relation_of(rules, slot)
+
+
+@long_rule
 def search_goal(rules: Rules, d: Dialogue, domain: int) -> int:
     """Leave the rows that meet the goal in `matches`, and return the first."""
     select_all(rules, d, domain)
     for slot in slots_of(rules, domain):
-        if is_constraint(rules, d, slot) and d.values[slot].want != ANY:
-            require(rules, d, slot, relation_of(rules, slot), d.values[slot].want)
+        want, other = d.values[slot].want, d.nuances[slot].other
+        if is_constraint(rules, d, slot) and want != ANY:
+            if other != NONE and other != want and wanted_relation(rules, d, slot) == INFORM:
+                mark(rules, d, slot, INFORM, other)
+            require(rules, d, slot, wanted_relation(rules, d, slot), want)
     return match_after(rules, d, domain, NOWHERE)
 
 
 @rule
-def _can_be_met(rules: Rules, d: Dialogue, domain: int) -> bool:
+def can_be_met(rules: Rules, d: Dialogue, domain: int) -> bool:
     return rules.domains[domain].service or search_goal(rules, d, domain) != NOWHERE
 
 
@@ -82,7 +107,7 @@ def _draw_constraints(
         about = rules.slots[slot]
         for _ in range(ATTEMPTS):
             if about.column and (about.together or from_one_row):
-                value = cell(rules, slot, row)
+                value = item(rules, slot, row)
             else:
                 value = usual_value(rules, d.now, slot)
             if not about.venue_back or value != last_place:
@@ -110,7 +135,7 @@ def _repair(rules: Rules, d: Dialogue, domain: int, constrained: int) -> bool:
     topic, slots = d.topics[domain], listed(rules, constrained)
     slot, first = NO_SLOT, NONE
     for _ in range(1 + ATTEMPTS):
-        if _can_be_met(rules, d, domain):
+        if can_be_met(rules, d, domain):
             if slot != NO_SLOT and rules.domains[domain].first_choice_fails:
                 topic.detour, topic.first_slot, topic.first_value = FAILS, slot, first
             return True
@@ -168,7 +193,7 @@ def _apply_link(rules: Rules, d: Dialogue, link: Record) -> None:
     before, target.want = target.want, value
     if link.replaces != NO_SLOT:
         d.values[link.replaces].want = NONE
-    elif not _can_be_met(rules, d, domain):
+    elif not can_be_met(rules, d, domain):
         target.want = before
 
 
@@ -184,7 +209,7 @@ def _count_on(rules: Rules, slot: int, value: int, steps: int) -> int:
 
 
 @rule
-def _pick_slot(rules: Rules, d: Dialogue, domain: int, detail: bool) -> int:
+def pick_slot(rules: Rules, d: Dialogue, domain: int, detail: bool) -> int:
     """One of the goal's booking details, or of its constraints, at random."""
     picked, seen = NO_SLOT, 0
     for slot in slots_of(rules, domain):
@@ -196,11 +221,19 @@ def _pick_slot(rules: Rules, d: Dialogue, domain: int, detail: bool) -> int:
 
 
 @rule
+def is_simple(rules: Rules, d: Dialogue, slot: int, value: int) -> bool:
+    """Could the user say this value for the slot, and then take it back by saying another?"""
+    nuance = d.nuances[slot]
+    is_bound = nuance.relation == AT_LEAST or nuance.relation == AT_MOST
+    return nuance.other == NONE and nuance.relation != EXCLUDE and (value >= TIME or not is_bound)
+
+
+@rule
 def _draw_refusal(rules: Rules, d: Dialogue, domain: int) -> None:
     topic = d.topics[domain]
     if topic.wants_booking and happens(d.now, rules.domains[domain].refuse):
         for _ in range(ATTEMPTS):
-            slot = _pick_slot(rules, d, domain, True)
+            slot = pick_slot(rules, d, domain, True)
             value = usual_value(rules, d.now, slot)
             if value != d.values[slot].want:
                 topic.full_slot, topic.full_value = slot, value
@@ -210,12 +243,15 @@ def _draw_refusal(rules: Rules, d: Dialogue, domain: int) -> None:
 @rule
 def _draw_quirks(rules: Rules, d: Dialogue, domain: int) -> None:
     about, topic = rules.domains[domain], d.topics[domain]
-    if about.service:
+    habits, manners, is_plain = d.now.habits, about.manners, d.asides[domain].wants_shown == 0
+    for slot in slots_of(rules, domain):
+        is_plain &= not is_order(d.nuances[slot].relation)
+    if about.service or not is_plain:
         return
-    topic.restarts = happens(d.now, d.now.habits.start_over)
-    if happens(d.now, d.now.habits.change_of_mind) or topic.restarts:
+    topic.restarts = happens(d.now, max(habits.start_over, manners.start_over))
+    if happens(d.now, max(habits.change_of_mind, manners.change_of_mind)) or topic.restarts:
         _draw_second_thoughts(rules, d, domain)
-    if about.venue and happens(d.now, d.now.habits.another):
+    if about.venue and happens(d.now, max(habits.another, manners.another)):
         first_name = cell(rules, about.key, search_goal(rules, d, domain))
         require(rules, d, about.key, EXCLUDE, first_name)
         topic.picky = match_after(rules, d, domain, NOWHERE) != NOWHERE
@@ -226,12 +262,13 @@ def _draw_second_thoughts(rules: Rules, d: Dialogue, domain: int) -> None:
     """Find a first choice that has matches too, which the user will give up anyway."""
     topic = d.topics[domain]
     for _ in range(ATTEMPTS):
-        slot = _pick_slot(rules, d, domain, False)
+        slot = pick_slot(rules, d, domain, False)
         if topic.detour != NO_DETOUR or slot == NO_SLOT:
             return
         final, first = d.values[slot].want, usual_value(rules, d.now, slot)
-        if first != final and first != UNKNOWN and rules.slots[slot].search != NOT_SEARCHED:
+        is_new = first != final and first != UNKNOWN and is_simple(rules, d, slot, first)
+        if is_new and rules.slots[slot].search != NOT_SEARCHED:
             d.values[slot].want = first
-            if _can_be_met(rules, d, domain):
+            if can_be_met(rules, d, domain):
                 topic.detour, topic.first_slot, topic.first_value = SECOND_THOUGHTS, slot, first
             d.values[slot].want = final

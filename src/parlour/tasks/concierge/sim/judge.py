@@ -3,7 +3,7 @@
 It never looks inside the user, so saved dialogues get the same verdict as live ones.
 """
 
-from parlour.compiled import rule
+from parlour.compiled import Record, long_rule, rule
 
 from .acts import (
     ANOTHER,
@@ -13,15 +13,18 @@ from .acts import (
     NONE,
     NOWHERE,
     RESTART,
+    SELECT,
+    SHOW,
     VENUE_OF,
     add,
     each,
     is_definite,
     is_full,
     is_kind,
+    is_order,
     is_statement,
 )
-from .database import cell, is_true_of, match_after, require
+from .database import cell, count_matches, is_true_of, match_after, require
 from .goals import search_goal
 from .layout import Rules, slots_of
 from .state import Dialogue, goal_domain
@@ -39,6 +42,7 @@ REASONS = (
     "wrong booking details",
     "wrong places or time",
     "unwanted booking",
+    "too few shown",
 )
 (
     SUCCESS,
@@ -51,6 +55,7 @@ REASONS = (
     WRONG_DETAILS,
     WRONG_ORDER,
     UNWANTED_BOOKING,
+    TOO_FEW_SHOWN,
 ) = range(len(REASONS))
 
 
@@ -62,8 +67,9 @@ def hear_user(rules: Rules, d: Dialogue) -> None:
         domain, key = act.domain, rules.domains[act.domain].key
         topic = d.topics[domain]
         constrains = act.intent <= EXCLUDE and act.slot >= 0 and not rules.slots[act.slot].detail
-        if constrains or act.intent == ANOTHER or act.intent == RESTART:
+        if constrains or is_order(act.intent) or act.intent == ANOTHER or act.intent == RESTART:
             _unsettle(rules, d, domain)
+        d.asides[domain].is_showing |= act.intent == SHOW
         if constrains and act.intent == INFORM and act.slot == key and is_definite(act.value):
             topic.named = act.value
         if act.intent == ANOTHER and topic.named != NONE and not is_full(d.rejected):
@@ -73,6 +79,10 @@ def hear_user(rules: Rules, d: Dialogue) -> None:
 @rule
 def hear_agent(rules: Rules, d: Dialogue) -> None:
     for act in each(d.reply):
+        if act.slot >= 0 and act.slot == rules.domains[act.domain].key and is_definite(act.value):
+            is_shown = is_statement(act) or act.intent == SELECT
+            if is_shown and d.asides[act.domain].is_showing:
+                _note_shown(d, act)
         if is_statement(act) and act.slot == rules.domains[act.domain].key:
             topic = d.topics[act.domain]
             if topic.named != act.value and topic.named != NONE:
@@ -86,6 +96,28 @@ def hear_agent(rules: Rules, d: Dialogue) -> None:
             elif values.answer != act.value and rules.slots[act.slot].column:
                 flags.contradicted = True
             flags.settled, values.answer = True, act.value
+
+
+@rule
+def _note_shown(d: Dialogue, act: Record) -> None:
+    is_new = not is_full(d.shown)
+    for earlier in each(d.shown):
+        is_new &= earlier.slot != act.slot or earlier.value != act.value
+    if is_new:
+        add(d.shown, SELECT, act.domain, act.slot, act.value)
+
+
+@long_rule
+def _showed_enough(rules: Rules, d: Dialogue, domain: int) -> bool:
+    """As many names that meet the goal as were asked for, or else all that there are."""
+    key, fitting = rules.domains[domain].key, 0
+    search_goal(rules, d, domain)
+    for name in each(d.shown):
+        if name.domain == domain:
+            before = count_matches(rules, d, domain)
+            require(rules, d, key, EXCLUDE, name.value)
+            fitting += count_matches(rules, d, domain) < before
+    return fitting >= d.asides[domain].wants_shown or count_matches(rules, d, domain) == 0
 
 
 @rule
@@ -142,6 +174,8 @@ def _judge_domain(rules: Rules, d: Dialogue, domain: int) -> int:
         return WRONG_ROW_BOOKED
     if not details_right:
         return WRONG_ORDER if about.service else WRONG_DETAILS
+    if d.asides[domain].wants_shown and not _showed_enough(rules, d, domain):
+        return TOO_FEW_SHOWN
     return SUCCESS
 
 

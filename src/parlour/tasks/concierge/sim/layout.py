@@ -7,6 +7,7 @@ import numpy as np
 from parlour.compiled import Array, rule, view
 
 SHORTLIST = 5  # matches that an act's tag can point at; also where the state stops counting
+MOST_SHOWN = 10
 NOT_SEARCHED = -1
 NEVER, BARE, WITH_DOMAIN = range(3)  # how a user may say "the same ..."
 ANY_ORDER, EARLIER, JUST_BEFORE = range(3)  # where a link's source stands in the goal
@@ -16,6 +17,12 @@ def record(**fields: object) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
+MANNERS = record(
+    bounds="f8", negations="f8", alternatives="f8", indifference="f8", extremes="f8", lists="f8",
+    no_match="f8", asks_at_once="f8", asks_to_book="f8",
+    change_of_mind="f4", another="f4", start_over="f4",
+)  # fmt: skip
+
 DOMAIN = record(
     first_slot="i4", end_slot="i4",
     key="i4",  # the slot that names a row, or NO_SLOT
@@ -23,11 +30,14 @@ DOMAIN = record(
     service="?",  # has no table: an order is made from the search slots
     venue="?",  # its row must be named
     bookable="?", first_choice_fails="?",
+    variants="?",  # rows of one name are turned down together
+    manners=MANNERS,
     deepest_tag="i4",
     book="f8", refuse="f8",
     constraint_sets="i4",  # a distribution over lists of slots
     # positions in the state
     booked_at="i4", count_at="i4", focus_at="i4", offer_at="i4", refused_at="i4", to_book_at="i4",
+    asked_at="i4",
 )  # fmt: skip
 
 SLOT = record(
@@ -35,6 +45,8 @@ SLOT = record(
     search="i4",  # INFORM (equal), AT_LEAST, AT_MOST or NOT_SEARCHED
     detail="?",  # part of a booking
     column="?",
+    ordered="?",  # of numbers, times or dates
+    members="i4",  # the slot itself or, if its cells are lists, a record that indexes their items
     empty_matches="?", overnight="?",
     together="?",  # drawn from the same row as the domain's other such slots
     same="i1",
@@ -63,13 +75,13 @@ LINK = record(
 
 ATOM = record(intent="i4", domain="i4", tag="i4", position="i4", containing="i4")
 
-SUMMARY = record(orders="i4", terminated_at="i4", room="i4", row_references="?")
+SUMMARY = record(orders="i4", terminated_at="i4", room="i4", row_references="?", has_manners="?")
 
 
 class Rules(NamedTuple):
     summary: Array  # one SUMMARY
     domains: Array
-    slots: Array
+    slots: Array  # and after them the records of lists' items
     # the database
     cells: Array  # every column's values, in file order
     order: Array  # every column's rows, sorted by value

@@ -39,5 +39,7 @@ def write_state(rules: Rules, d: Dialogue, state: Array) -> None:
             positions, flags = rules.slots[slot], d.flags[slot]
             _set(state, positions.filled_at, flags.filled)
             _set(state, positions.open_at, flags.open)
+            if flags.open:
+                _set(state, about.asked_at, True)
             _set(state, positions.told_at, flags.told)
             _set(state, positions.repeated_at, flags.repeated)

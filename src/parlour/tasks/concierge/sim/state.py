@@ -7,7 +7,7 @@ import numpy as np
 from parlour.compiled import Array, Record, rule, view
 
 from .acts import ACT, GENERAL, NO_SLOT, NOWHERE, clear
-from .layout import SHORTLIST, Rules, record
+from .layout import MOST_SHOWN, SHORTLIST, Rules, record
 
 HABITS = record(
     noise="f4", change_of_mind="f4", another="f4", start_over="f4", interrupts="f4", variety="f4",
@@ -65,6 +65,19 @@ VALUES = record(
     answer="i8",  # judge
 )  # fmt: skip
 
+# What goals have only in worlds whose users have manners. All zeros mean none of it.
+NUANCE = record(
+    relation="i8",  # per slot: how a row must stand to `want`, if not as the slot is searched
+    other="i8",  # a value that would do as well
+)  # fmt: skip
+
+ASIDE = record(
+    wants_shown="i2", asks_at_once="?", asks_to_book="?",  # per domain. goal
+    asked_to_see="?",  # user
+    order="i2", order_slot="i2", to_show="i2",  # tracker: LOWEST, HIGHEST or 0
+    is_showing="?",  # judge
+)  # fmt: skip
+
 
 class Dialogue(NamedTuple):
     """One dialogue or, with a leading axis on all but the two sets of rows, a batch of them."""
@@ -73,6 +86,8 @@ class Dialogue(NamedTuple):
     topics: Array
     flags: Array
     values: Array
+    nuances: Array
+    asides: Array
     # lists of acts
     agenda: Array  # what the user has yet to say, top last
     said: Array  # the user's turn
@@ -81,6 +96,7 @@ class Dialogue(NamedTuple):
     belief: Array  # the tracker's constraints
     plan: Array  # what the rule expert would like to say
     rejected: Array  # the venues that the user turned down
+    shown: Array  # the names given when the user asked to see several
     # sets of rows, overwritten by each search
     matches: Array
     marked: Array
@@ -99,13 +115,17 @@ def allocate(rules: Rules, count: int, room: int) -> Dialogue:
         topics=np.zeros((count, domains), TOPIC),
         flags=np.zeros((count, slots), FLAGS),
         values=np.zeros((count, slots), VALUES),
-        agenda=acts(2 * slots + 5 * domains + 1),  # the user stacks each item once at most
+        nuances=np.zeros((count, slots), NUANCE),
+        asides=np.zeros((count, domains), ASIDE),
+        # The user stacks each item once at most.
+        agenda=acts(2 * slots + (5 + 2 * rules.summary["has_manners"][0]) * domains + 1),
         said=acts(room),
         heard=acts(room),
         reply=acts(room),
         belief=acts(slots + 2 * room),
         plan=acts(room),
         rejected=acts(room),
+        shown=acts(MOST_SHOWN * domains),
         matches=np.zeros(words, np.uint64),
         marked=np.zeros(words, np.uint64),
     )
@@ -118,6 +138,8 @@ def one_of(batch: Dialogue, i: int) -> Dialogue:
         batch.topics[i],
         batch.flags[i],
         batch.values[i],
+        batch.nuances[i],
+        batch.asides[i],
         batch.agenda[i],
         batch.said[i],
         batch.heard[i],
@@ -125,6 +147,7 @@ def one_of(batch: Dialogue, i: int) -> Dialogue:
         batch.belief[i],
         batch.plan[i],
         batch.rejected[i],
+        batch.shown[i],
         batch.matches,
         batch.marked,
     )
@@ -143,7 +166,9 @@ def wipe(rules: Rules, d: Dialogue) -> None:
     zero(d.topics)
     zero(d.flags)
     zero(d.values)
-    for acts in (d.agenda, d.said, d.heard, d.reply, d.belief, d.rejected):
+    zero(d.asides)
+    zero(d.nuances)
+    for acts in (d.agenda, d.said, d.heard, d.reply, d.belief, d.rejected, d.shown):
         clear(acts)
     now = d.now
     now.turns = now.user_turns = now.acts = now.goal_size = now.pushed = now.stalled = (

@@ -1,6 +1,6 @@
 """The agent's memory: constraints, open requests, booking details and the row on offer."""
 
-from parlour.compiled import Record, rule
+from parlour.compiled import Record, long_rule, rule
 
 from .acts import (
     ANOTHER,
@@ -12,17 +12,21 @@ from .acts import (
     NO_SLOT,
     NONE,
     NOWHERE,
+    NUMBER,
+    NUMBER_SCALE,
     REF,
     REQUEST,
     RESTART,
     SAME,
     SAME_AS,
+    SHOW,
     VENUE_OF,
     add,
     each,
     is_definite,
     is_full,
     is_kind,
+    is_order,
     is_statement,
     remove_at,
     size,
@@ -31,6 +35,7 @@ from .database import (
     cell,
     count_matches,
     drop_row,
+    extreme_match,
     is_match,
     keep_marked,
     mark,
@@ -39,7 +44,7 @@ from .database import (
     require,
     select_all,
 )
-from .layout import SHORTLIST, Rules, slots_of
+from .layout import MOST_SHOWN, SHORTLIST, Rules, slots_of
 from .state import Dialogue
 
 # In the belief, INFORM entries of one slot are alternatives, and ANOTHER holds a row turned down.
@@ -75,12 +80,18 @@ def _hear(rules: Rules, d: Dialogue, act: Record) -> None:
     d.now.focus, topic.mentioned = domain, True
     if act.intent == ANOTHER and topic.count > 0 and not rules.domains[domain].service:
         _believe(d, ANOTHER, domain, NO_SLOT, topic.shortlist[0])
+    elif act.intent == SHOW and act.value > NUMBER:
+        d.asides[domain].to_show = min(MOST_SHOWN, (act.value - NUMBER) // NUMBER_SCALE)
+        topic.on_offer = False
     elif slot < 0:
         topic.to_book |= act.intent == REQUEST and slot == REF and rules.domains[domain].bookable
     elif act.intent == REQUEST:
         d.flags[slot].open = d.flags[slot].queried = True
     elif act.intent == CLEAR:
         _forget_slot(d, domain, slot)
+    elif is_order(act.intent) and rules.slots[slot].column:
+        d.asides[domain].order, d.asides[domain].order_slot = act.intent, slot
+        topic.changed, d.flags[slot].told = True, False
     elif act.intent <= EXCLUDE:
         value = _resolve(rules, d, slot, act.value)
         if value != NONE:
@@ -165,6 +176,8 @@ def _forget_slot(d: Dialogue, domain: int, slot: int) -> None:
             if d.belief[place].slot == slot and d.belief[place].domain == domain:
                 remove_at(d.belief, place)
                 d.topics[domain].changed = True
+    if d.asides[domain].order and d.asides[domain].order_slot == slot:
+        d.asides[domain].order, d.topics[domain].changed = 0, True
     if slot != NO_SLOT:
         d.flags[slot].filled = False
         d.values[slot].heard = NONE
@@ -181,15 +194,18 @@ def _start_over(rules: Rules, d: Dialogue, domain: int) -> None:
     topic.offered_name, topic.changed = NONE, True
 
 
-@rule
-def _search(rules: Rules, d: Dialogue, domain: int) -> None:
+@long_rule
+def find_matches(rules: Rules, d: Dialogue, domain: int) -> None:
     select_all(rules, d, domain)
+    about = rules.domains[domain]
     for place in range(1, size(d.belief) + 1):
         held = d.belief[place]
         if held.domain != domain:
             continue
         slot = held.slot
-        if held.intent == ANOTHER:
+        if held.intent == ANOTHER and about.variants and not d.flags[about.key].filled:
+            require(rules, d, about.key, EXCLUDE, cell(rules, about.key, held.value))
+        elif held.intent == ANOTHER:
             drop_row(d, held.value)
         elif held.intent != INFORM:
             require(rules, d, slot, held.intent, held.value)
@@ -199,16 +215,34 @@ def _search(rules: Rules, d: Dialogue, domain: int) -> None:
                     mark(rules, d, slot, INFORM, other.value)
             keep_marked(rules, d, slot)
 
-    topic = d.topics[domain]
+
+@rule
+def next_match(rules: Rules, d: Dialogue, domain: int, row: int) -> int:
+    """In the order that the user asked for, or else the file's. It may drop the row before."""
+    aside = d.asides[domain]
+    if not aside.order:
+        return match_after(rules, d, domain, row)
+    if row != NOWHERE:
+        drop_row(d, row)
+    return extreme_match(rules, d, aside.order_slot, aside.order)
+
+
+@rule
+def _search(rules: Rules, d: Dialogue, domain: int) -> None:
+    find_matches(rules, d, domain)
+    topic, aside = d.topics[domain], d.asides[domain]
     topic.count = count_matches(rules, d, domain)
     # Once the agent has spoken of a row, that row stays first for as long as it matches.
     spoken_of = topic.shortlist[0]
     kept = topic.pinned and is_match(d, spoken_of)
+    if kept and aside.order:
+        best = next_match(rules, d, domain, NOWHERE)
+        kept = cell(rules, aside.order_slot, spoken_of) == cell(rules, aside.order_slot, best)
     if kept:
         drop_row(d, spoken_of)
     row = NOWHERE
     for place in range(int(kept), min(topic.count, SHORTLIST)):
-        row = match_after(rules, d, domain, row)
+        row = next_match(rules, d, domain, row)
         topic.shortlist[place] = row
     if not kept:
         _withdraw_offer(rules, d, domain, spoken_of, topic.shortlist[0] if topic.count else NOWHERE)
@@ -252,7 +286,7 @@ def hear_agent(rules: Rules, d: Dialogue) -> None:
 def _offer(rules: Rules, d: Dialogue, domain: int, name: int) -> None:
     """Move the named row to the front of the shortlist, where answers come from."""
     topic = d.topics[domain]
-    topic.offered_name = name
+    topic.offered_name, d.asides[domain].to_show = name, 0
     for place in range(min(topic.count, SHORTLIST)):
         row = topic.shortlist[place]
         if cell(rules, rules.domains[domain].key, row) == name:

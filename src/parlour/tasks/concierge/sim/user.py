@@ -23,6 +23,7 @@ from .acts import (
     REQUEST,
     RESTART,
     SELECT,
+    SHOW,
     VENUE_OF,
     each,
     is_booking,
@@ -44,7 +45,7 @@ from .agenda import (
 )
 from .chance import below, happens
 from .database import satisfies
-from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS
+from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS, wanted_relation
 from .layout import NOT_SEARCHED, Rules, slots_of
 from .state import Dialogue, goal_domain
 
@@ -113,7 +114,7 @@ def _bears_refusals(rules: Rules, d: Dialogue) -> bool:
             no_offer |= act.intent == NO_OFFER or (act.slot == CHOICE and act.value == NUMBER)
             no_book |= act.intent == NO_BOOK
             echoes = (act.intent == NO_OFFER or act.intent == NO_BOOK) and act.slot >= 0
-            if echoes and is_definite(act.value) and act.value != wish(d, domain, act.slot):
+            if echoes and _is_misheard(d, act):
                 push(d, INFORM, domain, act.slot)
                 misheard = True
         if misheard:
@@ -134,6 +135,12 @@ def _bears_refusals(rules: Rules, d: Dialogue) -> bool:
 
 
 @rule
+def _is_misheard(d: Dialogue, echo: Record) -> bool:
+    is_wanted = echo.value == wish(d, echo.domain, echo.slot)
+    return is_definite(echo.value) and not is_wanted and echo.value != d.nuances[echo.slot].other
+
+
+@rule
 def _has_requests(rules: Rules, d: Dialogue, domain: int) -> bool:
     found = False
     for slot in slots_of(rules, domain):
@@ -148,7 +155,10 @@ def _contradicts(rules: Rules, d: Dialogue, domain: int, slot: int, value: int) 
         return value != wanted and value != d.topics[wanted - VENUE_OF].known_name
     if rules.domains[domain].service:
         return wanted != NONE and value != wanted
-    return wanted != NONE and not satisfies(rules, slot, value, wanted)
+    other = d.nuances[slot].other
+    if not is_definite(wanted) or (other != NONE and satisfies(rules, slot, value, INFORM, other)):
+        return False
+    return not satisfies(rules, slot, value, wanted_relation(rules, d, slot), wanted)
 
 
 @rule
@@ -188,6 +198,8 @@ def _answer_questions(rules: Rules, d: Dialogue) -> None:
             if not topic.said_any and topic.known_name == NONE:
                 topic.said_any = True
                 push(d, INFORM, domain, CHOICE)
+        elif act.intent == SELECT and d.asides[domain].asked_to_see:
+            continue  # the list that it asked for is no question
         elif (act.intent == REQUEST or act.intent == SELECT) and slot >= 0:
             about = rules.slots[slot]
             if about.detail and not topic.wants_booking:
@@ -276,6 +288,10 @@ def _interrupts(rules: Rules, d: Dialogue, domain: int) -> bool:
 
 @rule
 def _push_next_step(rules: Rules, d: Dialogue, domain: int, books: bool) -> None:
+    if books and d.asides[domain].asks_to_book:
+        d.asides[domain].asks_to_book, d.now.stalled = False, 0
+        push(d, REQUEST, domain, REF)
+        return
     for slot in slots_of(rules, domain):
         flags = d.flags[slot]
         if books and rules.slots[slot].detail:
@@ -286,8 +302,8 @@ def _push_next_step(rules: Rules, d: Dialogue, domain: int, books: bool) -> None
 
 @rule
 def _changes_course(rules: Rules, d: Dialogue, domain: int) -> bool:
-    """Having said all its constraints, start over, think again or ask for another."""
-    topic = d.topics[domain]
+    """Having said all its constraints, start over, think again, or ask for others."""
+    topic, aside = d.topics[domain], d.asides[domain]
     thinks_again = topic.on_first and topic.detour == SECOND_THOUGHTS
     if thinks_again:
         topic.on_first = False
@@ -303,6 +319,9 @@ def _changes_course(rules: Rules, d: Dialogue, domain: int) -> bool:
     elif topic.picky and not topic.on_first and topic.known_name != NONE:
         topic.picky = False
         _turn_down(rules, d, domain)
+    elif aside.wants_shown and not aside.asked_to_see:
+        aside.asked_to_see = True
+        push(d, SHOW, domain, CHOICE)
     else:
         return False
     d.now.stalled = 0

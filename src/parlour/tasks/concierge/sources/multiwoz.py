@@ -17,6 +17,7 @@ from parlour.corpora.multiwoz import MultiWoz
 from parlour.corpora.records import SYSTEM, Dialogue
 from parlour.errors import InputError
 
+from ..text.utterances import UTTERANCES, write_utterances
 from ..world.spec import Spec
 from ..world.tables import write_table
 from ..world.vocabulary import commonest, delexicalise, derive_system_acts
@@ -37,6 +38,7 @@ OPENERS = {
     "attraction": "places to go",
     "police": "help",
 }
+_WITH_UTTERANCES = f'format = 2\nutterances = "{UTTERANCES}"  # what understanding learns from'
 
 
 def import_multiwoz(sources: list[Path], folder: Path) -> None:
@@ -69,6 +71,8 @@ def import_multiwoz(sources: list[Path], folder: Path) -> None:
         if lines:
             (folder / f"{name}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
             document["vocabulary"][name] = f"{name}.txt"
+    if write_utterances(folder / UTTERANCES, seen):
+        document = tomlkit.parse(tomlkit.dumps(document).replace("format = 1", _WITH_UTTERANCES))
     (folder / SPEC_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
 
 

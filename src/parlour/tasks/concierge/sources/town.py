@@ -32,10 +32,10 @@ def write_town(folder: Path) -> None:
     (folder / SPEC_FILE).write_bytes((files(__package__) / "town.toml").read_bytes())
 
 
-def open_world(folder: Path | None) -> World:
+def open_world(folder: Path | None, most_rows: int | None = None) -> World:
     """The world in this folder or, given none, the town."""
     if folder is not None:
-        return World.open(folder)
+        return World(folder, most_rows)
     scratch = TemporaryDirectory(prefix="parlour-town-")
     write_town(Path(scratch.name))
     world = World.open(scratch.name)

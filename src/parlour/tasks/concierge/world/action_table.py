@@ -59,7 +59,7 @@ def _rows_read(rules: Rules, atom: Atom, number: int, domain: int) -> int:
     slot = rules.atom_slot[number, domain]
     if atom.intent in (acts.REQUEST, acts.NO_OFFER, acts.NO_BOOK):
         return 0
-    if slot >= 0 and rules.slots["column"][slot]:
+    if slot == acts.EVERY or (slot >= 0 and rules.slots["column"][slot]):
         return atom.tag
     return int(atom.intent in (acts.BOOK, acts.OFFER_BOOKED))
 

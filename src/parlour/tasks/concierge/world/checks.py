@@ -59,6 +59,10 @@ def _domain(place: str, domain: Domain) -> Iterator[str]:
         yield from _known(f"{place}.needs", split_names(need), "search slot", domain.searched)
     if domain.venue and not domain.key:
         yield f"{place}: a venue needs a `key`, the slot that names it"
+    if domain.key and domain.key in domain.slots and domain.slots[domain.key].separator:
+        yield f"{place}: the key names one row, so it has no `separator`"
+    if domain.variants and not domain.key:
+        yield f"{place}: `variants` needs a `key`"
     if domain.book and not domain.details:
         yield f"{place}.book: no slot has `booking = true`"
     if domain.details and not domain.table:
@@ -73,7 +77,9 @@ def _domain(place: str, domain: Domain) -> Iterator[str]:
 
 def _slot(slot: Slot, domain: Domain) -> Iterator[str]:
     if slot.search in ("at least", "at most") and slot.kind == "text":
-        yield f'search = "{slot.search}" needs kind = "number" or "time"'
+        yield f'search = "{slot.search}" needs kind = "number", "time" or "date"'
+    if slot.separator and (slot.kind != "text" or slot.booking or not domain.table):
+        yield "`separator` is only for a table's columns of text"
     if slot.booking and (slot.search or slot.request):
         yield "a booking detail is neither searched nor requested"
     if slot.values and not any(slot.values.values()):

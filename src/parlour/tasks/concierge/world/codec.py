@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -28,6 +27,7 @@ Coded = tuple[int, int, int, int, int]  # the fields of `acts.ACT`
 _DONT_CARE = {"dontcare", "dont care", "don't care", "do n't care"}
 _UNSAID = {"", "not mentioned"}
 _THE_SAME = re.compile(r"(?:in |on |at )?(?:the )?same\b.*?(?: as the (.+))?")
+_SPELT = {acts.ANY: "dontcare", acts.UNKNOWN: "unknown", acts.STRANGE: "something else"}
 _COUNT = Slot(kind="number", aliases={"zero": "0", "one": "1"})
 
 
@@ -48,7 +48,10 @@ class Codec:
             if intent is None or domain is None or domain == acts.BOOKING:
                 continue
             slot = NO_SLOT if intent == acts.CANCEL else self.schema.find_slot(domain, slot_label)
-            if slot is not None:
+            if intent == acts.SHOW and domain >= 0:
+                count = self.lexicon.encode(_COUNT, text)
+                coded += [(count, intent, domain, acts.CHOICE, NOWHERE)] * (count > acts.NUMBER)
+            elif slot is not None and slot != acts.EVERY:
                 has_value = slot >= 0 and intent <= acts.EXCLUDE
                 value = self.constraint(self.schema.fields[slot], text) if has_value else NONE
                 coded.append((value, intent, domain, slot, NOWHERE))
@@ -64,7 +67,7 @@ class Codec:
                 continue
             domain = focus if domain == acts.BOOKING else domain
             slot = self.schema.find_slot(domain, act[2])
-            if slot is None or domain == acts.GENERAL:
+            if slot in (None, acts.EVERY) or domain == acts.GENERAL:
                 slot = NO_SLOT
             value = NONE if intent == acts.REQUEST else self._statement(domain, slot, act[3])
             coded.append((value, intent, domain, slot, self.world.atom_numbers.get(name, NOWHERE)))
@@ -121,7 +124,10 @@ class Codec:
 
     def decode(self, turn: Array) -> list[Act]:
         """Spell a list of acts of either side."""
-        return [self._spell(*act) for act in listed_acts(turn).tolist()]
+        return self.spell(listed_acts(turn).tolist())
+
+    def spell(self, turn: Sequence[Coded]) -> list[Act]:
+        return [self._spell(*act) for act in turn]
 
     def _spell(self, value: int, intent: int, domain: int, slot: int, atom: int) -> Act:
         slot_label = self.schema.slot_label(slot)
@@ -140,8 +146,8 @@ class Codec:
             return "any" if value == acts.ANY else self.lexicon.decode(_COUNT, value)
         if slot == acts.REF:
             return self._reference_text(value)
-        if value in (acts.ANY, acts.UNKNOWN):
-            return "dontcare" if value == acts.ANY else "unknown"
+        if value in _SPELT:
+            return _SPELT[value]
         spec = self.schema.fields[slot].spec
         if value == acts.SAME:
             return spec.same if "{}" not in spec.same else "the same"
@@ -161,16 +167,8 @@ class Codec:
         return text
 
     def _cell_text(self, slot: int, value: int) -> str | None:
-        rules, field = self.world.rules, self.schema.fields[slot]
-        about = rules.slots[slot]
-        if not about["column"]:
-            return None
-        levels = rules.levels[about["first_level"] : about["end_level"] + 1]
-        level = levels[bisect_left(levels["value"], value)]
-        if level["value"] != value:
-            return None
-        row = rules.order[about["first_cell"] + level["start"]]
-        return self.world.tables[field.domain].columns[field.name][row]
+        column = self.world.coded_columns.get(slot)
+        return column.spelling(value) if column else None
 
 
 def _as_strings(turn: Sequence[Sequence[object]]) -> list[Act]:

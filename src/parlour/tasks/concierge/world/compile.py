@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from parlour.compiled import Array
+from parlour.corpora.tables import Table
 
 from ..sim import acts, layout
 from ..sim.acts import NO_SLOT, NOWHERE
-from .index import build_index, words_for
+from .index import Index, words_for
 from .lexicon import Lexicon
 from .positions import Positions, lay_out
 from .schema import Field, Schema
-from .spec import Link, Spec, split_names
-from .tables import Table
+from .spec import Link, Manners, Spec, split_names
 from .vocabulary import MOST_ATOMS, Atom
 
 _SEARCH = {
@@ -53,8 +53,10 @@ class Compiler:
     ) -> tuple[layout.Rules, Positions]:
         """The rules come without an action table; `action_table.with_actions` adds one."""
         spec, schema = self.spec, self.schema
-        slots = np.zeros(len(schema.fields), layout.SLOT)
-        index = build_index(schema, tables, self.lexicon, slots)
+        lists = sum(bool(field.spec.separator) for field in schema.fields)
+        slots = np.zeros(len(schema.fields) + lists, layout.SLOT)
+        slots["members"] = np.arange(len(slots))
+        self.index = index = Index(schema, tables, self.lexicon, slots)
         for field in schema.fields:
             self._slot(slots[field.number], field)
         domains = np.zeros(len(schema.domains), layout.DOMAIN)
@@ -66,8 +68,12 @@ class Compiler:
         counted = list(tables) if names is None else [schema.domain_names.index(n) for n in names]
         positions = lay_out(schema, user_acts, atoms, counted, domains, slots)
         orders = self._sets(spec.orders, {name: n for n, name in enumerate(schema.domain_names)})
-        room = max(MOST_ATOMS, 2 + max(map(len, schema.slots)))
-        summary = (orders, positions.terminated, room, spec.references == "row")
+        has_manners = any(domain.users != Manners() for domain in schema.domains)
+        widest = max(map(len, schema.slots))
+        room = max(MOST_ATOMS, 2 + widest)
+        if has_manners or spec.vocabulary.shorthand:  # a slot or an action may stand for more acts
+            room += widest + layout.MOST_SHOWN
+        summary = (orders, positions.terminated, room, spec.references == "row", has_manners)
         atom_records, atom_slot, atom_of = self._atoms(atoms, positions.first_system_act)
         return layout.Rules(
             summary=np.array([summary], layout.SUMMARY),
@@ -120,6 +126,7 @@ class Compiler:
             search=_SEARCH[slot.search],
             detail=slot.booking,
             column=bool(domain.table) and not slot.booking,
+            ordered=slot.kind != "text",
             empty_matches=slot.empty_matches,
             overnight=bool(slot.after),
             together=field.name in domain.together,
@@ -143,6 +150,8 @@ class Compiler:
             words=words_for(rows),
             service=not domain.table,
             venue=domain.venue,
+            variants=domain.variants,
+            manners=tuple(getattr(domain.users, name) for name in layout.MANNERS.fields or ()),
             bookable=bool(domain.details),
             first_choice_fails=domain.first_choice_fails,
             book=domain.book,
@@ -171,7 +180,8 @@ class Compiler:
             if atom.tag == 1 and slot is not None:
                 heard_at[atom.intent, atom.domain, slot] = position
         # To the policy, any change to a constraint looks like an Inform.
-        for intent in (acts.AT_LEAST, acts.AT_MOST, acts.EXCLUDE, acts.CLEAR):
+        changes = (acts.AT_LEAST, acts.AT_MOST, acts.EXCLUDE, acts.CLEAR)
+        for intent in (*changes, acts.LOWEST, acts.HIGHEST, acts.SHOW):
             heard_at[intent] = heard_at[acts.INFORM]
         return heard_at
 

@@ -1,13 +1,17 @@
 """Goals as ConvLab-2 writes them, to and from one dialogue's arrays."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from parlour.errors import InputError, unknown
 
 from ..sim.acts import KIND, NO_SLOT, NONE, VENUE_OF
 from ..sim.goals import FAILS
+from ..sim.layout import MOST_SHOWN
 from ..sim.state import Dialogue
 from .codec import Codec
+from .schema import INTENT_NAMES
 
 
 class DomainGoal(BaseModel):
@@ -16,6 +20,9 @@ class DomainGoal(BaseModel):
     info: dict[str, str] = {}
     reqt: list[str] = []
     book: dict[str, str] = {}
+    relations: dict[str, Literal["AtLeast", "AtMost", "Exclude", "Lowest", "Highest"]] = {}
+    alternatives: dict[str, str] = {}
+    show: int = Field(default=0, ge=0, le=MOST_SHOWN)
     # First choices, which the judge has no use for.
     fail_info: dict[str, str] = {}
     first_info: dict[str, str] = {}
@@ -32,12 +39,16 @@ def read_goal(codec: Codec, batch: Dialogue, i: int) -> Goal:
     schema, topics = codec.schema, batch.topics[i]
     domains = {}
     for domain in topics["goal"][: batch.now["goal_size"][i]]:
-        topic, parts = topics[domain], {"info": {}, "book": {}}  # type: ignore[var-annotated]
+        topic = topics[domain]
+        parts: dict[str, Any] = {"info": {}, "book": {}, "relations": {}, "alternatives": {}}
         for name, slot in schema.slots[domain].items():
             want = int(batch.values["want"][i, slot])
             if want != NONE and want // KIND != VENUE_OF // KIND:
                 part = "book" if schema.fields[slot].spec.booking else "info"
                 parts[part][name] = codec.text(slot, want)
+                relation, other = batch.nuances[i, slot].tolist()
+                parts["relations"] |= {name: INTENT_NAMES[relation]} if relation else {}
+                parts["alternatives"] |= {name: codec.text(slot, other)} if other else {}
         first_choice = "fail_info" if topic["detour"] == FAILS else "first_info"
         for name, final, which in ((first_choice, "info", "first"), ("fail_book", "book", "full")):
             if (slot := int(topic[f"{which}_slot"])) != NO_SLOT:
@@ -45,7 +56,9 @@ def read_goal(codec: Codec, batch: Dialogue, i: int) -> Goal:
                 parts[name] = parts[final] | {schema.fields[slot].name: first}
         requested = batch.flags["requested"][i]
         reqt = [name for name, slot in schema.slots[domain].items() if requested[slot]]
-        domains[schema.domain_names[domain]] = DomainGoal(reqt=reqt, **parts)
+        domains[schema.domain_names[domain]] = DomainGoal(
+            reqt=reqt, show=batch.asides["wants_shown"][i, domain], **parts
+        )
     return Goal(domain_order=list(domains), domains=domains)
 
 
@@ -63,6 +76,7 @@ def write_goal(codec: Codec, batch: Dialogue, i: int, goal: Goal) -> None:
             (wanted.info, about.columns or about.searched),
             (wanted.reqt, found if about.table else about.requested),
             (wanted.book, about.details),
+            ([*wanted.relations, *wanted.alternatives], [*wanted.info] if about.table else []),
         )
         for named, known in allowed:
             if strange := [slot for slot in named if slot not in known]:
@@ -75,4 +89,9 @@ def write_goal(codec: Codec, batch: Dialogue, i: int, goal: Goal) -> None:
         for slot, text in (wanted.info | wanted.book).items():
             field = schema.fields[slots[slot]]
             batch.values["want"][i, field.number] = codec.constraint(field, text)
+        for slot, relation in wanted.relations.items():
+            batch.nuances["relation"][i, slots[slot]] = schema.find_intent(relation)
+        for slot, text in wanted.alternatives.items():
+            batch.nuances["other"][i, slots[slot]] = codec.literal(schema.fields[slots[slot]], text)
+        batch.asides["wants_shown"][i, domain] = wanted.show if about.key else 0
     batch.now["goal_size"][i] = len(order)

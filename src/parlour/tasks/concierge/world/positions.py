@@ -82,4 +82,6 @@ def lay_out(
     per_domain("refused_at", "refused", bookable)
     per_domain("focus_at", "current", every)
     per_domain("offer_at", "on offer", [d for d in tables if schema.domains[d].key])
+    if any(atom.slot_label == "*" for atom in system_acts):
+        per_domain("asked_at", "some open request", tables)
     return Positions(names, paper_size, heard, first_system_act, terminated)

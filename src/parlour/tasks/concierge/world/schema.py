@@ -15,6 +15,9 @@ INTENT_NAMES = {
     acts.CLEAR: "Clear",
     acts.ANOTHER: "Another",
     acts.RESTART: "Restart",
+    acts.LOWEST: "Lowest",
+    acts.HIGHEST: "Highest",
+    acts.SHOW: "Show",
     acts.RECOMMEND: "Recommend",
     acts.OFFER_BOOK: "OfferBook",
     acts.BOOK: "Book",
@@ -30,7 +33,7 @@ INTENT_NAMES = {
 }
 _INTENTS = {name.casefold(): intent for intent, name in INTENT_NAMES.items()}
 _SPECIAL_DOMAINS = {acts.GENERAL: "general", acts.BOOKING: "Booking"}
-_SPECIAL_SLOTS = {acts.NO_SLOT: "none", acts.CHOICE: "Choice", acts.REF: "Ref"}
+_SPECIAL_SLOTS = {acts.NO_SLOT: "none", acts.CHOICE: "Choice", acts.REF: "Ref", acts.EVERY: "*"}
 NOT_BOOK = "NotBook"  # CANCEL is spelt as an Inform of this slot
 
 
@@ -57,11 +60,13 @@ class Schema:
                 self.slots[domain][name] = self.by_path[f"{domain_name}.{name}"] = len(self.fields)
                 self.fields.append(Field(len(self.fields), domain, name, slot))
 
-        # An act may use a name or an act name, in any case; act names win.
-        self._domains = {fold(name): number for number, name in enumerate(self.domain_names)}
+        # An act may use words, a name or an act name, in any case; act names win.
+        self._domains = {fold(domain.words): number for number, domain in enumerate(self.domains)}
+        self._domains |= {fold(name): number for number, name in enumerate(self.domain_names)}
         self._domains |= {fold(self.domain_label(d)): d for d in range(-2, len(self.domains))}
         self._slots = {(f.domain, fold(f.name)): f.number for f in self.fields}
         self._slots |= {(f.domain, fold(f.spec.act)): f.number for f in self.fields}
+        self._slots = {(f.domain, fold(f.spec.words)): f.number for f in self.fields} | self._slots
         for domain in range(-2, len(self.domains)):
             self._slots |= {(domain, fold(label)): slot for slot, label in _SPECIAL_SLOTS.items()}
 

@@ -1,6 +1,8 @@
 """The schema of `world.toml`."""
 
 import re
+from collections import Counter
+from random import Random
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -12,8 +14,9 @@ from pydantic import (
     model_validator,
 )
 
-WORLD_FORMAT = 1
+WORLD_FORMAT = 2
 MOST_DOMAINS, MOST_SLOTS = 50, 2_000
+SAMPLED_SETS, BY_NAME = 2_000, 0.25
 
 
 def _evenly(values: Any) -> Any:
@@ -42,7 +45,11 @@ class Slot(Section):
     act: Label = ""
     words: str = ""
     phrase: str = ""
-    kind: Literal["text", "number", "time"] = "text"
+    kind: Literal["text", "number", "time", "date"] = "text"
+    unit: str = ""
+    separator: str = ""
+    strays: bool = False
+    synonyms: list[str] = []
     search: Literal["equal", "at least", "at most"] | None = None
     request: Chance = 0
     booking: bool = False
@@ -55,12 +62,33 @@ class Slot(Section):
     digits: int = Field(default=0, ge=0, le=15)
 
 
+class Manners(Section):
+    """How often a domain's users go beyond stating values."""
+
+    most_constraints: int = Field(default=0, ge=0, le=8)
+    bounds: Chance = 0
+    negations: Chance = 0
+    alternatives: Chance = 0
+    indifference: Chance = 0
+    extremes: Chance = 0
+    lists: Chance = 0
+    no_match: Chance = 0
+    asks_at_once: Chance = 0
+    asks_to_book: Chance = 0
+    change_of_mind: Chance = 0
+    another: Chance = 0
+    start_over: Chance = 0
+
+
 class Domain(Section):
     act: Label = ""
     words: str = ""
+    synonyms: list[str] = []
     table: FileName = ""
     key: str = ""
     venue: bool = False
+    variants: bool = False
+    users: Manners = Manners()
     needs: list[str] = []
     together: list[str] = []
     first_choice_fails: bool = True
@@ -72,12 +100,26 @@ class Domain(Section):
     @model_validator(mode="after")
     def _fill_in(self) -> "Domain":
         _name_parts(self.slots)
-        if not self.constraints:
+        if not self.constraints and self.users.most_constraints:
+            self.constraints, self.together = self._sampled_constraints(), self.searched
+        elif not self.constraints:
             searched = self.searched
             others = [name for name in searched if name != self.key]
             sets = [*searched, ", ".join(others)] if self.table else [", ".join(searched)]
             self.constraints = dict.fromkeys(sets, 1.0)
         return self
+
+    def _sampled_constraints(self) -> dict[str, float]:
+        """A name alone, or a few other slots, with something always left to ask for."""
+        rng, others = Random(0), [name for name in self.searched if name != self.key]
+        sets = Counter(
+            {self.key: round(BY_NAME * SAMPLED_SETS)} if self.key in self.searched else {}
+        )
+        for _ in range(SAMPLED_SETS if others else 0):
+            size = rng.randint(1, min(len(others), self.users.most_constraints))
+            if set(self.requested) - set(chosen := rng.sample(others, size)):
+                sets[", ".join(sorted(chosen))] += 1
+        return dict(sets)
 
     @property
     def searched(self) -> list[str]:
@@ -111,14 +153,16 @@ class Vocabulary(Section):
     user_acts: FileName = ""
     composites: FileName = ""
     counted: list[str] | None = None
+    shorthand: bool = False
     state: Literal["full", "paper"] = "full"
 
 
 class Spec(Section):
-    format: int = WORLD_FORMAT
+    format: int = 1
     name: str
     about: str = ""
     references: Literal["opaque", "row"] = "opaque"
+    utterances: FileName = ""
     vocabulary: Vocabulary = Vocabulary()
     orders: Weights = {}
     links: list[Link] = []
@@ -143,7 +187,8 @@ class Spec(Section):
     def files(self) -> list[str]:
         acts = self.vocabulary
         tables = [domain.table for domain in self.domains.values()]
-        return [f for f in [acts.system_acts, acts.user_acts, acts.composites, *tables] if f]
+        lists = [acts.system_acts, acts.user_acts, acts.composites, self.utterances]
+        return [file for file in [*lists, *tables] if file]
 
 
 def _name_parts(parts: dict[str, Slot] | dict[str, Domain]) -> None:

@@ -1,90 +1,87 @@
 """A world's tables: CSV files that people may have edited and saved in any way."""
 
 import csv
-import io
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from array import array
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
+from parlour.corpora.columns import Column, columns_of
+from parlour.corpora.grids import SEPARATORS, NotRows, Row, csv_rows
+from parlour.corpora.tables import HEADER_WITHIN, TOTALS, Table
 from parlour.errors import InputError
-from parlour.files import read_text
+from parlour.files import from_spreadsheet_text, read_bytes, spreadsheet_text
 
 MOST_ROWS = 5_000_000
-TOTALS = {"total", "totals", "grand total", "sum"}
-HEADER_WITHIN = 20  # lines; titles and notes may stand above it
 
 
-@dataclass(frozen=True)
-class Table:
-    path: Path
-    columns: dict[str, list[str]]
-    lines: list[int]
+def read_table(path: Path, names: list[str], escaped: bool, most_rows: int | None) -> Table:
+    """In an `escaped` file, an apostrophe guards each cell that would pass for a formula."""
+    rows, header = _below_header(path, names)
+    lines = array("i")
 
-    def __len__(self) -> int:
-        return len(self.lines)
+    def records() -> Iterator[list[str]]:
+        for line, cells in rows:
+            if not "".join(cells).strip():
+                continue
+            if len(cells) != len(header):
+                if "".join(cells[len(header) :]).strip() or any(header[len(cells) :]):
+                    counts = f"{len(cells)} cells under a header of {len(header)}"
+                    raise InputError(f"{path}, line {line}: {counts}")
+                cells += [""] * len(header)
+            if len(lines) == MOST_ROWS:
+                raise InputError(f"{path}: more than {MOST_ROWS:,} rows")
+            lines.append(line)
+            yield cells
 
-    def complain(self, row: int, column: str, cause: object) -> InputError:
-        return InputError(f"{self.path}, line {self.lines[row]}, column {column!r}: {cause}")
-
-
-def read_table(path: Path, names: list[str]) -> Table:
-    text = read_text(path)
-    try:
-        return _parse(path, text, names)
-    except csv.Error as error:
-        raise InputError(f"{path}: not a table: {error}") from None
-
-
-def _parse(path: Path, text: str, names: list[str]) -> Table:
-    delimiter, above, header = _find_header(path, text, names)
-    columns: dict[str, list[str]] = {name: [] for name in names}
-    places = [(columns[name], header.index(_plain(name))) for name in names]
-    lines: list[int] = []
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    for cells in islice(reader, above + 1, None):
-        if not "".join(cells).strip():
-            continue
-        if len(cells) != len(header):
-            if "".join(cells[len(header) :]).strip() or any(header[len(cells) :]):
-                counts = f"{len(cells)} cells under a header of {len(header)}"
-                raise InputError(f"{path}, line {reader.line_num}: {counts}")
-            cells += [""] * len(header)
-        if len(lines) == MOST_ROWS:
-            raise InputError(f"{path}: more than {MOST_ROWS:,} rows")
-        lines.append(reader.line_num)
-        for column, place in places:
-            column.append(cells[place].strip())
+    columns = columns_of(records(), [header.index(_plain(name)) for name in names])
     if not lines:
         raise InputError(f"{path}: the table has no rows")
-    last = [column[-1].casefold().rstrip(":") for column in columns.values()]
-    if "" in last and TOTALS.intersection(last):
+    last = [column[-1].casefold().rstrip(":") for column in columns]
+    if "" in last and TOTALS.intersection(last) and not escaped:
         raise InputError(f"{path}, line {lines[-1]}: this looks like a row of totals; remove it")
-    return Table(path, columns, lines)
+    if most_rows and len(lines) > most_rows:
+        kept = np.sort(np.random.default_rng(0).choice(len(lines), most_rows, replace=False))
+        columns, lines = [column.take(kept) for column in columns], array("i", np.take(lines, kept))
+    if escaped:
+        columns = [column.map(from_spreadsheet_text) for column in columns]
+    return Table(path.stem, str(path), dict(zip(names, columns, strict=True)), lines)
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return " ".join(from_spreadsheet_text(name).split()).casefold()
 
 
-def _find_header(path: Path, text: str, names: list[str]) -> tuple[str, int, list[str]]:
+def _below_header(path: Path, names: list[str]) -> tuple[Iterator[Row], list[str]]:
     """The header is the first row that, under some separator, holds every slot's name."""
-    missing = names
-    for delimiter in ",;\t|":
-        rows = csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter)
-        for above, cells in enumerate(islice(rows, HEADER_WITHIN)):
-            header = [_plain(cell) for cell in cells]
-            absent = [name for name in names if _plain(name) not in header]
-            if twice := [name for name in names if header.count(_plain(name)) > 1 and not absent]:
-                raise InputError(f"{path}: two columns are called {twice[0]!r}")
-            if not absent:
-                return delimiter, above, header
-            missing = min(missing, absent, key=len)
+    data, missing = read_bytes(path), names
+    for separator in SEPARATORS:
+        rows = csv_rows(data, separator, path)
+        with suppress(NotRows):
+            for _, cells in islice(rows, HEADER_WITHIN):
+                header = [_plain(cell) for cell in cells]
+                if not (absent := [name for name in names if _plain(name) not in header]):
+                    if twice := [name for name in names if header.count(_plain(name)) > 1]:
+                        raise InputError(f"{path}: two columns are called {twice[0]!r}")
+                    return rows, header
+                missing = min(missing, absent, key=len)
     raise InputError(f"{path}: no column for the slot {missing[0]!r} that world.toml declares")
 
 
 def write_table(path: Path, names: list[str], rows: Iterable[Mapping[str, object]]) -> None:
+    _write(path, names, ([row.get(name) for name in names] for row in rows))
+
+
+def write_escaped(path: Path, columns: dict[str, Column]) -> None:
+    cells = (column.map(spreadsheet_text) for column in columns.values())
+    _write(path, map(spreadsheet_text, columns), zip(*cells, strict=True))
+
+
+def _write(path: Path, names: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, names, extrasaction="ignore", lineterminator="\n")
-        writer.writeheader()
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(names)
         writer.writerows(rows)

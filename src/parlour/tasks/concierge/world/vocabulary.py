@@ -96,7 +96,7 @@ def commonest(turns: Iterable[Iterable[str]], known: Iterable[str]) -> list[tupl
     return sorted(sets, key=lambda names: (-counts[names], names))[:COMPOSITES]
 
 
-def derive_system_acts(domains: Iterable[Domain]) -> list[str]:
+def derive_system_acts(domains: Iterable[Domain], shorthand: bool = False) -> list[str]:
     names = {atom_name("general", kind, "none") for kind in ("bye", "greet", "reqmore", "welcome")}
     for domain in domains:
         said = [("Inform", slot.act) for slot in domain.slots.values() if not slot.booking]
@@ -104,6 +104,8 @@ def derive_system_acts(domains: Iterable[Domain]) -> list[str]:
         said += [("Request", slot) for slot in searched]
         if domain.table:
             said += [("Inform", "Choice")] + [("NoOffer", slot) for slot in ["none", *searched]]
+        if domain.table and shorthand:
+            said += [("Inform", "*"), ("NoOffer", "*")]
         if domain.key:
             said.append(("Recommend", domain.slots[domain.key].act))
         names |= {atom_name(domain.act, *act) for act in said}

@@ -1,5 +1,6 @@
 """A world, opened from its folder."""
 
+import hashlib
 import shutil
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 
 from parlour.compiled import Array
 from parlour.errors import InputError, unknown
-from parlour.files import read_toml
+from parlour.files import read_bytes, read_toml
 
 from ..batch import MOST_ACTS, Batch, Stage
 from ..sim import acts
@@ -30,36 +31,45 @@ from .vocabulary import COMPOSITES, Atom
 SPEC_FILE = "world.toml"
 
 
+def read_spec(folder: Path) -> Spec:
+    if not (folder / SPEC_FILE).is_file():
+        cause = f"it has no {SPEC_FILE}" if folder.exists() else "no such folder"
+        raise InputError(f"{folder} is not a world: {cause}")
+    spec = read_toml(folder / SPEC_FILE, Spec)
+    for problem in problems(spec):
+        raise InputError(f"{folder / SPEC_FILE}: {problem}")
+    return spec
+
+
 class World:
     """Tables, the goals that users bring to them, and the vocabularies that follow from both."""
 
-    def __init__(self, folder: Path) -> None:
-        if not (folder / SPEC_FILE).is_file():
-            cause = f"it has no {SPEC_FILE}" if folder.exists() else "no such folder"
-            raise InputError(f"{folder} is not a world: {cause}")
-        self.folder = folder
-        self.spec = spec = read_toml(folder / SPEC_FILE, Spec)
-        for problem in problems(spec):
-            raise InputError(f"{folder / SPEC_FILE}: {problem}")
+    def __init__(self, folder: Path, most_rows: int | None = None) -> None:
+        """Given `most_rows`, a longer table is cut down to a fixed sample of that many."""
+        self.folder, self.spec = folder, (spec := read_spec(folder))
         self.schema, self.lexicon = Schema(spec), Lexicon()
         domains = self.schema.domains
         self.tables = {
-            number: read_table(folder / domain.table, domain.columns)
+            number: read_table(folder / domain.table, domain.columns, spec.format > 1, most_rows)
             for number, domain in enumerate(domains)
             if domain.table
         }
         files = spec.vocabulary
-        self.atoms = self._vocabulary(files.system_acts, vocabulary.derive_system_acts(domains))
+        self.atoms = self._vocabulary(
+            files.system_acts, vocabulary.derive_system_acts(domains, files.shorthand)
+        )
         self.atom_numbers = {atom.name: number for number, atom in enumerate(self.atoms)}
         user_acts = self._vocabulary(files.user_acts, vocabulary.derive_user_acts(domains))
         try:
             compiler = Compiler(spec, self.schema, self.lexicon)
             rules, self.positions = compiler.compile(self.tables, user_acts, self.atoms)
+            self.coded_columns = compiler.index.columns
         except SpecProblem as problem:
             raise InputError(f"{folder / SPEC_FILE}: {problem}") from None
         for act in missing_acts(rules, self.schema):
             raise InputError(f"{folder / files.system_acts}: some goals need the act {act}; add it")
 
+        self.understanding: Any = None  # kept here by `text`, once it is first needed
         self._rules_without_actions = rules
         file = folder / files.composites
         self._listed = vocabulary.read_composites(file, self.atoms) if files.composites else []
@@ -148,6 +158,12 @@ class World:
         table = self.tables[self.schema.domain_names.index(domain)]
         return {name: column[number] for name, column in table.columns.items()}
 
+    def cell(self, domain: str, number: int, slot: str) -> str:
+        """The slot may be named as in an act. An empty cell is `unknown`, as acts have it."""
+        if (found := self._column(self.schema.domain_names.index(domain), slot)) is None:
+            raise InputError(f"{slot!r} is a booking detail, not a column")
+        return self.row(domain, number)[self.schema.fields[found].name] or "unknown"
+
     def describe(self, preset: str | None = None) -> dict[str, Any]:
         return {
             "name": self.spec.name,
@@ -166,6 +182,13 @@ class World:
                 for number, (name, domain) in enumerate(self.spec.domains.items())
             },
         }
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for file in [SPEC_FILE, *self.spec.files]:
+            digest.update(read_bytes(self.folder / file))
+        return digest.hexdigest()[:16]
 
     def copy_to(self, folder: Path) -> None:
         folder.mkdir()

@@ -1,0 +1,23 @@
+"""A user's own Python object, by the name that they give on the command line."""
+
+import importlib
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+from parlour.errors import InputError
+
+
+def load_object(name: str) -> Any:
+    """From module:name, with the module perhaps in the current folder, or from file.py:name."""
+    source, _, attribute = name.rpartition(":")
+    sys.path.append(str(Path(source).resolve().parent if source.endswith(".py") else Path.cwd()))
+    try:
+        is_file = source.endswith(".py")
+        names = runpy.run_path(source) if is_file else vars(importlib.import_module(source))
+    except Exception as error:
+        raise InputError(f"{name}: cannot be loaded as module:name: {error!r}") from None
+    if attribute not in names:
+        raise InputError(f"{name}: {source} has no {attribute!r}")
+    return names[attribute]

@@ -1,0 +1,48 @@
+"""What the API takes and gives."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+
+from parlour.tasks.concierge.batch import MOST_ACTS
+from parlour.tasks.concierge.text.understanding import MOST_CHARACTERS
+
+Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
+Name = Annotated[str, Field(max_length=200)]
+Act = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
+Decoder = Literal["greedy", "sample", "beam", "reranked-beam", "stochastic-beam"]
+
+
+class Opening(BaseModel):
+    run: Name | None = Field(default=None, description="The first that is served, if left out")
+    role: Literal["oracle", "questioner"] = Field(default="oracle", description="Yours, in a game")
+    photo: Base64Bytes | None = Field(default=None, description="To play the game on")
+
+
+class Turn(BaseModel):
+    text: Text | None = None
+    acts: Annotated[list[Act], Field(max_length=MOST_ACTS)] | None = None
+    pick: int | None = Field(
+        default=None, ge=0, description="In a game: your guess, or your object"
+    )
+    compare: bool = Field(default=False, description="In a chat: give each decoder's reply too")
+    request_id: Name | None = Field(default=None, description="A retry gets the first reply again")
+
+
+class Reply(BaseModel):
+    """Each kind of run adds keys of its own."""
+
+    model_config = ConfigDict(extra="allow")
+    text: str
+    acts: list[list[str]] = []
+    done: bool = False
+
+
+class Prediction(BaseModel):
+    run: Name | None = None
+    text: Text | None = Field(default=None, description="A sentence to parse, or a prompt")
+    file: Base64Bytes | None = Field(default=None, description="A photo or a recording")
+    decoder: Decoder | None = None
+
+
+Json = dict[str, Any]

@@ -1,0 +1,33 @@
+"""What `world new` can be told about tables."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Choices:
+    """For tables. A column is its name or, among several tables, TABLE.COLUMN."""
+
+    key: tuple[str, ...] = ()
+    """The column that names a row."""
+    noun: tuple[str, ...] = ()
+    """What a row is, such as wine; one for each table."""
+    search: tuple[str, ...] = ()
+    """The columns that users search by, besides the key."""
+    skip: tuple[str, ...] = ()
+    """Columns to leave out, which no user can then learn."""
+    as_text: tuple[str, ...] = ()
+    """Columns to keep as they are spelt, and not read as numbers, dates or lists."""
+    book: tuple[str, ...] = ()
+    """Take bookings with these details: people, day, date, time, nights, quantity, NAME=a,b,c."""
+    dates: Literal["day-first", "month-first"] | None = None
+    """How to read 01/02/2024."""
+    decimal: Literal["point", "comma"] | None = None
+    """How to read 1,234 and 1.234."""
+    header: int | None = None
+    """The line that has the columns' names; 0 if none has."""
+    utterances: tuple[Path, ...] = ()
+    """A corpus with labelled user turns about these tables, for understanding to learn from."""
+    like: Path | None = None
+    """A world with the same columns, whose world.toml is kept: for newer rows."""

@@ -1,0 +1,1 @@
+"""From a user's words to acts, and from acts to words, for any world."""
