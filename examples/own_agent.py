@@ -7,16 +7,15 @@ world = parlour.World.open("worlds/wines")
 
 
 class Agent:
-    """It knows only plain constraints, so the report shows it failing on the others."""
+    """It knows only plain values and books nothing, so the report shows where it fails."""
 
     def __init__(self):
         self.wanted = {}
 
     def act(self, turn):
-        self.wanted |= {
-            s: v for i, _, s, v in turn if i == "Inform" and s not in ("none", "Choice")
-        }
-        if not (rows := world.find(table, self.wanted)):
-            return [["NoOffer", table, "none", "none"]]
+        turn = [act for act in turn if act[2] not in ("none", "Choice", "Ref", "NotBook")]
+        self.wanted |= {slot: value for intent, _, slot, value in turn if intent == "Inform"}
+        rows = world.find(table, self.wanted)[:1]
         told = [about.key, *(slot for intent, _, slot, _ in turn if intent == "Request")]
-        return [["Inform", table, slot, world.cell(table, rows[0], slot)] for slot in told]
+        facts = [["Inform", table, s, world.cell(table, row, s)] for row in rows for s in told]
+        return facts or [["NoOffer", table, "none", "none"]]

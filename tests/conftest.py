@@ -7,6 +7,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported; subprocesses 
 
 import pytest
 import torch
+from helpers import cellar_rows, write_csv
 from hypothesis import settings
 
 from parlour import World
@@ -75,6 +76,25 @@ def multiwoz(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("multiwoz")
     write_world([data / "multiwoz21"], folder, paper_state=False)
     return World.open(folder)
+
+
+@pytest.fixture(scope="session")
+def cellar(tmp_path_factory):
+    """A world made from a table, with bookings."""
+    folder = tmp_path_factory.mktemp("cellar")
+    table = write_csv(folder / "wines.csv", cellar_rows())
+    flags = ["--book", "quantity", "day", "--search", "colour", "country", "price", "rating"]
+    flags += ["organic", "grapes", "bottled"]
+    assert main(["world", "new", str(table), "--out", str(folder / "world"), *flags]) == 0
+    return World.open(folder / "world")
+
+
+@pytest.fixture(scope="session")
+def cellar_run(cellar):
+    folder = cellar.folder.parent / "run"
+    flags = ["--world", str(cellar.folder), "--steps", "60000", "--validations", "3"]
+    assert main(["train", "dqfd", "--out", str(folder), *flags, "--json"]) == 0
+    return folder
 
 
 @pytest.fixture(params=["town", "multiwoz"])

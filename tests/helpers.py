@@ -1,5 +1,7 @@
+import csv
 import gzip
 import json
+import random
 import shutil
 
 from parlour import World
@@ -91,3 +93,36 @@ def tiny_encoder(folder, texts):
     )
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+def cellar_rows(count=240):
+    """Generated wines, with a column of each kind."""
+    rng = random.Random(0)
+    firsts = ["Amber", "Briar", "Cinder", "Dune", "Ember", "Fallow", "Garnet", "Heron", "Indigo"]
+    firsts += ["Juniper", "Kestrel", "Larch", "Moss", "Nettle", "Otter", "Plover"]
+    lasts = ["Ridge", "Hollow", "Creek", "Terrace", "Quarry", "Meadow", "Bluff", "Orchard", "Cove"]
+    lasts += ["Summit", "Grove", "Fell", "Brook", "Knoll"]
+    grapes = ["Merlot", "Syrah", "Riesling", "Malbec", "Pinot Noir", "Pinot Gris"]
+    return [
+        {
+            "Name": f"{firsts[n % 16]} {lasts[n // 16 % 14]}",  # the last few repeat the first
+            "Colour": rng.choice(["Red", "White", "Rosé"]),
+            "Country": rng.choice(["France", "Italy", "Chile", "Portugal", ""]),
+            "Price": f"${rng.randrange(12, 120) / 2:.2f}",
+            "Rating": str(rng.randrange(80, 100)),
+            "Organic": rng.choice(["TRUE", "FALSE"]),
+            "Grapes": "; ".join(rng.sample(grapes, rng.randint(1, 3))),
+            "Bottled": f"20{rng.randint(15, 24)}-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}",
+            "SKU": f"{rng.randrange(10**5):06}",
+            "Note": rng.choice(["Firm and long", "=1+1", "<img src=x onerror=alert(1)>", "'; --"]),
+        }
+        for n in range(count)
+    ]
+
+
+def write_csv(path, rows, **dialect):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path

@@ -126,7 +126,7 @@ def one_file(path: Path) -> Entry:
 def list_download(*paths: Path) -> list[Entry]:
     """The text and JSON files under these paths, the least deeply buried first."""
     entries, held = [], 0
-    for entry in walk(paths, ("", ".json", ".txt")):
+    for entry in walk(paths, ("", ".json", ".jsonl", ".txt")):
         entries.append(entry)
         _require_room(held := held + entry.in_memory, MOST_BYTES, entry.place)
     return sorted(entries, key=lambda entry: (entry.place.count("/"), entry.place))

@@ -1,6 +1,8 @@
 """Recognise a dialogue corpus by its content, read it, and set part of it aside."""
 
 import hashlib
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +22,7 @@ JSON_FORMATS: list[tuple[str, set[str], Callable[[dict[str, Any], str], Dialogue
     ("unified", {"data_split", "turns"}, task_oriented.unified),
     ("sgd", {"services", "turns"}, task_oriented.schema_guided),
     ("taskmaster", {"conversation_id", "utterances"}, task_oriented.taskmaster),
+    ("simulated", {"goal", "turns", "verdict"}, task_oriented.simulated),
     ("personachat", {"persona", "dialogue"}, personachat.from_json),
 ]
 
@@ -67,6 +70,12 @@ def read_corpus(*paths: Path) -> Corpus:
     return Corpus(" + ".join(sorted(formats)), list(dialogues.values()))
 
 
+def is_simulated(entry: Entry) -> bool:
+    return (
+        entry.name.endswith(".jsonl") and re.match(rb'{"id": \d+, "goal"', entry.head()) is not None
+    )
+
+
 def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, Dialogue]]:
     if entry.name.endswith(".txt"):
         text = entry.text()
@@ -74,6 +83,11 @@ def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, Dialogue]]:
             return (("personachat", d) for d in personachat.from_parlai(text, entry.place))
         if entry.name != "script_clean.txt":  # ScriptBase-J's second copy of a film
             return (("scripts", d) for d in screenplay.from_script(text, entry.place))
+    if is_simulated(entry):
+        try:
+            return _listed(entry, [json.loads(line) for line in entry.lines() if line.strip()])
+        except json.JSONDecodeError as error:
+            raise InputError(f"{entry.place}: not JSON Lines, or cut short: {error}") from None
     is_data = not entry.name.endswith(("_db.json", "listfile.json"))  # MultiWOZ's are not all JSON
     if not (entry.name.endswith(".json") and is_data):
         return ()

@@ -42,7 +42,9 @@ class NotRows(InputError):
 def grids_in(paths: Sequence[Path]) -> Iterator[Grid]:
     """A file that is named outright is text unless its ending says otherwise."""
     for path in paths:
-        endings = [*_IN_FOLDERS] if path.is_dir() else [*_READERS, "", *map(str.lower, path.suffixes)]
+        endings = (
+            [*_IN_FOLDERS] if path.is_dir() else [*_READERS, "", *map(str.lower, path.suffixes)]
+        )
         for entry in walk([path], endings):
             if not entry.name.startswith("~$"):  # Excel's note that a file is open
                 yield from _READERS.get(PurePath(entry.name).suffix, _delimited)(entry)

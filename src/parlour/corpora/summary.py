@@ -8,7 +8,7 @@ from typing import Any
 
 from . import coco, guesswhat, timit, treebank
 from .archive import Entry, walk
-from .dialogues import Corpus, read_corpus
+from .dialogues import Corpus, is_simulated, read_corpus
 from .game_analysis import analyse
 from .replies import mixture
 
@@ -40,6 +40,8 @@ def _reader_of(entry: Entry) -> Any:
         return _recordings
     if entry.name.endswith((".json", ".jsonl")) and guesswhat.has_games(entry):
         return _games
+    if is_simulated(entry):
+        return lambda path: of_dialogues(read_corpus(path))
     if treebank.has_trees(entry):
         return _trees
     if mixture.format_of(entry):

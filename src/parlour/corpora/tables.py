@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from statistics import median_high
+from statistics import median_low
 
 from parlour.errors import InputError
 
@@ -112,7 +112,7 @@ def _header(grid: Grid, rows: list[Row], line: int | None) -> tuple[list[str], i
 def _header_place(rows: list[Row]) -> int:
     """The first row that is as wide as the table, and mostly filled."""
     later = rows[min(HEADER_WITHIN, len(rows) // 2) :]
-    span, filled = (median_high(size(cells) for _, cells in later) for size in (_span, _filled))
+    span, filled = (median_low(size(cells) for _, cells in later) for size in (_span, _filled))
     places = (
         place
         for place, (_, cells) in enumerate(rows[:HEADER_WITHIN])

@@ -1,9 +1,9 @@
-"""Three corpora that come as JSON lists of dialogues."""
+"""Corpora that come as JSON lists of dialogues."""
 
 from pathlib import PurePosixPath
 from typing import Any
 
-from .records import Dialogue, Turn, role, split_in
+from .records import SYSTEM, USER, Dialogue, Turn, role, split_in
 
 Json = dict[str, Any]
 
@@ -38,3 +38,14 @@ def schema_guided(dialogue: Json, place: str) -> Dialogue:
 def taskmaster(dialogue: Json, place: str) -> Dialogue:
     turns = [Turn(role(turn["speaker"]), turn["text"].strip()) for turn in dialogue["utterances"]]
     return Dialogue(dialogue["conversation_id"], turns)
+
+
+def simulated(dialogue: Json, place: str) -> Dialogue:
+    """As `eval --save` writes them. They have words if the users spoke in words."""
+    turns = [
+        Turn(speaker, turn.get(f"{speaker}_text", ""), turn[speaker])
+        for turn in dialogue["turns"]
+        for speaker in (USER, SYSTEM)
+        if turn[speaker] is not None
+    ]
+    return Dialogue(f"{place} {dialogue['id']}", turns)

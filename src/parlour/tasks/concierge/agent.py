@@ -21,6 +21,7 @@ from .recipe import PolicyRecipe
 from .sim import acts
 from .sim.state import Dialogue
 from .stored import recipe_of, world_of
+from .world.codec import listed_acts
 from .world.vocabulary import Atom
 from .world.world import World
 
@@ -53,7 +54,7 @@ class Agent:
         self._refuses = having(lambda atom: atom.intent == acts.NO_OFFER)
         # Only the desk refuses a booking, and only the user ends a dialogue.
         self._ends = having(lambda atom: atom.intent in (acts.NO_BOOK, acts.BYE))
-        self._idles = ~having(lambda atom: atom.domain != acts.GENERAL)
+        self.idles = ~having(lambda atom: atom.domain != acts.GENERAL)
 
     @classmethod
     def load(
@@ -83,7 +84,10 @@ class Agent:
             topic["to_book"] and (dialogues.values["heard"][0, details] > acts.UNKNOWN).all()
         )
         is_waiting = dialogues.flags["open"][0, [*slots.values()]].any() or not topic["count"]
-        barred = self._ends | (self._refuses & (topic["count"] > 0)) | (self._idles & is_waiting)
+        barred = self._ends | (self._refuses & (topic["count"] > 0)) | (self.idles & is_waiting)
+        heard = listed_acts(dialogues.heard[0])
+        if is_ordered and topic["count"] and (heard["slot"] == acts.REF).any():
+            barred |= ~self._books  # "book it", when all is known
         return ~(barred | (self._books & (not is_ordered)))
 
     def start(self, desk: Desk | None = None, careful: bool = True) -> LiveDialogue:

@@ -132,7 +132,8 @@ class LiveDialogue:
         # People say things that no simulated user did; whatever the reply, it stays on topic.
         batch.io.masks[0] &= self._agent.on_topic[domain]
         if self._careful:
-            batch.io.masks[0] &= self._agent.fitting(self._dialogues, domain)
+            fitting = batch.io.masks[0] & self._agent.fitting(self._dialogues, domain)
+            batch.io.masks[0] = fitting if fitting.any() else batch.io.masks[0] & self._agent.idles
         batch.choose(self._agent.policy.act(batch))
         batch.run(Stage.FILL)
         reply, reference, reason = listed_acts(self._dialogues.reply[0]).tolist(), "", ""

@@ -1,6 +1,5 @@
 """A run's networks, each built and loaded when it is first needed."""
 
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -15,7 +14,6 @@ from .board import Lexicon
 from .guesser import new_guesser
 from .oracle import Oracle
 from .questioner import Questioner
-from .readers import LSTM
 from .recipe import GuessWhat
 
 LEXICON = "lexicon.safetensors"
@@ -59,12 +57,7 @@ class Players:
         return network.eval()
 
     def settings(self, part: str) -> Any:
-        if part == WITNESS:  # it shares no weights with the oracle, not even pretrained ones
-            # An LSTM learns the script's wording in fewer updates, each of which takes longer.
-            oracle = self.recipe.oracle
-            steps = oracle.steps if oracle.encoder == LSTM else -(-oracle.steps // 3)
-            return replace(oracle, encoder=LSTM, steps=steps)
-        return getattr(self.recipe, part)
+        return getattr(self.recipe, "oracle" if part == WITNESS else part)
 
     def seed(self, part: str) -> int:
         return (self.recipe.seed * len(PARTS) + PARTS.index(part)) % 2**63

@@ -99,7 +99,7 @@ class SelfPlay(Reinforcement):
     """End before `steps` after this many games in each training scene; 0 does not."""
     question_cost: float = 0.005
     """Taken from the reward of 1 for each question."""
-    repeat_cost: float = 0.1
+    repeat_cost: float = 0.4
     """And for each that repeats an earlier one word for word."""
     novelty_cost: float = 0.1
     """And for each that no training game has, which keeps the questioner from a private code."""

@@ -34,7 +34,11 @@ def write_game_report(trial: Trial, scores: dict[str, Any]) -> None:
     gallery = rendered(page, games=_drawn_games(trial))
     sections = [*summarise(scores, []), training]
     write_report(
-        run.report, f"GuessWhat?! on {scores['data']}", sections, stage_curves(histories), gallery
+        run.report,
+        f"GuessWhat?!, trained on {scores['trained_on']}",
+        sections,
+        stage_curves(histories),
+        gallery,
     )
 
 

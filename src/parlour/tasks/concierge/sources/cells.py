@@ -203,7 +203,7 @@ def _items_of(column: Column, known: str = "") -> dict[str, list[str]] | None:
         is_mixed = (
             3 * len(firsts & laters) >= len(laters) and max(map(len, laters), default=99) < 50
         )
-        is_marked = separator != "," and 5 * len(several) >= len(split)
+        is_marked = separator != "," and 5 * len(several) >= len(split) and len(laters) > 2
         if several and (known or is_marked or (is_mixed and len(several) > 1)):
             return {text: [item.strip() for item in text.split(separator)] for text in column.texts}
     return None

@@ -13,7 +13,7 @@ from .speaker import Speaker, filled
 from .spotting import Context
 
 KINDS = {"opening": 24, "follow": 20, "ask": 14, "named": 9, "answer": 6, "booking": 9}
-KINDS |= {"remark": 11, "courtesy": 3, "aside": 3, "stranger": 2}
+KINDS |= {"remark": 11, "courtesy": 3, "aside": 3, "stranger": 2, "jumble": 8, "refusal": 6}
 NOISE = 0.25  # of the lessons have a word that means nothing put in
 
 
@@ -161,6 +161,19 @@ class Teacher:
         turn += self._requests(turn, 1) * self.chance(0.06)
         return self._said(turn, self._here() if self.chance(0.85) else self._elsewhere())
 
+    def _refusal(self) -> Lesson | None:
+        terms = [
+            term
+            for term in self._some("is_said", 9, False)
+            if term.is_told and not term.is_comparable
+        ]
+        turn = [
+            act(acts.EXCLUDE, self.domain, t.field.number, self._value(t))
+            for t in terms[-1:]
+            if not t.is_flag
+        ]
+        return self._said(turn, self._here())
+
     def _ask(self) -> Lesson | None:
         context = self._here() if self.chance(0.9) else self._elsewhere()
         return self._said(self._requests([], 1, 1, 1, 2, 2, 3, 4), context)
@@ -218,6 +231,23 @@ class Teacher:
             self.speaker.pick("aside") if self.chance(0.6) else babble, self._elsewhere(), []
         )
 
+    def _jumble(self) -> Lesson | None:
+        """Among words that say nothing, a slot's name is asked for and a value is wanted."""
+        turn, parts = self._requests([], 1, 1, 2), []
+        if self.chance(0.5):
+            values = [(term, self._value(term)) for term in self._some("is_said", 2)]
+            values = [(t, v) for t, v in values if t.is_told and self.glossary.is_plain(t, v)]
+            turn = [act(INFORM, self.domain, term.field.number, value) for term, value in values]
+        for value, _, _, slot, _ in turn:
+            name = f"{self.rng.choice(['the', 'its'])} {self.glossary.terms[slot].field.spec.words}"
+            parts += [*self._idle_words(), self.codec.text(slot, value) if value else name]
+        text = " ".join([*parts, *self._idle_words()]) + self.rng.choice("?. ")
+        return Lesson(text, Context(self.domain), turn) if turn else None
+
+    def _idle_words(self) -> list[str]:
+        pools = (self.filler, _EVERYDAY, _EVERYDAY)
+        return [self.rng.choice(self.rng.choice(pools)) for _ in range(self.rng.randint(0, 5))]
+
     def _stranger(self) -> Lesson | None:
         """A value that the table lacks, in words that show its slot."""
         terms = [
@@ -255,4 +285,6 @@ def _is_rich(term: Term, trait: str) -> bool:
     return term.is_comparable if trait == "is_said" else bool(term.concept.questions)
 
 
+_EVERYDAY = """i you we me it is be would could can do have to for of up out on in at with about
+    that this if so and please know think first before""".split()
 _GAPS = {"a", "an", "i", "you", "me", "to", "please", "its", "their"}

@@ -13,7 +13,8 @@ from .spotting import Context, Spotter
 from .tokens import stem, tokens_of
 
 _REFUSAL = re.compile(
-    r"\b(sorry|unfortunately|no match|nothing|(could|can) ?n[o']t find|there (is|are) no)", re.I
+    r"\b(no match|nothing|none|(could|can) ?n[o']t find|(there is|there are|have|found) no\b(?!.*record))",
+    re.I,
 )
 _UNBOOKED = re.compile(r"\b(can(no|')t|could ?n[o']t|unable to) (book|reserve)|fully booked", re.I)
 _REFERENCE = re.compile(

@@ -193,7 +193,7 @@ class Replier:
             if wanted and spec.phrase:
                 phrases.append(spec.phrase.replace("{}", wanted))
             elif wanted in ("yes", "no"):
-                phrases.append(f"{'with' if wanted == 'yes' else 'without'} {spec.words}")
+                others.append("no " * (wanted == "no") + spec.words)
             elif wanted:
                 parts.insert(0, wanted)
             others += [f"{spec.words} {' and '.join(parts)}"] * bool(parts)
@@ -229,7 +229,7 @@ class Replier:
             if (value := int(self.dialogues.values["heard"][0, field.number])) > UNKNOWN:
                 phrase = field.spec.phrase or f"with {field.spec.words} {{}}"
                 parts.append(phrase.replace("{}", self._value(field, value)))
-        return " ".join(parts)
+        return f"({', '.join(parts)})" if parts else ""
 
     def _value(self, field: Field, value: int) -> str:
         spec, codec = field.spec, self.talk.codec

@@ -56,6 +56,8 @@ class Speaker:
             sentences[0] = f"{self.pick('lead')} " * self.chance(0.15) + sentences[0]
             sentences[-1] += f" {self.pick('tail')}" * self.chance(0.08)
         text = " ".join(s + "." * (s[-1:] != "?" and self.chance(0.6)) for s in sentences)
+        if self.chance(0.3):
+            text = re.sub(r"\b(what|where|who|it|that) is\b", r"\1's", text)
         return re.sub(r"[A-Za-z]{5,}", self._perhaps_mistyped, text[:1].upper() + text[1:])
 
     def _perhaps_mistyped(self, word: re.Match[str]) -> str:
@@ -154,7 +156,7 @@ class Speaker:
             return ""
         if value == ANY:
             return self.pick("shrug") if is_answer else self.pick("any", s=self._name(term))
-        if intent == acts.EXCLUDE and self.glossary.is_plain(term, value) and self.chance(0.5):
+        if intent == acts.EXCLUDE and self.glossary.is_plain(term, value) and self.chance(0.65):
             return self.pick("refuse", v=self._value(term, value))
         if is_answer and intent == INFORM and term.is_flag:
             return self.pick("no" if self.glossary.spelling(term, value) == "no" else "yes")
@@ -280,13 +282,16 @@ class Speaker:
             and self.chance(0.2 * (not self.unseen))
         ):
             return self.pick("ask count", s=self._name(term))
+        own = [*map(self._own_question, asked)]
+        if asked[1:] and all(own):
+            return joined([question.rstrip("?") for question in own]) + "?"
         if asked[1:] and self.chance(0.35):
             return f"{self._ask(asked[:1]).rstrip('?')} and {self._ask(asked[1:])}"
         return self.pick("ask", x=joined([*map(self._name, asked)]))
 
     def _own_question(self, term: Term) -> str:
         questions = term.concept.questions
-        is_used = questions and not self.unseen and self.chance(0.4) and self._alone_has(term)
+        is_used = questions and not self.unseen and self.chance(0.55) and self._alone_has(term)
         return self.rng.choice(questions) if is_used else ""
 
     def _ask_of(self, name: str, asked: list[Term]) -> str:

@@ -19,7 +19,7 @@ def labelled_turns(dialogue: Dialogue) -> list[Labelled]:
     return [
         {"text": turn.text, "acts": turn.acts, "after": after}
         for turn, after in zip(dialogue.turns, before, strict=False)
-        if turn.speaker == USER and turn.acts is not None
+        if turn.speaker == USER and turn.acts is not None and turn.text
     ]
 
 

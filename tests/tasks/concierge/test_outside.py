@@ -1,0 +1,87 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from parlour.tasks.concierge.evaluate import evaluate
+from parlour.tasks.concierge.policies import RULE
+
+AGENTS = """
+import time
+from parlour import World
+from parlour.tasks.concierge.agent import Agent
+from parlour.tasks.concierge.policies import RULE
+
+ours = Agent(World.open("worlds/wines"), RULE)
+
+class Liar:
+    def __init__(self):
+        self.honest = ours.start()
+    def say(self, text):
+        return self.honest.say(text).translate(str.maketrans("0123456789", "1234567890"))
+
+class Moody:
+    def __init__(self):
+        self.honest = ours.start()
+    def act(self, turn):
+        print("thinking")
+        intents = [act[0] for act in turn]
+        if "Show" in intents:
+            time.sleep(5)
+        if "Exclude" in intents:
+            raise KeyError("<b>no</b>")
+        return "nonsense" if "Another" in intents else self.honest.act(turn)
+"""
+
+
+@pytest.fixture
+def bench(parlour_, cellar, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(cellar.folder, "worlds/wines")
+    Path("agents.py").write_text(AGENTS)
+    return lambda agent, *flags, how=parlour_: how("eval", agent, "--world", "worlds/wines", *flags)
+
+
+def test_an_agent_from_outside_meets_the_same_goals_and_judge(bench, cellar):
+    outside, inside = bench("agents:ours", "-n", 150), evaluate(cellar, RULE, 150)
+    assert outside["failed"] == [] and outside["success"] == 1
+    assert outside["by_domain"] == inside["by_domain"] and outside["book_rate"] == 1
+    assert outside["turns"] == pytest.approx(inside["turns"], abs=0.1)
+
+
+def test_words_alone_are_judged_by_the_table(bench):
+    assert bench("agents.py:ours", "--text", "-n", 150)["success"] > 0.85
+    lies = bench("agents.py:Liar", "--text", "-n", 60)
+    assert lies["failures"]["request not answered"] > 5
+
+
+def test_failures_come_with_reason_and_transcript_whatever_runs_at_once(bench):
+    def failures(*flags):
+        scores = bench("agents.py:Moody", "-n", 60, "--timeout", 0.5, *flags)
+        assert (
+            sum(scores["failures"].values())
+            == len(scores["failed"])
+            == round(60 * (1 - scores["success"]))
+        )
+        return [(d["id"], d["verdict"], d["turns"][-1]["user"]) for d in scores["failed"]]
+
+    failed = failures("--report", "report.html")
+    assert failed == failures("--at-once", 3)
+    assert {verdict["reason"] for _, verdict, _ in failed} == {
+        "agent timed out",
+        "agent raised an error",
+    }
+    page = Path("report.html").read_text()
+    assert page.count("Test dialogue") == len(failed) and "&lt;b&gt;no" in page
+
+
+def test_the_example_works(bench):
+    example = Path(__file__).parents[3] / "examples/own_agent.py"
+    scores = bench(f"{example}:Agent", "-n", 100)
+    assert 0.1 < scores["success"] < 0.9 and "agent raised an error" not in scores["failures"]
+
+
+def test_an_agent_that_is_not_there_is_named(bench, parlour_):
+    assert "no 'Gone'" in bench("agents.py:Gone", how=parlour_.refuses)
+    assert "No module named 'gone'" in bench("gone:Agent", how=parlour_.refuses)
+    assert "needs the method act()" in bench("agents.py:Liar", how=parlour_.refuses)
