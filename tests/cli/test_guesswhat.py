@@ -128,8 +128,9 @@ def test_human_games_are_a_test_and_their_scenes_are_not_trained_on(
     assert apart["data"].startswith("scripted") and 0 < apart["oracle_accuracy"] < 1
     train("met", "--data", coco, "--stages", "oracle", "guesser")
     met = parlour_("eval", tmp_path / "met", "--data", people, "-n", 100)
-    same_scene = sum(other.picture == game.picture for other in read_games([people]))
-    assert met["human_games"] == 65 - same_scene and "guesser_accuracy" in met
+    names = {image["file_name"][-16:] for image in scenes["images"]}
+    same_scene = sum(other.picture.file_name[-16:] in names for other in read_games([people]))
+    assert same_scene and met["human_games"] == 65 - same_scene and "guesser_accuracy" in met
     assert train("given", "--data", people)["eval"]["trained_on"] == "human games"
 
 

@@ -45,7 +45,7 @@ class Serve:
     token: str = ""
     """What clients must send as their bearer token; PARLOUR_TOKEN sets it too."""
     store: Path | None = None
-    """The SQLite file of dialogues and bookings; dialogues.sqlite in the run's folder if left out."""
+    """The SQLite file of dialogues and bookings; in the run's folder if left out."""
     accept: str = ""
     """Your function, as module:name or file.py:name, which accepts or refuses each booking."""
     rate: int = 2_000

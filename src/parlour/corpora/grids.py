@@ -156,7 +156,7 @@ def _records(entry: Entry) -> Iterator[Grid]:
 
 
 def _flat(record: dict[str, Any], within: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{within}{key} ")

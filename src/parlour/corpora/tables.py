@@ -1,4 +1,4 @@
-"""The table in a grid of cells: under any title, with a header of one or two rows, above any notes."""
+"""The table in a grid of cells: below any title, under a header of one or two rows, above notes."""
 
 import re
 from array import array
@@ -52,7 +52,7 @@ def table_in(grid: Grid, header_line: int | None = None) -> Table:
     if len([*filter(None, header)]) > MOST_COLUMNS:
         raise InputError(f"{grid.place}: more than {MOST_COLUMNS} columns")
     table = Table(grid.name, grid.place, {}, lines := array("i"), grid.separator)
-    body = chain((row for row in sample if row[0] > last_line), rows)
+    body: Iterable[Row] = chain((row for row in sample if row[0] > last_line), rows)
     body = body if grid.is_plain else _without_notes(body, header, table)
     columns = columns_of(_evened(body, header, lines, table), range(len(header)))
     if not lines:

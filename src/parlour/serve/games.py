@@ -53,11 +53,11 @@ class _Game(Session):
         objects = [Box(**box) for box in setup["objects"]]
         self.game = game = LiveGame(host.agent, photo, "photo.jpg", objects, setup["seed"])
         self.is_oracle = setup["role"] == "oracle"
-        first = self._next()["text"] if self.is_oracle else "I have one in mind. Ask me about it."
+        first = self._next() if self.is_oracle else {"text": "I have one in mind. Ask me about it."}
         drawn = [
             {"category": b.category, "polygons": polygons_of(b, game.picture)} for b in objects
         ]
-        self._opening = {"text": first, "role": setup["role"], "photo": setup["photo"]}
+        self._opening = {**first, "role": setup["role"], "photo": setup["photo"]}
         self._opening |= {"size": photo.size, "objects": drawn, "belief": game.belief()}
 
     def opening(self) -> Json:

@@ -77,7 +77,7 @@ class Store:
             return self._database.execute(query, values).fetchall()
 
     def _write(self, changes: Sequence[tuple[str, Any]], is_precious: bool) -> int:
-        """All survives a killed process. What is precious is on the disk, and survives a power cut."""
+        """All survives a killed process. What is precious survives a power cut too."""
         with self._using():
             self._database.execute(f"PRAGMA synchronous = {'FULL' if is_precious else 'NORMAL'}")
             with self._database:
@@ -110,7 +110,7 @@ class Store:
         booked: Sequence[Json],
         ended: dict[str, str],
     ) -> None:
-        """`place` is the dialogue, the turn's number and its request's id. `ended` gives bookings a new status."""
+        """`place` is the dialogue, the turn's number and the request's id; `ended`, statuses."""
         changes: list[Any] = [
             (
                 "INSERT INTO turns VALUES (?, ?, ?, ?, ?)",

@@ -81,7 +81,7 @@ def as_lines(path, rows):
 
 def as_report(path, rows):
     text = write_csv(path, rows, delimiter=";").read_text("utf-8").replace("\n", "\n\n", 3)
-    text = f"Stock of wines;;\nExported by;someone\n\n{text};;\nTotal;;;$900\nSource: the cellar book\n"
+    text = f"Stock of wines;;\nExported by;someone\n\n{text};;\nTotal;;;$900\nSource: our books\n"
     path.write_bytes(text.encode("cp1252"))
 
 

@@ -53,9 +53,8 @@ def test_users_show_every_behaviour_and_get_what_they_meant(cellar, played):
     said = Counter(
         act[0] for dialogue in played for turn in dialogue["turns"] for act in turn["user"]
     )
-    assert all(
-        said[i] > 8 for i in ["AtLeast", "AtMost", "Exclude", "Lowest", "Highest", "Show", "Another", "Restart"]
-    )
+    assert min(said[i] for i in ("AtLeast", "AtMost", "Exclude", "Lowest", "Highest", "Show")) > 8
+    assert min(said["Another"], said["Restart"]) > 8
     assert sum("Request" in [act[0] for act in d["turns"][0]["user"]] for d in played) > 20
     rows = rows_of(cellar, "wines")
     for dialogue in played:

@@ -13,7 +13,7 @@ from parlour.tasks.concierge.evaluate import evaluate
 from parlour.tasks.concierge.habits import Habits
 from parlour.tasks.concierge.policies import RULE
 from parlour.tasks.concierge.text import teaching
-from parlour.tasks.concierge.text.speaker import WORDINGS
+from parlour.tasks.concierge.text.phrasing import WORDINGS
 
 
 @pytest.fixture(scope="module")
@@ -89,10 +89,34 @@ def test_nothing_is_booked_until_every_detail_is_known(agent):
     assert "is cancelled" in dialogue.say("please cancel it") and not dialogue.desk.references
 
 
-WORDS = ["not", "red", "1e9", "-3", "2020-13-45", "9:99", "same", "second", "{}", "$", ",", "Heron", "Creek", "book", "北京", "cheapest", "3", "another", "Monday"]
+WORDS = [
+    "not",
+    "red",
+    "1e9",
+    "-3",
+    "2020-13-45",
+    "9:99",
+    "same",
+    "second",
+    "{}",
+    "$",
+    ",",
+    "Heron",
+    "Creek",
+    "book",
+    "北京",
+    "cheapest",
+    "3",
+    "another",
+    "Monday",
+]
 
 
-@given(st.lists(st.text(max_size=30) | st.lists(st.sampled_from(WORDS)).map(" ".join), max_size=4))
+@given(
+    st.lists(
+        st.text(max_size=30) | st.lists(st.sampled_from(WORDS.split())).map(" ".join), max_size=4
+    )
+)
 def test_any_text_gets_words_back(agent, texts):
     dialogue = agent.start()
     assert all(dialogue.say(text).strip() for text in texts)

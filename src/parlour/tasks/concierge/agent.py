@@ -77,7 +77,7 @@ class Agent:
         return understanding_of(self.world)
 
     def fitting(self, dialogues: Dialogue, domain: int) -> Array:
-        """The actions that neither lie, nor book what was not asked for, nor pass over a question."""
+        """The actions that do not lie, book what was not asked for, or pass over a question."""
         topic, slots = dialogues.topics[0, domain], self.world.schema.slots[domain]
         details = [slots[name] for name in self.world.schema.domains[domain].details]
         is_ordered = (

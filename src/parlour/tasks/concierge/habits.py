@@ -29,7 +29,7 @@ class Habits:
     variety: float = 0.0
     """Share of users whose habits, noise apart, are drawn at random instead."""
     text: bool = False
-    """Users speak in words, which the agent must understand; in a test, in wordings it never met."""
+    """Users speak in words, which the agent must understand; in a test, in new wordings."""
 
     def __post_init__(self) -> None:
         require_within(self, 0, 1, "noise", "change_of_mind", "another", "start_over")

@@ -8,12 +8,12 @@ from .batch import Stage
 from .conversation import Conversation, Turn
 from .desk import Desk, Order, Refused
 from .sim import acts
-from .sim.acts import NO_SLOT, NONE, NOWHERE, REF, UNKNOWN
+from .sim.acts import NO_SLOT, NONE, REF, UNKNOWN
 from .sim.layout import SHORTLIST
 from .text.replies import Replier
 from .text.spotting import Context
 from .text.understanding import as_an_opening
-from .world.codec import Act, Coded, listed_acts, write_acts
+from .world.codec import Act, Coded, coded_acts, write_acts
 
 if TYPE_CHECKING:
     from .agent import Agent
@@ -53,15 +53,23 @@ class LiveDialogue:
             tracked = self._hear_loosely(as_an_opening(understood, self._context))
         else:
             self._talk.hear_coded(tracked := (understood := codec.encode_user(turn)))
-        intents, replier = [act[1] for act in tracked], Replier(self._talk)
+        intents, replier = [act.intent for act in tracked], Replier(self._talk)
         self.done = acts.BYE in intents
-        remarks = [self._cancel(act[2]) for act in tracked if act[1] == acts.CANCEL and act[2] >= 0]
+        remarks = [
+            self._cancel(act.domain)
+            for act in tracked
+            if act.intent == acts.CANCEL and act.domain >= 0
+        ]
         others = [
-            act for act in tracked if act[2] >= 0 and act[1] not in (acts.CANCEL, acts.RESTART)
+            act
+            for act in tracked
+            if act.domain >= 0 and act.intent not in (acts.CANCEL, acts.RESTART)
         ]
         if acts.RESTART in intents and self._careful:
             remarks.append("Let's start over." + f" {replier.help()}" * (not others))
-        if self._focus >= 0 and (others if self._careful else any(act[2] >= 0 for act in tracked)):
+        if self._focus >= 0 and (
+            others if self._careful else any(act.domain >= 0 for act in tracked)
+        ):
             reply, text = self._play()
         else:
             custom = (reply for intent, reply in _COURTESIES.items() if intent in intents)
@@ -101,7 +109,7 @@ class LiveDialogue:
     def _look_back(self, is_repeated: bool) -> None:
         """A question stands after a turn that was not understood."""
         if not is_repeated:
-            reply = listed_acts(self._dialogues.reply[0]).tolist()
+            reply = coded_acts(self._dialogues.reply[0])
             self._context = self._context.after(reply, self._focus)
 
     def _hear_loosely(self, turn: list[Coded]) -> list[Coded]:
@@ -111,17 +119,20 @@ class LiveDialogue:
         domain, topic = self._focus, self._dialogues.topics[0, self._focus]
         if domain < 0 or not schema.domains[domain].key:
             return turn
-        key, intents = schema.slots[domain][schema.domains[domain].key], {act[1] for act in turn}
+        key, intents = (
+            schema.slots[domain][schema.domains[domain].key],
+            {act.intent for act in turn},
+        )
         name = int(self._dialogues.values["heard"][0, key])
         wants_several = bool(intents & {acts.SHOW, acts.LOWEST, acts.HIGHEST})
         if name <= UNKNOWN or topic["count"] > wants_several:
             return turn
-        if any(act[1] == acts.INFORM and act[3] == key for act in turn):
-            turn = [(NONE, acts.RESTART, domain, NO_SLOT, NOWHERE), *turn]
+        if any(act.intent == acts.INFORM and act.slot == key for act in turn):
+            turn = [Coded(NONE, acts.RESTART, domain), *turn]
         else:
-            shunned = (name, acts.EXCLUDE, domain, key, NOWHERE)
-            turn = [shunned if act[1] == acts.ANOTHER else act for act in turn]
-            turn = [(NONE, acts.CLEAR, domain, key, NOWHERE), *turn]
+            shunned = Coded(name, acts.EXCLUDE, domain, key)
+            turn = [shunned if act.intent == acts.ANOTHER else act for act in turn]
+            turn = [Coded(NONE, acts.CLEAR, domain, key), *turn]
         for array, saved in zip(self._dialogues, before, strict=False):
             array[...] = saved
         self._talk.hear_coded(turn)
@@ -136,21 +147,21 @@ class LiveDialogue:
             batch.io.masks[0] = fitting if fitting.any() else batch.io.masks[0] & self._agent.idles
         batch.choose(self._agent.policy.act(batch))
         batch.run(Stage.FILL)
-        reply, reference, reason = listed_acts(self._dialogues.reply[0]).tolist(), "", ""
+        reply, reference, reason = coded_acts(self._dialogues.reply[0]), "", ""
         if booked := [
             act
             for act in reply
-            if act[1] in (acts.BOOK, acts.OFFER_BOOKED) and act[3] == REF and act[0]
+            if act.intent in (acts.BOOK, acts.OFFER_BOOKED) and act.slot == REF and act.value
         ]:
             try:
                 reference = self.desk.book(
-                    self._order(booked[0][2]), talk.codec.text(REF, booked[0][0])
+                    self._order(booked[0].domain), talk.codec.text(REF, booked[0].value)
                 )
             except Refused as refusal:
-                kept = [act for act in reply if act[1] not in (acts.BOOK, acts.OFFER_BOOKED)]
+                kept = [act for act in reply if act.intent not in (acts.BOOK, acts.OFFER_BOOKED)]
                 atom = int(talk.world.rules.atom_of[acts.NO_BOOK, domain, NO_SLOT])
                 write_acts(
-                    self._dialogues.reply[0], [*kept, (NONE, acts.NO_BOOK, domain, NO_SLOT, atom)]
+                    self._dialogues.reply[0], [*kept, Coded(NONE, acts.NO_BOOK, domain, atom=atom)]
                 )
                 reason = str(refusal)
         batch.run(Stage.DELIVER)

@@ -62,7 +62,7 @@ class HttpDialogue:
 
 
 def within(seconds: float, call: Callable[..., Any], *arguments: Any) -> Any:
-    """Raises TimeoutError. A call that hangs is left behind in a thread that does not delay exit."""
+    """Raises TimeoutError. A call that hangs is left in a thread that does not delay exit."""
     outcome: Future[Any] = Future()
 
     def run() -> None:

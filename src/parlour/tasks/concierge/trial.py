@@ -65,7 +65,8 @@ class Trial:
         heard, dialogue, fault = talk.meet_user(self.seed, number, self.habits), None, None
         while True:
             said = talk.codec.decode(talk.batch.dialogues.said[0])
-            turns.append(turn := {"user": said, "heard": heard, "system": None})
+            turn: dict[str, Any] = {"user": said, "heard": heard, "system": None}
+            turns.append(turn)
             if speaker:
                 turn["user_text"] = spoken(speaker, talk.batch, 0)[0]
             if talk.over:
@@ -75,12 +76,9 @@ class Trial:
                 dialogue = within(self.seconds, self.start) if dialogue is None else dialogue
                 talk.reply(self._reply(dialogue, turn, talk))
             except Exception as error:  # whatever another's code raises
-                fault = {"reason": TIMED_OUT if isinstance(error, TimeoutError) else BROKE}
-                fault["error"] = (
-                    f"no reply in {self.seconds:g} s"
-                    if fault["reason"] == TIMED_OUT
-                    else repr(error)[:500]
-                )
+                fault = {"reason": BROKE, "error": repr(error)[:500]}
+                if isinstance(error, TimeoutError):
+                    fault = {"reason": TIMED_OUT, "error": f"no reply in {self.seconds:g} s"}
                 break
             reward += talk.batch.io.rewards[0]
             turn["system"] = talk.codec.decode(talk.batch.dialogues.reply[0])

@@ -20,7 +20,7 @@ def _stock_value(world: World, slot: int, tag: int = 1) -> str:
         return _SPECIAL[slot]
     field = world.schema.fields[slot]
     table = world.tables.get(field.domain)
-    cells = table.columns.get(field.name, [])[:200] if table else []
+    cells = table.columns[field.name].take(slice(200)) if table and not field.spec.booking else ()
     known = dict.fromkeys(text for text in [*cells, *field.spec.values] if text not in ("", "?"))
     values = list(known) or ["7" * max(1, field.spec.digits)]
     return values[(tag - 1) % len(values)]

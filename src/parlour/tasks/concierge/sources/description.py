@@ -66,7 +66,7 @@ class Plan:
 
 def world_toml(plans: list[Plan], source: str, choices: Choices) -> str:
     lines = [
-        "# Edit freely: `parlour world show` checks this file, and docs/worlds.md explains each key.",
+        "# Edit freely: `parlour world show` checks it, and docs/worlds.md explains each key.",
         _pair("format", WORLD_FORMAT),
         _pair("name", plans[0].name if len(plans) == 1 else " + ".join(p.name for p in plans)[:80]),
         _pair("about", f"The rows of {source}; its users are simulated"),

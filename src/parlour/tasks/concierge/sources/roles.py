@@ -60,7 +60,7 @@ def noun_of(key: str | None, table_name: str) -> str:
 
 
 def searched_of(columns: dict[str, Cells], key: str) -> list[str]:
-    """Figures, and text whose values are short and recur. In a wide table, the likeliest of them."""
+    """Figures, and text whose values are short and recur. Of many, the likeliest."""
     merits = {}
     for place, (name, cells) in enumerate(columns.items()):
         values, rows = cells.values, len(cells.column)

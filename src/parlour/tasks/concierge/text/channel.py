@@ -27,5 +27,7 @@ class Channel:
         understood = self.understanding(turns, Codec(self.world))
         for row, (text, context), turn in zip(rows, turns, understood, strict=True):
             turn = as_an_opening(turn, context)[: heard.shape[1] - 1]
-            write_acts(heard[row], [act if has(act[0]) else (STRANGE, *act[1:]) for act in turn])
+            write_acts(
+                heard[row], [act if has(act.value) else act._replace(value=STRANGE) for act in turn]
+            )
             batch.texts[row] = text

@@ -110,7 +110,7 @@ def _tag(reading: Reading, fields: list[Field]) -> str:
 def _nearest_names(
     mention: Mention, naming: list[tuple[Mention, set[int]]], longest: list[int]
 ) -> dict[int, str]:
-    """For each slot that other words name: on which side, how far, and whether another is nearer."""
+    """For each slot that other words name: on which side, how far, and if behind another."""
     found: dict[int, str] = {}
     passed = {"left": 0, "right": 0}
     gaps = [

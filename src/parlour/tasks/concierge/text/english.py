@@ -89,7 +89,8 @@ SYNONYMS = [
     chile, chilean; argentina, argentinian, argentine; australia, australian; austria, austrian
     china, chinese; japan, japanese; india, indian; mexico, mexican; canada, canadian; greece, greek
     south africa, south african; russia, russian; turkey, turkish; thailand, thai; korea, korean
-    sweden, swedish; switzerland, swiss; netherlands, holland, dutch; belgium, belgian; peru, peruvian
+    sweden, swedish; switzerland, swiss; netherlands, holland, dutch; belgium, belgian
+    peru, peruvian
     poland, polish; ireland, irish; hungary, hungarian; lebanon, lebanese; vietnam, vietnamese
     monday, mon; tuesday, tue; wednesday, wed; thursday, thu; friday, fri
     """.strip()

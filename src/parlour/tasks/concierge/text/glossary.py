@@ -217,7 +217,7 @@ class Glossary:
         return named == {term.field.number}
 
     def evident(self, domain: int, value: int) -> Term | None:
-        """The slot that a bare figure is of: the price, or the one of a few whose range it is in."""
+        """The slot that a bare figure is of: the price, or the one of a few that it fits."""
         terms = [t for t in self.comparable[domain] if _kind_of(t.values[-1]) == _kind_of(value)]
         within = [
             term

@@ -1,15 +1,17 @@
 """Labelled turns made up from a world, for understanding to learn from."""
 
+import re
 from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
 from ..sim import acts
-from ..sim.acts import ANY, CHOICE, GENERAL, INFORM, NO_SLOT, NONE, NOWHERE, NUMBER, NUMBER_SCALE
+from ..sim.acts import ANY, CHOICE, GENERAL, INFORM, NO_SLOT, NONE, NUMBER, NUMBER_SCALE
 from ..world.codec import Coded
 from .english import COMMON, FIGURES, ORDINALS, SIGNALS
 from .glossary import Glossary, Term
-from .speaker import Speaker, filled
+from .phrasing import filled
+from .speaker import Speaker
 from .spotting import Context
 
 KINDS = {"opening": 24, "follow": 20, "ask": 14, "named": 9, "answer": 6, "booking": 9}
@@ -24,7 +26,7 @@ class Lesson(NamedTuple):
 
 
 def act(intent: int, domain: int, slot: int = NO_SLOT, value: int = NONE) -> Coded:
-    return value, intent, domain, slot, NOWHERE
+    return Coded(value, intent, domain, slot)
 
 
 class Teacher:
@@ -143,7 +145,7 @@ class Teacher:
     def _requests(self, turn: list[Coded], *counts: int) -> list[Coded]:
         slots = [term.field.number for term in self._some("is_told", self.rng.choice(counts))]
         return [
-            act(acts.REQUEST, self.domain, s) for s in slots if all(s != own[3] for own in turn)
+            act(acts.REQUEST, self.domain, s) for s in slots if all(s != own.slot for own in turn)
         ]
 
     def _show(self) -> list[Coded]:
@@ -285,6 +287,9 @@ def _is_rich(term: Term, trait: str) -> bool:
     return term.is_comparable if trait == "is_said" else bool(term.concept.questions)
 
 
-_EVERYDAY = """i you we me it is be would could can do have to for of up out on in at with about
-    that this if so and please know think first before""".split()
+_EVERYDAY = re.findall(
+    r"\w+",
+    """i you we me it is be would could can do have to for of up out on in at with about that this
+    if so and please know think first before""",
+)
 _GAPS = {"a", "an", "i", "you", "me", "to", "please", "its", "their"}

@@ -13,7 +13,8 @@ from .spotting import Context, Spotter
 from .tokens import stem, tokens_of
 
 _REFUSAL = re.compile(
-    r"\b(no match|nothing|none|(could|can) ?n[o']t find|(there is|there are|have|found) no\b(?!.*record))",
+    r"\b(no match|nothing|none|(could|can) ?n[o']t find"
+    r"|(there is|there are|have|found) no\b(?!.*record))",
     re.I,
 )
 _UNBOOKED = re.compile(r"\b(can(no|')t|could ?n[o']t|unable to) (book|reserve)|fully booked", re.I)
@@ -89,7 +90,7 @@ class Listener:
     def _row(
         self, talk: Conversation, domain: int, names: list[str], terms: list[Term], words: str
     ) -> int | None:
-        """Of the rows with the name, the one of which the reply says most; the tracker's on a tie."""
+        """Of the rows so named, the one of which the reply says most; on a tie, the tracker's."""
         world, topic = talk.world, talk.batch.dialogues.topics[0, domain]
         about, rows = world.schema.domains[domain], topic["shortlist"][: topic["count"]].tolist()
         if names:

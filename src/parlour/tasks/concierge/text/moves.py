@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from ..sim import acts
-from ..sim.acts import NONE, NOWHERE
+from ..sim.acts import NONE
 from ..world.codec import Coded
 from .glossary import Glossary, Reading, Term
 
@@ -57,15 +57,15 @@ def moves_of(source: str, term: Term | None) -> list[Move]:
 def acts_of(glossary: Glossary, reading: Reading, move: Move) -> list[Coded]:
     _, domain, slot, values = reading
     if move in _WITHOUT:
-        return [(NONE, _WITHOUT[move], domain, slot, NOWHERE)]
+        return [Coded(NONE, _WITHOUT[move], domain, slot)]
     if move not in _WITH_VALUE:
         term = glossary.terms[slot]
         spelt = (
             v for v in term.values[:3] if glossary.spelling(term, v).lower() == move.name.lower()
         )
         word = next(spelt, acts.STRANGE)
-        return [(acts.ANY if move == Move.ANY else word, acts.INFORM, domain, slot, NOWHERE)]
+        return [Coded(acts.ANY if move == Move.ANY else word, acts.INFORM, domain, slot)]
     # To state a value for a slot that is searched by a bound is to give that bound.
     usual = _SEARCHED_AS.get(glossary.terms[slot].field.spec.search or "") if slot >= 0 else None
     intents = [acts.INFORM if intent == usual else intent for intent in _WITH_VALUE[move]]
-    return [(value, intent, domain, slot, NOWHERE) for value in values for intent in intents]
+    return [Coded(value, intent, domain, slot) for value in values for intent in intents]

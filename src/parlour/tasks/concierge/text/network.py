@@ -63,7 +63,7 @@ class Network(nn.Module):
         return self.features(torch.from_numpy(features), torch.from_numpy(sizes.cumsum() - sizes))
 
     def forward(self, coding: Coding) -> tuple[Tensor, Tensor]:
-        """Logits: [readings, moves], against 0 for a mention that means nothing; [turns, remarks]."""
+        """Logits: [readings, moves], against 0 for meaning nothing; and [turns, remarks]."""
         states, turn_of = (
             self._summed(coding.token_features, coding.token_sizes),
             _owners(coding.tokens),

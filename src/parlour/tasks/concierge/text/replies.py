@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..conversation import Conversation
 from ..sim import acts
 from ..sim.acts import CHOICE, NONE, REF, UNKNOWN
-from ..world.codec import Coded, listed_acts
+from ..world.codec import Coded, coded_acts, listed_acts
 from ..world.schema import Field
 from ..world.spec import Domain
 from .english import concept_of, joined, plural, with_article
@@ -24,13 +24,15 @@ class Replier:
 
     def reply(self, reference: str = "") -> str:
         """`reference` is given where a booking's own differs from the one in its act."""
-        turn = listed_acts(self.dialogues.reply[0]).tolist()
-        sentences = []
-        for domain in dict.fromkeys(act[2] for act in turn if act[2] >= 0):
-            sentences += self._about(domain, [act for act in turn if act[2] == domain], reference)
+        turn = coded_acts(self.dialogues.reply[0])
+        sentences: list[str] = []
+        for domain in dict.fromkeys(act.domain for act in turn if act.domain >= 0):
+            sentences += self._about(
+                domain, [act for act in turn if act.domain == domain], reference
+            )
         if not sentences:
             sentences += self._still_on_offer()
-        intents = [act[1] for act in turn]
+        intents = [act.intent for act in turn]
         sentences += [words for intent, words in _COURTESIES.items() if intent in intents]
         if acts.GREET in intents:
             sentences.append(f"Hello! {self.help()}")
@@ -58,9 +60,8 @@ class Replier:
             self._plainest(domain, names) for names in (domain.searched, domain.requested)
         )
         offers = [f"find {with_article(domain.words)} by {joined(searched or ['name'], 'or')}"]
-        offers += [
-            f"tell you its {joined([*(w for w in told if w not in searched), *told][: min(3, len(told))], 'or')}"
-        ] * bool(told)
+        told = [words for words in told if words not in searched] or told
+        offers += [f"tell you its {joined(told[:3], 'or')}"] * bool(told)
         return f"I can {', and '.join(offers + ['book it'] * bool(domain.details))}."
 
     @staticmethod
@@ -72,7 +73,7 @@ class Replier:
 
     def _about(self, domain: int, turn: list[Coded], reference: str) -> Iterator[str]:
         about, fields = self.schema.domains[domain], self.schema.fields
-        key, intents = self.schema.slots[domain].get(about.key), {act[1] for act in turn}
+        key, intents = self.schema.slots[domain].get(about.key), {act.intent for act in turn}
 
         def of(*wanted: int) -> list[tuple[Field, int]]:
             return [(fields[s], v) for v, i, _, s, _ in turn if i in wanted and s >= 0]
@@ -90,7 +91,7 @@ class Replier:
             if not names[1:]:
                 stated = {field.number for field, _ in facts}
                 facts += [(fields[s], v) for s, v in self._evidence(domain) if s not in stated]
-        elif any(act[3] == CHOICE for act in turn):
+        elif any(act.slot == CHOICE for act in turn):
             yield self._found(domain) + "."
         if facts:
             yield from self._facts(
@@ -105,7 +106,9 @@ class Replier:
                 f"Sorry, I can't book that {self._details(domain)}".strip()
                 + ". Would something else suit you?"
             )
-        references = [self.talk.codec.text(REF, act[0]) for act in turn if act[3] == REF and act[0]]
+        references = [
+            self.talk.codec.text(REF, act.value) for act in turn if act.slot == REF and act.value
+        ]
         if references:
             yield f"I have booked {self._subject(domain)} {self._details(domain)}".strip() + "."
             yield f"Your reference is {reference or references[0]}."
@@ -113,7 +116,9 @@ class Replier:
             yield f"So that is {self._subject(domain)} {self._details(domain)}".strip() + "."
         if asked := [field.spec.words for field, _ in of(acts.REQUEST)]:
             yield f"Could you tell me the {joined(asked)}?"
-        elif acts.OFFER_BOOK in intents or (acts.INFORM in intents and turn[0][3] == acts.NO_SLOT):
+        elif acts.OFFER_BOOK in intents or (
+            acts.INFORM in intents and turn[0].slot == acts.NO_SLOT
+        ):
             yield "Shall I book it?"
 
     def _was_named(self, domain: int) -> bool:
@@ -143,16 +148,17 @@ class Replier:
 
     def _offer(self, domain: int, names: list[str]) -> str:
         order, slot = self.dialogues.asides[["order", "order_slot"]][0, domain].tolist()
-        extreme = f"the {'lowest' if order == acts.LOWEST else 'highest'} {self.schema.fields[slot].spec.words}"
-        if self._was_named(domain) and not names[1:]:
-            return f"I have {names[0]}. {self._invitation(domain)}"
+        pole, found = "lowest" if order == acts.LOWEST else "highest", self._found(domain)
+        extreme = f"with the {pole} {self.schema.fields[slot].spec.words}"
         if names[1:]:
-            return f"{self._found(domain)}. {f'Those with {extreme} are' if order else 'Here are some:'} {joined(names)}."
+            return (
+                f"{found}. {f'Those {extreme} are' if order else 'Here are some:'} {joined(names)}."
+            )
+        if self._was_named(domain):
+            return f"I have {names[0]}. {self._invitation(domain)}"
         if self.dialogues.topics["count"][0, domain] == 1:
-            return f"{self._found(domain)}: {names[0]}."
-        return f"{self._found(domain)}. " + (
-            f"The one with {extreme} is {names[0]}." if order else f"I suggest {names[0]}."
-        )
+            return f"{found}: {names[0]}."
+        return f"{found}. {f'The one {extreme} is' if order else 'I suggest'} {names[0]}."
 
     def _invitation(self, domain: int) -> str:
         about = self.schema.domains[domain]
@@ -161,7 +167,7 @@ class Replier:
     def _held(self, domain: int) -> dict[int, list[tuple[int, int]]]:
         """By slot, the tracker's relations and values."""
         held: dict[int, list[tuple[int, int]]] = {}
-        for value, intent, own, slot, _ in listed_acts(self.dialogues.belief[0]).tolist():
+        for value, intent, own, slot, _ in coded_acts(self.dialogues.belief[0]):
             if own == domain and slot >= 0:
                 held.setdefault(slot, []).append((intent, value))
         return held

@@ -58,7 +58,7 @@ def score_understanding(
             found = {own for own in heard if _kind(own) in labelled or _kind(own) not in _OPTIONAL}
             counts[row] += len(found & meant), len(found), len(meant), found == meant, 1
             contexts[row] = Context(
-                next((own[2] for own in reversed(heard) if own[2] >= 0), context.focus)
+                next((own.domain for own in reversed(heard) if own.domain >= 0), context.focus)
             )
             if found != meant:
                 samples.append(
@@ -68,7 +68,10 @@ def score_understanding(
                         "understood": codec.spell(heard),
                     }
                 )
-    scores = {"measure": "f1", "data": ", ".join(path.resolve().name for path in paths)}
+    scores: dict[str, Any] = {
+        "measure": "f1",
+        "data": ", ".join(path.resolve().name for path in paths),
+    }
     scores |= {"world": world.spec.name, "n": int(counts[:, 4].sum()), "dialogues": len(dialogues)}
     for name, measure in _MEASURES.items():
         scores |= resampled(name, counts, measure)
@@ -80,7 +83,7 @@ def _words(dialogue: list[dict[str, Any]]) -> tuple[str, ...]:
 
 
 def _kind(own: Coded) -> tuple[int, int]:
-    return own[1], min(own[3], 0)
+    return own.intent, min(own.slot, 0)
 
 
 def _meant(codec: Codec, turn: list[Act]) -> set[Any]:

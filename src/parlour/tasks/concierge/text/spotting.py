@@ -60,9 +60,11 @@ class Context:
             slot: None for _, intent, _, slot, _ in reply if intent == acts.REQUEST and slot >= 0
         }
         shown = self.shown if focus == self.focus else ()
-        if listed := [act[3] for act in reply if act[1] == acts.SELECT and act[2] == focus]:
-            shown = (*(act[0] for act in reply if act[3] == listed[0]),)
-        return Context(focus, (*asked,), shown, any(act[1] == acts.OFFER_BOOK for act in reply))
+        if listed := [
+            act.slot for act in reply if act.intent == acts.SELECT and act.domain == focus
+        ]:
+            shown = (*(act.value for act in reply if act.slot == listed[0]),)
+        return Context(focus, (*asked,), shown, any(act.intent == acts.OFFER_BOOK for act in reply))
 
 
 class Spotter:

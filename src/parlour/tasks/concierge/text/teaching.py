@@ -62,7 +62,9 @@ def _opened(world: World) -> Understanding:
     file = cached(key, [*sorted(Path(__file__).parent.glob("*.*"))], fill) / "weights.safetensors"
     weights, facts = read_tensors(file)
     with torch.random.fork_rng(devices=[]):
-        understanding = Understanding(glossary, facts["features"], [*map(tuple, facts["remarks"])])
+        understanding = Understanding(
+            glossary, facts["features"], [*map(Coded._make, facts["remarks"])]
+        )
     set_weights(understanding.network, weights, file)
     return understanding
 
@@ -71,9 +73,11 @@ def lessons_in(dialogue: list[Labelled], codec: Codec) -> Iterator[Lesson]:
     context = Context()
     for turn in dialogue:
         context = context.after(codec.encode_system(turn["after"], context.focus), context.focus)
-        meant = [own for own in codec.encode_user(turn["acts"]) if own[1] in _OF_USERS]
+        meant = [own for own in codec.encode_user(turn["acts"]) if own.intent in _OF_USERS]
         yield Lesson(turn["text"], context, meant)
-        context = Context(next((own[2] for own in reversed(meant) if own[2] >= 0), context.focus))
+        context = Context(
+            next((own.domain for own in reversed(meant) if own.domain >= 0), context.focus)
+        )
 
 
 _OF_USERS = {*range(acts.RECOMMEND), *COURTESIES, acts.LOWEST, acts.HIGHEST, acts.SHOW}
@@ -156,7 +160,7 @@ def _right_moves(
 ) -> tuple[Array, set[Coded]]:
     """Each move that gives the turn's own acts and, of a slot's value, all of them."""
     allowed, wanted = understanding.allowed(clues), {*map(_roughly, meant)}
-    right, slots, row = np.zeros_like(allowed), {own[3] for own in meant}, 0
+    right, slots, row = np.zeros_like(allowed), {own.slot for own in meant}, 0
     explained: dict[Coded, list[range]] = {}
     for mention in sorted(clues.mentions, key=lambda m: m.start - m.end):
         row = sum(len(m.readings) for m in clues.mentions[: clues.mentions.index(mention)])
@@ -168,7 +172,7 @@ def _right_moves(
                 alike = {
                     own
                     for own in wanted
-                    if own[3] == reading.slot and own[0] in {a[0] for a in given}
+                    if own.slot == reading.slot and own.value in {a.value for a in given}
                 }
                 is_whole = given == alike or (
                     reading.source == "part" and bool(alike) and alike <= given
@@ -188,15 +192,15 @@ def _right_moves(
 
 def _in_doubt(clues: Clues, right: Array, unexplained: set[Coded]) -> Array:
     """Where a label gives a slot some other value than the words do, neither is learnt from."""
-    slots = {own[3] for own in unexplained if own[0] > acts.REFERENCE}
+    slots = {own.slot for own in unexplained if own.value > acts.REFERENCE}
     readings = (reading for mention in clues.mentions for reading in mention.readings)
     doubts = np.array([r.slot in slots and r.source in ("value", "figure") for r in readings], bool)
     return doubts[:, None] & ~right
 
 
 def _roughly(own: Coded) -> Coded:
-    is_same = acts.SAME_AS <= own[0] < acts.VENUE_OF
-    return (acts.SAME, *own[1:]) if is_same else own
+    is_same = acts.SAME_AS <= own.value < acts.VENUE_OF
+    return own._replace(value=acts.SAME) if is_same else own
 
 
 def _as_remark(own: Coded) -> Coded:
@@ -214,7 +218,7 @@ def _remarks(glossary: Glossary, unexplained: Counter[Coded]) -> list[Coded]:
     remarks += [act(INFORM, domain, NO_SLOT) for domain in range(len(glossary.schema.domains))]
     often = (own for own, count in unexplained.items() if count >= LEAST_REMARKS)
     return [
-        *dict.fromkeys([*remarks, *(own for own in often if glossary.world.lexicon.has(own[0]))])
+        *dict.fromkeys([*remarks, *(own for own in often if glossary.world.lexicon.has(own.value))])
     ]
 
 

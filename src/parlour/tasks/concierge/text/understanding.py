@@ -9,7 +9,7 @@ from parlour.compiled import Array
 from parlour.errors import InputError
 
 from ..sim import acts
-from ..sim.acts import GENERAL, INFORM, NO_SLOT, NONE, NOWHERE
+from ..sim.acts import GENERAL, INFORM, NO_SLOT, NONE
 from ..world.codec import Codec, Coded
 from .clues import Clues, clues_of
 from .glossary import Glossary, Reading
@@ -106,9 +106,9 @@ class Understanding:
     def _with_remarks(
         self, turn: list[Coded], logits: Array, clues: Clues, context: Context
     ) -> list[Coded]:
-        domains = [act[2] for act in turn] or clues.domains[:1] or [context.focus]
+        domains = [act.domain for act in turn] or clues.domains[:1] or [context.focus]
         current = 0 if len(self.glossary.schema.domains) == 1 else domains[0]
-        slots, before, after = {act[3] for act in turn}, [], []
+        slots, before, after = {act.slot for act in turn}, list[Coded](), list[Coded]()
         for number in sorted(np.flatnonzero(logits > 0), key=lambda number: -logits[number]):
             value, intent, domain, slot, _ = self.remarks[number]
             domain = current if domain == CURRENT else domain
@@ -116,7 +116,7 @@ class Understanding:
             if not is_idle and (slot == NO_SLOT or slot not in slots):
                 slots.add(slot)
                 (before if intent == acts.RESTART else after).append(
-                    (value, intent, domain, slot, NOWHERE)
+                    Coded(value, intent, domain, slot)
                 )
         return tidied(before + turn + after)
 
@@ -126,16 +126,30 @@ COURTESIES = (acts.BYE, acts.THANK, acts.GREET)
 
 def tidied(turn: list[Coded]) -> list[Coded]:
     """As corpora label turns: a bare domain, or a courtesy, counts only where nothing else does."""
-    told = {act[2] for act in turn if act[3] != NO_SLOT or act[1] in (acts.ANOTHER, acts.CANCEL)}
-    turn = [act for act in turn if not (act[1] == INFORM and act[3] == NO_SLOT and act[2] in told)]
-    return [act for act in turn if act[1] not in COURTESIES] or sorted(turn, key=lambda a: a[1])[:1]
+    told = {
+        act.domain
+        for act in turn
+        if act.slot != NO_SLOT or act.intent in (acts.ANOTHER, acts.CANCEL)
+    }
+    turn = [
+        act
+        for act in turn
+        if not (act.intent == INFORM and act.slot == NO_SLOT and act.domain in told)
+    ]
+    return [act for act in turn if act.intent not in COURTESIES] or sorted(
+        turn, key=lambda a: a.intent
+    )[:1]
 
 
 def as_an_opening(turn: list[Coded], context: Context) -> list[Coded]:
-    """Simulated users announce a domain as they take it up, and a policy has learnt to expect it."""
-    domains = [act[2] for act in turn if act[2] >= 0 and act[1] not in (acts.CANCEL, acts.RESTART)]
-    opening = (NONE, INFORM, domains[-1], NO_SLOT, NOWHERE) if domains else None
+    """Simulated users announce a domain as they take it up, so a policy expects that."""
+    domains = [
+        act.domain
+        for act in turn
+        if act.domain >= 0 and act.intent not in (acts.CANCEL, acts.RESTART)
+    ]
+    opening = Coded(NONE, INFORM, domains[-1]) if domains else None
     if opening is None or opening in turn or opening[2] == context.focus:
         return turn
-    restarts = [act for act in turn if act[1] == acts.RESTART]
+    restarts = [act for act in turn if act.intent == acts.RESTART]
     return [*restarts, opening, *(act for act in turn if act not in restarts)]

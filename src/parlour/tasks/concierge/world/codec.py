@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,17 @@ if TYPE_CHECKING:
     from .world import World
 
 Act = list[str]
-Coded = tuple[int, int, int, int, int]  # the fields of `acts.ACT`
+
+
+class Coded(NamedTuple):
+    """The fields of `acts.ACT`."""
+
+    value: int
+    intent: int
+    domain: int
+    slot: int = NO_SLOT
+    atom: int = NOWHERE
+
 
 _DONT_CARE = {"dontcare", "dont care", "don't care", "do n't care"}
 _UNSAID = {"", "not mentioned"}
@@ -41,7 +51,7 @@ class Codec:
 
     def encode_user(self, turn: Sequence[Sequence[object]]) -> list[Coded]:
         """Acts that the world has no words for are left out."""
-        coded = []
+        coded: list[Coded] = []
         for intent_label, domain_label, slot_label, text in _as_strings(turn):
             intent = self.schema.find_intent(intent_label, slot_label)
             domain = self.schema.find_domain(domain_label)
@@ -50,11 +60,11 @@ class Codec:
             slot = NO_SLOT if intent == acts.CANCEL else self.schema.find_slot(domain, slot_label)
             if intent == acts.SHOW and domain >= 0:
                 count = self.lexicon.encode(_COUNT, text)
-                coded += [(count, intent, domain, acts.CHOICE, NOWHERE)] * (count > acts.NUMBER)
+                coded += [Coded(count, intent, domain, acts.CHOICE)] * (count > acts.NUMBER)
             elif slot is not None and slot != acts.EVERY:
                 has_value = slot >= 0 and intent <= acts.EXCLUDE
                 value = self.constraint(self.schema.fields[slot], text) if has_value else NONE
-                coded.append((value, intent, domain, slot, NOWHERE))
+                coded.append(Coded(value, intent, domain, slot))
         return coded
 
     def encode_system(self, turn: Sequence[Sequence[object]], focus: int) -> list[Coded]:
@@ -70,7 +80,9 @@ class Codec:
             if slot in (None, acts.EVERY) or domain == acts.GENERAL:
                 slot = NO_SLOT
             value = NONE if intent == acts.REQUEST else self._statement(domain, slot, act[3])
-            coded.append((value, intent, domain, slot, self.world.atom_numbers.get(name, NOWHERE)))
+            coded.append(
+                Coded(value, intent, domain, slot, self.world.atom_numbers.get(name, NOWHERE))
+            )
         return coded
 
     def constraint(self, field: Field, text: str) -> int:
@@ -124,7 +136,7 @@ class Codec:
 
     def decode(self, turn: Array) -> list[Act]:
         """Spell a list of acts of either side."""
-        return self.spell(listed_acts(turn).tolist())
+        return self.spell(coded_acts(turn))
 
     def spell(self, turn: Sequence[Coded]) -> list[Act]:
         return [self._spell(*act) for act in turn]
@@ -182,6 +194,10 @@ def _as_strings(turn: Sequence[Sequence[object]]) -> list[Act]:
 
 def listed_acts(turn: Array) -> Array:
     return turn[1 : 1 + turn["value"][0]]
+
+
+def coded_acts(turn: Array) -> list[Coded]:
+    return [*map(Coded._make, listed_acts(turn).tolist())]
 
 
 def write_acts(target: Array, coded: list[Coded]) -> None:

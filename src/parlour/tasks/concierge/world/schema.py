@@ -80,7 +80,8 @@ class Schema:
         return self._domains.get(fold(label))
 
     def find_slot(self, domain: int, label: str) -> int | None:
-        return self._slots.get((domain, fold(label)))
+        known, folded = self._slots, fold(label)
+        return known.get((domain, folded), known.get((domain, folded.replace(" ", ""))))
 
     @staticmethod
     def find_intent(label: str, slot_label: str = "") -> int | None:

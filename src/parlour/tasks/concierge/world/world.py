@@ -20,7 +20,7 @@ from ..sim.layout import Rules
 from . import vocabulary
 from .action_table import expert_composites, missing_acts, with_actions
 from .checks import problems
-from .codec import Codec, write_acts
+from .codec import Codec, Coded, write_acts
 from .compile import Compiler, SpecProblem
 from .lexicon import Lexicon
 from .schema import Schema
@@ -134,7 +134,7 @@ class World:
                 continue
             for value in values if isinstance(values, list | tuple | set) else [values]:
                 code = codec.literal(self.schema.fields[slot], str(value))
-                coded.append((code, acts.INFORM, number, slot, acts.NOWHERE))
+                coded.append(Coded(code, acts.INFORM, number, slot))
 
         batch = Batch(self.rules, 1, room=max(MOST_ACTS, len(coded)))
         batch.run(Stage.WIPE)
