@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install bench bench-sequences
+.PHONY: demo test install bench bench-sequences bench-tables
 
 demo: install
 	$(BIN)/parlour demo
@@ -21,6 +21,9 @@ bench: .venv/.dev
 bench-sequences: .venv/.dev
 	$(BIN)/python bench/sequences.py $(DATA)
 	$(BIN)/python bench/sequences.py $(DATA) --recipes
+
+bench-tables: .venv/.dev
+	$(BIN)/python bench/tables.py
 
 install: .venv/.base
 

@@ -14,6 +14,7 @@ from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section, write_report
 from parlour.tasks.concierge import summary
+from parlour.tasks.concierge.batch import Split
 from parlour.tasks.concierge.evaluate import evaluate, require_sample_size
 from parlour.tasks.concierge.habits import Habits
 from parlour.tasks.concierge.outside import is_outside, open_outside
@@ -47,6 +48,8 @@ class Eval:
     """How many to play; 5,000, or 500 with an agent from outside."""
     seed: int = 0
     """Agents scored with one seed meet the same goals, none of which training draws from."""
+    split: Split = "test"
+    """Whose goals and wordings to meet. Use train to --save dialogues that will be learnt from."""
     save: Path | None = None
     """A new JSON Lines file for the dialogues; compressed if it ends in .gz."""
     data: tuple[Path, ...] = ()
@@ -98,7 +101,7 @@ def _play(args: Eval, run: Run | None) -> None:
 
         def keep(transcript: Transcript) -> None:
             if save:
-                save(transcript)
+                save(transcript | {"split": args.split})
             if not transcript["verdict"]["success"] and len(failed) < MOST_REPORTED:
                 failed.append(transcript)
 
@@ -106,12 +109,12 @@ def _play(args: Eval, run: Run | None) -> None:
             world, policy = open_world(args.world), None
             with redirect_stdout(sys.stderr):  # the agent's own printing is not our answer
                 start = open_outside(args.agent, args.timeout)
-                trial = Trial(world, start, args.users, args.seed, args.timeout)
+                trial = Trial(world, start, args.users, args.seed, args.split, args.timeout)
                 scores = trial.run(_count(args), args.at_once, keep) | {"failed": failed}
         else:
             world, policy = _open(args, run)
             kept = keep if save or args.report else None
-            scores = evaluate(world, policy, _count(args), args.seed, args.users, keep=kept)
+            scores = evaluate(world, policy, _count(args), args.seed, args.users, args.split, kept)
 
     def sections(most: int) -> list[Section]:
         failures = (summary.transcript_section(world, transcript) for transcript in failed[:most])

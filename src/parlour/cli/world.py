@@ -9,7 +9,7 @@ from tyro.conf import Positional
 from parlour.errors import InputError, unknown
 from parlour.files import new_folder
 from parlour.runs.report import Section
-from parlour.tasks.concierge.recipe import Preset
+from parlour.tasks.concierge.recipe import PolicyRecipe, Preset
 from parlour.tasks.concierge.sources import write_world
 from parlour.tasks.concierge.sources.choices import Choices
 from parlour.tasks.concierge.world.world import SPEC_FILE, World
@@ -51,7 +51,9 @@ def main(arguments: list[str]) -> None:
         with working("Building"), new_folder(new.out) as draft:
             decided = write_world(new.sources, draft, new.preset == "paper", new.tables)
             try:
-                facts = World.open(draft).describe()
+                # Cells that were just respelt need no second check.
+                most_rows = PolicyRecipe.most_rows if decided and not new.tables.like else None
+                facts = World(draft, most_rows).describe()
             except InputError as error:  # the draft is about to vanish, so name the source
                 cause = str(error).replace(str(draft), "")
                 raise InputError(f"{new.sources[0]} makes no world: {cause.lstrip('/')}") from None

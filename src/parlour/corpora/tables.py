@@ -29,6 +29,7 @@ class Table:
     lines: Sequence[int]
     separator: str = ""
     notes: list[str] = field(default_factory=list)  # on what was left out
+    left_out: int = 0  # rows, if this is a sample
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -48,4 +48,4 @@ def simulated(dialogue: Json, place: str) -> Dialogue:
         for speaker in (USER, SYSTEM)
         if turn[speaker] is not None
     ]
-    return Dialogue(f"{place} {dialogue['id']}", turns)
+    return Dialogue(f"{place} {dialogue['id']}", turns, dialogue.get("split", "test"))

@@ -72,7 +72,7 @@ def test_failures_come_with_reason_and_transcript_whatever_runs_at_once(bench):
         "agent raised an error",
     }
     page = Path("report.html").read_text()
-    assert page.count("Test dialogue") == len(failed) and "&lt;b&gt;no" in page
+    assert page.count("<h2>Dialogue ") == len(failed) and "&lt;b&gt;no" in page
 
 
 def test_the_example_works(bench):

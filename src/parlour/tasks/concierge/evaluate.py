@@ -55,7 +55,7 @@ def evaluate(
         if keep and recorder:
             for transcript in recorder.transcripts():
                 keep(transcript)
-    return tally.scores(seed, habits)
+    return tally.scores(seed, split, habits)
 
 
 class Tally:
@@ -66,10 +66,17 @@ class Tally:
         for name, amount in (*_tally(batch), ("reward", reward), ("n", batch.count)):
             self.sums[name] = self.sums.get(name, 0) + amount
 
-    def scores(self, seed: int, habits: Habits, broken: Mapping[str, int] = {}) -> dict[str, Any]:
+    def scores(
+        self, seed: int, split: Split, habits: Habits, broken: Mapping[str, int] = {}
+    ) -> dict[str, Any]:
         """`broken` counts, by their own reasons, the dialogues that were abandoned."""
         scores = _scores(self.world, self.sums, broken)
-        return scores | {"world": self.world.spec.name, "seed": seed, "users": asdict(habits)}
+        return scores | {
+            "world": self.world.spec.name,
+            "seed": seed,
+            "split": split,
+            "users": asdict(habits),
+        }
 
 
 def _tally(batch: Batch) -> Iterator[tuple[str, Array]]:

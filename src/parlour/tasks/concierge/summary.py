@@ -24,6 +24,10 @@ def score_sections(world: World, scores: dict[str, Any]) -> list[Section]:
     return [*sections, failure_section(scores["failures"])] if scores["failures"] else sections
 
 
+def _split(scores: dict[str, Any]) -> Any:
+    return scores.get("split", "test")  # a stored result may not say
+
+
 def interval(bounds: list[float]) -> str:
     return f"{bounds[0]:.4f} to {bounds[1]:.4f}"
 
@@ -39,7 +43,11 @@ def _overall(world: World, scores: dict[str, Any]) -> Section:
 
     usual = asdict(Habits())
     users = [f"{name} {value}" for name, value in scores["users"].items() if value != usual[name]]
-    tested = [f"{scores['n']:,} simulated test dialogues", f"seed {scores['seed']}", *users]
+    tested = [
+        f"{scores['n']:,} simulated {_split(scores)} dialogues",
+        f"seed {scores['seed']}",
+        *users,
+    ]
     inform = [f"{key} {rate(f'inform_{key.lower()}')}" for key in ("precision", "recall", "F1")]
     rows = [
         ("success", f"{scores['success']:.4f} (95% interval {interval(scores['success_ci95'])})"),
@@ -94,7 +102,8 @@ def sample_dialogue(
 ) -> Section:
     played: list[Transcript] = []
     habits = Habits(**scores["users"])
-    evaluate(world, policy, min(SAMPLES, scores["n"]), scores["seed"], habits, keep=played.append)
+    count = min(SAMPLES, scores["n"])
+    evaluate(world, policy, count, scores["seed"], habits, _split(scores), played.append)
     played.sort(key=lambda transcript: failed and transcript["verdict"]["success"])
     sample = next((t for t in played if len(t["goal"]["domains"]) > 1), played[0])
     return transcript_section(world, sample)
@@ -112,7 +121,7 @@ def transcript_section(world: World, transcript: Transcript) -> Section:
             rows.append(("agent", turn.get("system_text") or narrator.agent(turn["system"])))
     cause = [verdict["reason"] or "success", verdict.get("error")]
     return Section(
-        f"Test dialogue {transcript['id']}",
+        f"Dialogue {transcript['id']}",
         (),
         [*rows, ("verdict", ": ".join(filter(None, cause)))],
     )

@@ -146,7 +146,7 @@ class PolicyTraining:
     def _conclude(self, progress: Progress) -> dict[str, Any]:
         run, session = self.run, self.session
         best = session.return_to_best(self.network, _MERIT)
-        if any(len(table) == self.recipe.most_rows for table in self.world.tables.values()):
+        if any(table.left_out for table in self.world.tables.values()):
             self.world = world_of(run)[0]
         result: dict[str, Any] = {
             "eval": self._score(self.policy, "test"),

@@ -9,7 +9,7 @@ from typing import Any
 
 from parlour.errors import InputError
 
-from .batch import Stage
+from .batch import Split, Stage
 from .conversation import Conversation, verdict
 from .evaluate import Tally, require_sample_size
 from .habits import Habits
@@ -28,10 +28,10 @@ MOST_TEXT = 10_000  # characters of a reply that are read
 
 class Trial:
     def __init__(
-        self, world: World, start: Start, habits: Habits, seed: int, seconds: float
+        self, world: World, start: Start, habits: Habits, seed: int, split: Split, seconds: float
     ) -> None:
         self.world, self.start, self.habits = world, start, habits
-        self.seed, self.seconds = seed, seconds
+        self.seed, self.split, self.seconds = seed, split, seconds
         self.listener = Listener(self.glossary) if habits.text else None
 
     @cached_property
@@ -57,12 +57,18 @@ class Trial:
                         raise InputError(
                             f"the agent never replies: {transcript['verdict']['error']}"
                         )
-        return tally.scores(self.seed, self.habits, broken)
+        return tally.scores(self.seed, self.split, self.habits, broken)
 
     def _play(self, number: int) -> tuple[Conversation, Transcript, float]:
         talk, turns, reward = Conversation(self.world), list[dict[str, Any]](), 0.0
-        speaker = Speaker(self.glossary, Random(), unseen=True) if self.habits.text else None
-        heard, dialogue, fault = talk.meet_user(self.seed, number, self.habits), None, None
+        speaker = (
+            Speaker(self.glossary, Random(), self.split == "test") if self.habits.text else None
+        )
+        heard, dialogue, fault = (
+            talk.meet_user(self.seed, number, self.habits, self.split),
+            None,
+            None,
+        )
         while True:
             said = talk.codec.decode(talk.batch.dialogues.said[0])
             turn: dict[str, Any] = {"user": said, "heard": heard, "system": None}

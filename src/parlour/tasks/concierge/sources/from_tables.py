@@ -42,7 +42,9 @@ def import_tables(sources: list[Path], choices: Choices, folder: Path) -> list[S
     if choices.utterances:
         learnt = [d for d in read_corpus(*choices.utterances).dialogues if d.split != "test"]
         if not write_utterances(folder / UTTERANCES, learnt):
-            raise InputError(f"{choices.utterances[0]}: none of its user turns is labelled")
+            raise InputError(
+                f"{choices.utterances[0]}: no labelled user turn in it, outside its test split"
+            )
     about = ", ".join(source.resolve().name for source in sources)
     (folder / SPEC_FILE).write_text(world_toml(plans, about, choices), encoding="utf-8")
     return [*map(described, plans), *([Section("Passed over", (), notes)] if notes else [])]

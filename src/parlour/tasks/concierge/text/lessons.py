@@ -103,9 +103,9 @@ class Teacher:
         def of(intent: int, value: int = value) -> Coded:
             return act(intent, self.domain, term.field.number, value)
 
-        if toss < 0.05 and not spec.booking:
+        if toss < 0.09 and not spec.booking:
             return [of(INFORM, ANY)]
-        if toss < 0.14 and spec.same:
+        if toss < 0.17 and spec.same:
             others = [f.domain for f in self.glossary.schema.fields if f.name == term.field.name]
             named = self.rng.choice(
                 [domain for domain in others if domain != self.domain] or others

@@ -1,9 +1,11 @@
 """A world's tables: CSV files that people may have edited and saved in any way."""
 
 import csv
+import hashlib
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -18,9 +20,26 @@ from parlour.files import from_spreadsheet_text, read_bytes, spreadsheet_text
 MOST_ROWS = 5_000_000
 
 
+_last_read: dict[object, Table] = {}  # a training opens one table several times, in two folders
+
+
 def read_table(path: Path, names: list[str], escaped: bool, most_rows: int | None) -> Table:
     """In an `escaped` file, an apostrophe guards each cell that would pass for a formula."""
-    rows, header = _below_header(path, names)
+    data = read_bytes(path)
+    if (key := (hashlib.sha256(data).digest(), *names, escaped)) not in _last_read:
+        _last_read.clear()
+        _last_read[key] = _parse(data, path, names, escaped)
+    table = replace(_last_read[key], place=str(path))
+    if not most_rows or len(table) <= most_rows:
+        return table
+    kept = np.sort(np.random.default_rng(0).choice(len(table), most_rows, replace=False))
+    columns = {name: column.take(kept) for name, column in table.columns.items()}
+    lines = np.take(table.lines, kept).tolist()
+    return replace(table, columns=columns, lines=lines, left_out=len(table) - most_rows)
+
+
+def _parse(data: bytes, path: Path, names: list[str], escaped: bool) -> Table:
+    rows, header = _below_header(data, path, names)
     lines = array("i")
 
     def records() -> Iterator[list[str]]:
@@ -43,9 +62,6 @@ def read_table(path: Path, names: list[str], escaped: bool, most_rows: int | Non
     last = [column[-1].casefold().rstrip(":") for column in columns]
     if "" in last and TOTALS.intersection(last) and not escaped:
         raise InputError(f"{path}, line {lines[-1]}: this looks like a row of totals; remove it")
-    if most_rows and len(lines) > most_rows:
-        kept = np.sort(np.random.default_rng(0).choice(len(lines), most_rows, replace=False))
-        columns, lines = [column.take(kept) for column in columns], array("i", np.take(lines, kept))
     if escaped:
         columns = [column.map(from_spreadsheet_text) for column in columns]
     return Table(path.stem, str(path), dict(zip(names, columns, strict=True)), lines)
@@ -55,9 +71,9 @@ def _plain(name: str) -> str:
     return " ".join(from_spreadsheet_text(name).split()).casefold()
 
 
-def _below_header(path: Path, names: list[str]) -> tuple[Iterator[Row], list[str]]:
+def _below_header(data: bytes, path: Path, names: list[str]) -> tuple[Iterator[Row], list[str]]:
     """The header is the first row that, under some separator, holds every slot's name."""
-    data, missing = read_bytes(path), names
+    missing = names
     for separator in SEPARATORS:
         rows = csv_rows(data, separator, path)
         with suppress(NotRows):

@@ -174,7 +174,7 @@ class World:
             "actions": len(self.actions),
             "domains": {
                 name: {
-                    "rows": len(self.tables.get(number, ())),
+                    "rows": len(t) + t.left_out if (t := self.tables.get(number)) else 0,
                     "search": domain.searched,
                     "request": domain.requested,
                     "book": domain.details,
