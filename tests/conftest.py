@@ -22,7 +22,18 @@ torch.set_num_threads(1)
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """Prepared corpora go here, not into the user's cache."""
-    os.environ["PARLOUR_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    os.environ["PARLOUR_CACHE"] = str(shared / "cache")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With two workers, one compiles the simulator while the other trains the networks."""
+    simulated = ("concierge", "test_api", "test_commands", "test_training", "test_study", "runs")
+    for item in items:
+        is_simulated = any(name in item.nodeid.partition("::")[0] for name in simulated)
+        item.add_marker(pytest.mark.xdist_group("simulator" if is_simulated else "networks"))
 
 
 @pytest.fixture(scope="session")

@@ -2,12 +2,12 @@
 
 import io
 import json
-import random
 
 import numpy as np
 import py7zr
 import pytest
 import soundfile
+from helpers import damaged
 from PIL import Image
 
 from parlour import InputError
@@ -29,6 +29,9 @@ COCO = {
     ],
     "categories": [{"id": 1, "name": "cat"}],
 }
+BOX = {"category": "cat", "bbox": [0, 0, 1, 1], "area": 1, "segment": [[0, 0, 1, 1, 0, 1]]}
+GAME = {"id": 1, "status": "success", "object_id": 2, "image": COCO["images"][0]}
+GAME |= {"qas": [{"q": "a?", "a": "No"}], "objects": {"1": BOX, "2": BOX}}
 
 
 def made(write):
@@ -52,6 +55,7 @@ SAMPLES = {
     "own.jsonl": b'{"messages": [{"role": "a", "content": "b"}, {"role": "c", "content": "d"}]}\n',
     "dialogues.txt": b"a __eou__ b __eou__\n",
     "a.mrg": b"( (S (NP-SBJ (-NONE- *)) (VP (VB go) (NP (NN a)))) )\n" * 2,
+    "guesswhat.test.jsonl": json.dumps(GAME).encode(),
     "captions.json": json.dumps(COCO).encode(),
 }
 MEDIA = {
@@ -60,14 +64,6 @@ MEDIA = {
     "a.wav": made(lambda file: soundfile.write(file, np.ones(99) / 2, 8000, format="WAV")),
     "a.flac": made(lambda file: soundfile.write(file, np.ones(99) / 2, 8000, format="FLAC")),
 }
-
-
-def damaged(data, times=150):
-    chance = random.Random(0)
-    for _ in range(times):
-        start, cut = chance.randrange(len(data)), chance.choice([0, 1, 1, 1, 3, len(data)])
-        pieces = [b"", chance.randbytes(1), b"9" * 30, b"0", b'"', b"(", b")", b"\n", b"\0"]
-        yield data[:start] + chance.choice(pieces) + data[start + cut :]
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")

@@ -9,7 +9,7 @@ from tyro.conf import Positional
 from parlour.errors import InputError, unknown
 from parlour.files import new_folder
 from parlour.runs.report import Section
-from parlour.tasks.concierge.recipe import PolicyRecipe, Preset
+from parlour.tasks.concierge.recipe import PRACTISED_ROWS, Preset
 from parlour.tasks.concierge.sources import write_world
 from parlour.tasks.concierge.sources.choices import Choices
 from parlour.tasks.concierge.world.world import SPEC_FILE, World
@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> None:
             decided = write_world(new.sources, draft, new.preset == "paper", new.tables)
             try:
                 # Cells that were just respelt need no second check.
-                most_rows = PolicyRecipe.most_rows if decided and not new.tables.like else None
+                most_rows = PRACTISED_ROWS if decided and not new.tables.like else None
                 facts = World(draft, most_rows).describe()
             except InputError as error:  # the draft is about to vanish, so name the source
                 cause = str(error).replace(str(draft), "")

@@ -149,6 +149,8 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     names, over = [], ""
     for above, below in zip(upper, [*map(str.strip, lower), *[""] * len(upper)], strict=False):
         over = above.rstrip("* ") or over
+        below = "" if below.lower() in MISSING else below
+        below = f"({below})" if below and not re.search(r"\w", below) else below
         names.append(" ".join(dict.fromkeys([over, below])).strip() if above or below else "")
     return names
 

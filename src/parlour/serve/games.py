@@ -2,7 +2,6 @@
 
 import base64
 import secrets
-import threading
 from dataclasses import asdict
 
 from parlour.corpora.coco import Box, open_photo
@@ -12,7 +11,7 @@ from parlour.tasks.concierge.desk import Desk
 from parlour.tasks.guesswhat.live import GameAgent, LiveGame
 from parlour.tasks.guesswhat.pictures import data_address, polygons_of
 
-from .hosts import Host, Session, text_of
+from .hosts import ONE_MODEL_AT_A_TIME, Host, Session, text_of
 from .messages import Json, Opening, Turn
 
 LONGEST_SIDE = 1_000  # of the photo that is kept
@@ -22,7 +21,7 @@ class GameHost(Host):
     kind = "guesswhat"
 
     def __init__(self, agent: GameAgent) -> None:
-        self.agent, self.busy = agent, threading.RLock()
+        self.agent = agent
 
     def describe(self) -> Json:
         return {"draws": self.agent.knows_drawings}
@@ -31,7 +30,7 @@ class GameHost(Host):
         seed = secrets.randbits(31)
         if opening.photo is None and not self.agent.knows_drawings:
             raise InputError("this run plays on photos; give `photo`, in base64")
-        with self.busy:
+        with ONE_MODEL_AT_A_TIME:
             if opening.photo is None:
                 game = self.agent.start(seed=seed)
                 photo, objects = game.photo, [*game.objects]
@@ -42,13 +41,13 @@ class GameHost(Host):
         return facts | {"photo": data_address(photo, LONGEST_SIDE)}
 
     def session(self, setup: Json) -> Session:
-        with self.busy:
+        with ONE_MODEL_AT_A_TIME:
             return _Game(self, setup)
 
 
 class _Game(Session):
     def __init__(self, host: GameHost, setup: Json) -> None:
-        self.busy, self.setup, self.is_over = host.busy, setup, False
+        self.is_over = False
         photo = open_photo(base64.b64decode(setup["photo"].partition(",")[2]), "the photo")
         objects = [Box(**box) for box in setup["objects"]]
         self.game = game = LiveGame(host.agent, photo, "photo.jpg", objects, setup["seed"])
@@ -75,7 +74,7 @@ class _Game(Session):
     def take(self, turn: Turn, desk: Desk | None) -> Json:
         if self.is_over:
             raise InputError("this game is over")
-        with self.busy:
+        with ONE_MODEL_AT_A_TIME:
             if turn.pick is not None:
                 reply = self._end(turn.pick)
             elif self.is_oracle:

@@ -16,6 +16,9 @@ from parlour.tasks.concierge.text.examples import example_turns
 
 from .messages import Json, Opening, Prediction, Turn
 
+# Models keep caches, and import libraries when first used; neither is safe in two threads.
+ONE_MODEL_AT_A_TIME = threading.RLock()
+
 
 class Session(ABC):
     """One dialogue in memory. Its setup and its stored turns are enough to make it again."""
@@ -88,13 +91,12 @@ class _Concierge(Session):
 class WriterHost(Host):
     def __init__(self, kind: str, model: Writer) -> None:
         self.kind, self.model, self.converses = kind, model, kind == "chat"
-        self._busy = threading.Lock()  # decoders keep weights and caches that are not to be shared
 
     def write(self, given: Any, decoder: Any, seed: int = 0) -> Any:
         decoding = replace(
             self.model.decoding, decoder=decoder or self.model.decoding.decoder, n_best=1
         )
-        with self._busy:
+        with ONE_MODEL_AT_A_TIME:
             return [
                 found[0]["output"]
                 for found in self.model.n_best([(given, "the input")], decoding, seed)

@@ -46,6 +46,8 @@ class StoreError(InputError):
 class Store:
     def __init__(self, path: Path) -> None:
         self.path, self._lock = path, threading.Lock()
+        if not path.exists():
+            path.touch(0o600)  # it holds what users said, and the keys to their dialogues
         with self._using():
             self._database = sqlite3.connect(path, check_same_thread=False)
             self._database.row_factory = sqlite3.Row

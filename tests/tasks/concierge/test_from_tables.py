@@ -1,16 +1,18 @@
 import gzip
 import json
+import re
 import sqlite3
 from contextlib import closing
 from datetime import date
 
 import openpyxl
 import pytest
-from helpers import cellar_rows, rows_of, write_csv
+from helpers import cellar_rows, damaged, rows_of, write_csv
 
-from parlour import World
+from parlour import InputError, World
 from parlour.tasks.concierge.evaluate import evaluate
 from parlour.tasks.concierge.policies import RULE
+from parlour.tasks.concierge.sources import write_world
 
 
 @pytest.fixture
@@ -107,6 +109,7 @@ def test_every_format_gives_the_same_world(made, tmp_path, name, write):
     [
         ("1.234,5|12,50|7", "", "number", "1234.5|12.50|7"),
         ("1,234.5|(3)|\u22122", "", "number", "1234.5|-3|-2"),
+        ("１２．５|3.75-|4", "", "number", "12.5|-3.75|4"),
         ("1 200 €|15 €|n/a", "", "number", "1200|15|"),
         ("1,234|5,678|12", "--decimal comma", "number", "1.234|5.678|12"),
         ("1,234|5,678|12", "--decimal point", "number", "1234|5678|12"),
@@ -147,8 +150,6 @@ def test_cells_are_read_as_they_were_meant(made, cells, flags, kind, expected):
     ],
 )
 def test_a_doubtful_table_is_refused_with_the_way_out(parlour_, tmp_path, text, complaint):
-    import re
-
     (tmp_path / "t.csv").write_text(text)
     said = parlour_.refuses("world", "new", tmp_path / "t.csv", "--out", tmp_path / "w")
     assert re.search(f"t.csv.*{complaint}", said) and not (tmp_path / "w").exists()
@@ -169,6 +170,29 @@ def test_awkward_names_and_any_script(made):
     assert domain.key == "Название" and len(domain.slots) == 6
     assert made.world.find("things", {"城市": "上海", "Цена ₽": 20}) == [1]
     assert evaluate(made.world, RULE, 200)["success"] == 1
+
+
+def test_a_row_of_units_joins_the_header(made):
+    domain, rows = made("name,price,seats,weight\n,$,-,(kg)\nA,1,2,3\nB,4,5,6\n")
+    assert [*domain.slots] == ["name", "price ($)", "seats", "weight (kg)"] and len(rows) == 2
+
+
+@pytest.mark.parametrize("write", [write_csv, as_sheet, as_database, as_lines])
+def test_a_damaged_table_is_read_or_refused_by_name(tmp_path, write):
+    path = (
+        tmp_path
+        / f"wines.{({write_csv: 'csv', as_sheet: 'xlsx', as_lines: 'jsonl'}).get(write, 'db')}"
+    )
+    write(path, cellar_rows(6))
+    for number, data in enumerate(damaged(path.read_bytes(), 80)):
+        path.write_bytes(data)
+        (folder := tmp_path / str(number)).mkdir()
+        try:
+            write_world([path], folder, False)
+        except InputError as error:
+            assert path.name in str(error)
+        else:
+            assert World.open(folder).find("wines")
 
 
 def test_a_moment_becomes_a_date_and_a_time(made):

@@ -83,8 +83,10 @@ def test_nothing_is_booked_until_every_detail_is_known(agent):
     dialogue = agent.start()
     dialogue.say("I want a white wine")
     assert "quantity" in dialogue.say("book it") and "reference" not in dialogue.say("on Monday")
+    for wrong in (["Quantity", "-2"], ["Quantity", "1.5"], ["Quantity", "some"]):
+        assert "NoBook" in [act[0] for act in dialogue.act([["Inform", "Wine", *wrong]])]
     assert not dialogue.desk.references
-    assert "3 of them on Monday" in (booked := dialogue.say("three"))
+    assert "3 of them, on Monday" in (booked := dialogue.say("three bottles"))
     assert dialogue.desk.references["wines"] in booked
     assert "is cancelled" in dialogue.say("please cancel it") and not dialogue.desk.references
 

@@ -30,6 +30,8 @@ export async function guesswhat(run, reopen, role = "oracle", photo = null) {
   const answers = make("div", { class: "answers" }, ["Yes", "No", "N/A"].map((text) => button(text, () => send({ text }), "loud")));
   const controls = role === "oracle" ? answers : composer("Ask a question of yes or no", (text) => send({ text }), "Ask");
 
+  let isWaiting = false;
+
   function show(reply) {
     list.add("agent", reply.text);
     const mustAnswer = role === "oracle" && reply.guess === undefined;
@@ -44,7 +46,9 @@ export async function guesswhat(run, reopen, role = "oracle", photo = null) {
   }
 
   async function send(turn, words = turn.text) {
-    const reply = await takeTurn(game.id, turn);
+    if (isWaiting) return; // a second click would answer a question not yet seen
+    isWaiting = true;
+    const reply = await takeTurn(game.id, turn).finally(() => (isWaiting = false));
     list.add("user", words);
     show(reply);
   }

@@ -21,7 +21,8 @@ async function start() {
   try {
     const { runs } = await api("runs");
     const tab = (run) =>
-      make("button", { value: run.name, onclick: () => open(run) }, run.name, make("small", {}, run.kind));
+      make("button", { value: run.name, onclick: () => open(run) },
+        run.name, run.name !== run.kind && make("small", {}, run.kind));
     nav.replaceChildren(...runs.map(tab));
     await open(runs.find((run) => run.name === sessionStorage.run) ?? runs[0]);
   } catch (error) {

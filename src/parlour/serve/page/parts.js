@@ -31,7 +31,7 @@ export async function api(path, body, method = body ? "POST" : "GET") {
   const send = () => fetch(`api/${path}`, { method, headers, body: JSON.stringify(body) });
   // A turn carries an id, so sending it twice does no harm.
   const response = await send().catch((error) => (body?.request_id ? send() : Promise.reject(error)));
-  const content = await response.json();
+  const content = await response.json().catch(() => ({ detail: response.statusText }));
   if (!response.ok) throw Object.assign(new Error(content.detail), { status: response.status });
   return content;
 }

@@ -118,7 +118,7 @@ def _agent_words(
 
     booked = intent in ("Book", "OfferBooked")
     sentences = [f"I found {special['Choice']}."] if "Choice" in special else []
-    sentences += ["It is booked."] * booked
+    sentences += ["It is booked."] * booked + ["Here is what you asked for."] * ("*" in special)
     key = domain.slots.get(domain.key) if domain.venue else None
     if names := [value for slot, value in pairs if slot is key]:
         sentences.append(

@@ -171,18 +171,29 @@ class LiveDialogue:
         return spelt, f"{reason} {Replier(talk).reply(reference)}".strip()
 
     def _order(self, domain: int) -> Order:
-        world, heard = self._agent.world, self._dialogues.values["heard"][0]
-        name, about, slots = (
-            world.schema.domain_names[domain],
-            world.schema.domains[domain],
-            world.schema.slots[domain],
-        )
+        world, details = self._agent.world, {}
+        name, about = world.schema.domain_names[domain], world.schema.domains[domain]
+        for detail in about.details:
+            slot, spec = world.schema.slots[domain][detail], about.slots[detail]
+            value = int(self._dialogues.values["heard"][0, slot])
+            details[detail] = self._talk.codec.text(slot, value)
+            listed = [world.lexicon.encode(spec, text) for text in spec.values]
+            if self._careful and not _is_like(value, listed):
+                raise Refused(f"The {spec.words} cannot be {details[detail]}.")
         row = world.row(name, self._dialogues.topics["shortlist"][0, domain, 0])
-        details = {
-            own: self._talk.codec.text(slots[own], int(heard[slots[own]])) for own in about.details
-        }
         return Order(name, row.get(about.key, ""), row, details)
 
     def _cancel(self, domain: int) -> str:
         reference = self.desk.cancel(self._agent.world.schema.domain_names[domain])
         return f"Your booking {reference} is cancelled." if reference else "Nothing is booked."
+
+
+def _is_like(value: int, listed: list[int]) -> bool:
+    """Listed text is all that there is. Listed figures are examples, of counts if they are such."""
+
+    def is_count(code: int) -> bool:
+        return code > acts.NUMBER and (code - acts.NUMBER) % acts.NUMBER_SCALE == 0
+
+    if not listed or listed[0] < acts.TIME:
+        return not listed or value in listed
+    return is_count(value) if all(map(is_count, listed)) else value >= acts.TIME

@@ -11,6 +11,8 @@ from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient,
 
 from .habits import Habits
 
+MOST_ROWS, PRACTISED_ROWS = 5_000_000, 50_000
+
 
 @dataclass(frozen=True)
 class PolicyRecipe(Recipe):
@@ -24,7 +26,7 @@ class PolicyRecipe(Recipe):
     """Dialogues in each of those scores."""
     test_dialogues: int = 5_000
     """Dialogues in the final score."""
-    most_rows: int = 50_000
+    most_rows: int = MOST_ROWS
     """A longer table is practised on as a sample of this many. The final score uses all."""
     learning: Learning = Learning()
     users: Habits = Habits()
@@ -54,7 +56,7 @@ class Dqfd(PolicyRecipe):
     """Deep Q-learning from demonstrations."""
 
     expert: str = "rule"
-    """Who demonstrates: rule, confirm (the default under --noise), random, or a run's folder."""
+    """Who demonstrates: rule, confirm (default under --noise or --text), random, or a run."""
     rofl: bool = False
     """Fine-tune a no-label expert on its own rewarded dialogues while it demonstrates."""
     rofl_times: int = 4
@@ -82,7 +84,7 @@ class Mle(PolicyRecipe):
     """Imitation of an expert or of a corpus."""
 
     expert: str = "rule"
-    """Whom to imitate: rule, confirm (the default under --noise), random, or a run's folder."""
+    """Whom to imitate: rule, confirm (default under --noise or --text), random, or a run."""
     data: tuple[Path, ...] = ()
     """Imitate this corpus instead; its acts must be the world's."""
     learning: Imitation = Imitation()
@@ -142,8 +144,10 @@ def defaults(
         recipe = replace(recipe, learning=settings.WEAK_DQFD)
     elif isinstance(recipe, Dqfd | Dqn | Ppo) and noise > 0:
         recipe = replace(recipe, learning=settings.for_noise(recipe.learning))
-    if isinstance(recipe, Dqfd | Mle) and noise > 0 and not preset:
+    if isinstance(recipe, Dqfd | Mle) and (noise > 0 or text) and not preset:
         recipe = replace(recipe, expert="confirm")
+    if isinstance(recipe, PolicyRecipe):  # a stored run that does not say has practised on all
+        recipe = replace(recipe, most_rows=PRACTISED_ROWS)
     if text and isinstance(recipe, PolicyRecipe):  # each turn costs a hundred times as much
         few = {"validations": 8, "validation_dialogues": 500, "test_dialogues": 2_000}
         recipe = replace(recipe, **few)  # type: ignore[arg-type]

@@ -12,7 +12,7 @@ from ..world.schema import INTENT_NAMES, NOT_BOOK
 from ..world.vocabulary import Atom
 from ..world.world import World
 
-_SPECIAL = {acts.NO_SLOT: "none", acts.CHOICE: "5", acts.REF: "7GAWK763"}
+_SPECIAL = {acts.NO_SLOT: "none", acts.CHOICE: "5", acts.REF: "7GAWK763", acts.EVERY: "none"}
 
 
 def _stock_value(world: World, slot: int, tag: int = 1) -> str:

@@ -20,6 +20,7 @@ _NUMBER = re.compile(
 )
 _GROUPED = {".": re.compile(r"\d{1,3}(,\d\d)*(,\d{3})+(\.\d*)?|\d*\.?\d*")}
 _GROUPED[","] = re.compile(r"\d{1,3}(\.\d{3})+(,\d*)?|\d*,?\d*")
+_NARROWED = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # full-width digits and marks
 _UNSURE = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
@@ -68,6 +69,7 @@ def numbers(mark: str | None, unit: str, is_english: bool) -> Respelling:
     def respelt(text: str) -> str | None:
         if text.isascii() and text.isdecimal():
             return text if len(text) <= 12 else None
+        text = re.sub(r"^(\d.*)-$", r"-\1", text.translate(_NARROWED))  # a minus may trail
         if not (match := _NUMBER.fullmatch(text)) or (match["minus"] == "(") != text.endswith(")"):
             return None
         digits, own = _digits(match), _unit(match).rstrip("s")

@@ -203,7 +203,7 @@ class Replier:
             elif wanted:
                 parts.insert(0, wanted)
             others += [f"{spec.words} {' and '.join(parts)}"] * bool(parts)
-        return " ".join([*phrases, f"with {joined(others)}"] if others else phrases)
+        return ", ".join([*phrases, f"with {joined(others)}"] if others else phrases)
 
     def _nothing(self, domain: int) -> str:
         held = listed_acts(self.dialogues.belief[0])

@@ -113,7 +113,8 @@ class Understanding:
             value, intent, domain, slot, _ = self.remarks[number]
             domain = current if domain == CURRENT else domain
             is_idle = domain == GENERAL and intent not in (acts.RESTART, *COURTESIES)
-            if not is_idle and (slot == NO_SLOT or slot not in slots):
+            is_stray = slot >= 0 and bool(turn) and domain not in domains  # the words say otherwise
+            if not (is_idle or is_stray) and (slot == NO_SLOT or slot not in slots):
                 slots.add(slot)
                 (before if intent == acts.RESTART else after).append(
                     Coded(value, intent, domain, slot)

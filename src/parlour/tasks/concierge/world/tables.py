@@ -17,8 +17,7 @@ from parlour.corpora.tables import HEADER_WITHIN, TOTALS, Table
 from parlour.errors import InputError
 from parlour.files import from_spreadsheet_text, read_bytes, spreadsheet_text
 
-MOST_ROWS = 5_000_000
-
+from ..recipe import MOST_ROWS
 
 _last_read: dict[object, Table] = {}  # a training opens one table several times, in two folders
 
