@@ -25,6 +25,8 @@ from .acts import (
 from .layout import NOT_SEARCHED, Rules, listed, slots_of
 from .state import Dialogue
 
+MOST_CONFIRMED = 16
+
 
 @rule
 def advise(rules: Rules, d: Dialogue, confirms: bool) -> int:
@@ -84,11 +86,13 @@ def _plan_confirmations(rules: Rules, d: Dialogue, domain: int) -> None:
     if about.venue and not topic.on_offer:
         _intend(rules, d, INFORM, domain, about.key)
     by_name = about.key >= 0 and is_definite(d.values[about.key].heard)
+    # There are not turns enough to state every column of a wide table.
+    is_wide = rules.summary[0].has_manners and about.end_slot - about.first_slot > MOST_CONFIRMED
     for slot in slots_of(rules, domain):
         if d.flags[slot].told:
             continue
         heard = is_definite(d.values[slot].heard)
-        may_be_lost = not (about.service or by_name or slot == about.key)
+        may_be_lost = not (about.service or by_name or is_wide or slot == about.key)
         if rules.slots[slot].detail and heard and topic.to_book:
             _intend(rules, d, BOOK, domain, slot)
         elif rules.slots[slot].search != NOT_SEARCHED and (heard or may_be_lost):
