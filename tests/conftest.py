@@ -59,9 +59,14 @@ def game_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "game"
     flags = ["--games-per-scene", "2", "--test-games", "200", "--validation-games", "100"]
     flags += ["--validations", "1", "--beam", "2", "--threads", "1", "--reinforce.batch", "96"]
-    for stage, steps in {"oracle": 450, "guesser": 350, "questioner": 150, "reinforce": 60}.items():
+    for stage, steps in {
+        "oracle": 700,
+        "guesser": 350,
+        "questioner": 150,
+        "reinforce": 120,
+    }.items():
         flags += [f"--{stage}.steps", str(steps), f"--{stage}.learning-rate", "0.01"]
-    flags += ["--reinforce.learning-rate", "0.004", "--oracle.batch", "48"]
+    flags += ["--reinforce.learning-rate", "0.004", "--oracle.learning-rate", "0.006"]
     flags += ["--oracle.width", "64", "--guesser.width", "64", "--questioner.width", "64"]
     assert main(["train", "guesswhat", "--out", str(folder), *flags, "--json"]) == 0
     return folder

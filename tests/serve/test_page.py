@@ -62,7 +62,7 @@ def say(page, text):
 
 def test_concierge(open_page):
     page = open_page("concierge")
-    say(page, "a red wine <img src=x onerror=alert(2)>")
+    say(page, "a red wine <img src=x onerror=alert()>")
     expect(page.locator(".chip.Inform").first).to_have_text("Colour = Red")
     expect(page.locator("tr")).to_have_count(6)
     expect(page.locator("td", has_text="<img src=x").first).to_be_attached()

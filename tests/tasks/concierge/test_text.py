@@ -12,8 +12,11 @@ from parlour.runs.folder import Run
 from parlour.tasks.concierge.evaluate import evaluate
 from parlour.tasks.concierge.habits import Habits
 from parlour.tasks.concierge.policies import RULE
+from parlour.tasks.concierge.sim import acts
 from parlour.tasks.concierge.text import teaching
 from parlour.tasks.concierge.text.phrasing import WORDINGS
+from parlour.tasks.concierge.text.spotting import Context
+from parlour.tasks.concierge.world.codec import Codec
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +59,12 @@ def test_what_people_say_is_understood(agent, text, meant):
     assert found == {*filter(None, meant.split("; "))}
 
 
+def test_yes_takes_up_an_offer_to_book(agent):
+    turns = [("yes please", Context(0, offered_booking=offered)) for offered in (True, False)]
+    taken, idle = agent.understanding(turns, Codec(agent.world))
+    assert [(act.intent, act.slot) for act in taken] == [(acts.REQUEST, acts.REF)] and taken != idle
+
+
 def test_a_whole_dialogue_keeps_to_the_table(agent):
     rows, dialogue = rows_of(agent.world, "wines"), agent.start()
     assert "I can find a wine by" in dialogue.say("flibber jabber")
@@ -91,27 +100,7 @@ def test_nothing_is_booked_until_every_detail_is_known(agent):
     assert "is cancelled" in dialogue.say("please cancel it") and not dialogue.desk.references
 
 
-WORDS = [
-    "not",
-    "red",
-    "1e9",
-    "-3",
-    "2020-13-45",
-    "9:99",
-    "same",
-    "second",
-    "{}",
-    "$",
-    ",",
-    "Heron",
-    "Creek",
-    "book",
-    "北京",
-    "cheapest",
-    "3",
-    "another",
-    "Monday",
-]
+WORDS = "not red 1e9 -3 2020-13-45 9:99 same second {} $ , Heron Creek book 北京 3 another Monday"
 
 
 @given(

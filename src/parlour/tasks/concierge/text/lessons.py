@@ -201,6 +201,11 @@ class Teacher:
     def _booking(self) -> Lesson | None:
         if not (terms := self._some("is_said", self.rng.randint(1, 3), booking=True)):
             return None
+        if self.chance(0.05):
+            offer = Context(self.domain, offered_booking=True)
+            return Lesson(
+                self.speaker.pick("yes"), offer, [act(acts.REQUEST, self.domain, acts.REF)]
+            )
         turn = [own for term in terms for own in self._constraint(term)]
         turn = [act(acts.REQUEST, self.domain, acts.REF)] if self.chance(0.2) else turn
         if self.chance(0.15) and (named := self._named()):

@@ -27,8 +27,7 @@ MOST_ROWS = 500  # of one name, that are looked through
 
 class Listener:
     def __init__(self, glossary: Glossary) -> None:
-        self.glossary, self.spotter = glossary, Spotter(glossary, ())
-        self.spotter.corrected = lambda token: token  # type: ignore[assignment]
+        self.glossary, self.spotter = glossary, Spotter(glossary, (), mends_typos=False)
 
     def __call__(self, text: str, talk: Conversation) -> list[Act]:
         schema, dialogues = self.glossary.schema, talk.batch.dialogues
@@ -60,7 +59,7 @@ class Listener:
         names = self._likeliest_first(names, talk, domain)[: None if is_list else 1]
         turn = [said("Select" if n else "Inform", key or 0, name) for n, name in enumerate(names)]
         asked = [term for term in terms if dialogues.flags["open"][0, term.field.number]]
-        row = self._row(talk, domain, names, terms, words) if about.table else None
+        row = self._row(talk, domain, names, words) if about.table else None
         for term in asked if about.table else [term for term in terms if not term.is_said]:
             if answer := self._answer(term, row, talk, text, words):
                 turn.append(said("Inform", term.field.number, answer))
@@ -87,9 +86,7 @@ class Listener:
             ),
         )
 
-    def _row(
-        self, talk: Conversation, domain: int, names: list[str], terms: list[Term], words: str
-    ) -> int | None:
+    def _row(self, talk: Conversation, domain: int, names: list[str], words: str) -> int | None:
         """Of the rows so named, the one of which the reply says most; on a tie, the tracker's."""
         world, topic = talk.world, talk.batch.dialogues.topics[0, domain]
         about, rows = world.schema.domains[domain], topic["shortlist"][: topic["count"]].tolist()

@@ -155,7 +155,8 @@ class Phrasing:
         if act.value < acts.REFERENCE or not term.field.spec.phrase:
             return self.constraint([act])[1]
         if term.concept.units and act.value > acts.NUMBER and self.chance(0.5):
-            return f"for {self.count(act.value)} {self.rng.choice(term.concept.units)}"
+            amount = f"{self.count(act.value)} {self.rng.choice(term.concept.units)}"
+            return "for " * self.chance(0.6) + amount
         return filled(term.field.spec.phrase, v=self.value(term, act.value, with_unit=False))
 
     def question(self, asked: list[Term]) -> str:

@@ -49,7 +49,7 @@ class Replier:
             or not self.dialogues.topics["on_offer"][0, focus]
         ):
             return []
-        return [f"{self._found(focus)}.", f"{self._subject(focus)} still fits."]
+        return [f"{self._found(focus)}.", f"I still suggest {self._subject(focus)}."]
 
     def help(self) -> str:
         focus, domains = int(self.dialogues.now["focus"][0]), self.schema.domains

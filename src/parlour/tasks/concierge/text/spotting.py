@@ -68,10 +68,12 @@ class Context:
 
 
 class Spotter:
-    def __init__(self, glossary: Glossary, vocabulary: Collection[str]) -> None:
+    def __init__(
+        self, glossary: Glossary, vocabulary: Collection[str], mends_typos: bool = True
+    ) -> None:
         """`vocabulary` has further words that are known to be rightly spelt."""
         self.glossary, self.known = glossary, {*ORDINARY, *vocabulary}
-        self.corrected = lru_cache(2**16)(self._corrected)
+        self.corrected = lru_cache(2**16)(self._corrected if mends_typos else str)
         said = [term for term in glossary.terms if term.is_said and not term.is_flag]
         kinds = ("number", "time", "date", "text")
         self.slots = {k: [t.field for t in said if t.field.spec.kind == k] for k in kinds}

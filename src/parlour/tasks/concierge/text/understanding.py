@@ -150,7 +150,7 @@ def as_an_opening(turn: list[Coded], context: Context) -> list[Coded]:
         if act.domain >= 0 and act.intent not in (acts.CANCEL, acts.RESTART)
     ]
     opening = Coded(NONE, INFORM, domains[-1]) if domains else None
-    if opening is None or opening in turn or opening[2] == context.focus:
+    if opening is None or opening in turn or opening.domain == context.focus:
         return turn
     restarts = [act for act in turn if act.intent == acts.RESTART]
     return [*restarts, opening, *(act for act in turn if act not in restarts)]
