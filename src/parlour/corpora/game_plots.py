@@ -33,7 +33,7 @@ def game_plots(tables: dict[str, Table], title: str) -> Figure:
     grid = np.full((CELLS, CELLS), np.nan)
     for cell, success in zip(*column("success_by_position", "success"), strict=True):
         grid[cell // 10 - 1, cell % 10 - 1] = success
-    figure.colorbar(place.imshow(grid, cmap="YlGnBu"), label="success")
+    figure.colorbar(place.imshow(grid, cmap="YlGnBu", vmax=1), label="success")
     place.set(xticks=[], yticks=[], xlabel="where the target's centre lies")
 
     for answer in ANSWERS:
