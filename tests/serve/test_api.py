@@ -1,5 +1,6 @@
 import csv
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -61,6 +62,20 @@ def test_turns_in_text_and_in_acts(client_of):
     assert dialogue.say("goodbye")["done"]
     assert len(client.get(dialogue.path).json()["turns"]) == 3
     assert "/api/dialogues/{dialogue}/turns" in client.get("/openapi.json").json()["paths"]
+
+
+def test_an_owner_who_is_slow_holds_up_nobody_else(client_of):
+    asked, answered = threading.Event(), threading.Event()
+
+    def accept(booking):
+        asked.set()
+        return answered.wait(20)
+
+    with client_of(accept=accept) as client, ThreadPoolExecutor(1) as pool:  # one event loop
+        booking = pool.submit((first := Dialogue(client)).say, BOOK)
+        assert asked.wait(20) and Dialogue(client).first["matches"]["count"]
+        answered.set()
+        assert "reference" in booking.result()["text"] and first.bookings() == [("booked", "2")]
 
 
 def test_a_booking_happens_once(client_of):

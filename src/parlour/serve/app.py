@@ -5,12 +5,14 @@ from importlib.metadata import version
 from typing import Annotated
 
 from fastapi import FastAPI, Header, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from parlour.errors import InputError
 
+from .desk import WouldWait
 from .guard import Guard
 from .lobby import Lobby, Refusal
 from .messages import Json, Name, Opening, Prediction, Reply, Turn
@@ -24,17 +26,24 @@ def new_app(lobby: Lobby, token: str, rate: int) -> FastAPI:
     app.exception_handler(RequestValidationError)(_malformed)
 
     @app.post("/api/dialogues/{dialogue}/turns", responses={200: {"model": Reply}})
-    def take_turn(
+    async def take_turn(
         dialogue: str, turn: Turn, idempotency_key: Annotated[Name | None, Header()] = None
     ) -> JSONResponse:
         """Say something, in text or in acts. The reply is stored before it is sent."""
         turn.request_id = turn.request_id or idempotency_key
-        return JSONResponse(lobby.take(dialogue, turn))
+        # Threads that fight for the interpreter halve the rate, so a quick turn is taken here.
+        try:
+            return JSONResponse(lobby.take(dialogue, turn, may_wait=False))
+        except WouldWait:
+            return JSONResponse(await run_in_threadpool(lobby.take, dialogue, turn))
 
     @app.post("/api/dialogues")
-    def begin_dialogue(opening: Opening | None = None) -> Json:
+    async def begin_dialogue(opening: Opening | None = None) -> Json:
         """Whoever has the id holds the dialogue."""
-        return lobby.begin(opening or Opening())
+        opening = opening or Opening()
+        if lobby.room(opening.run).host.is_quick:
+            return lobby.begin(opening)
+        return await run_in_threadpool(lobby.begin, opening)
 
     @app.get("/api/dialogues/{dialogue}")
     def read_dialogue(dialogue: str) -> Json:

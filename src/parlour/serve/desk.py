@@ -19,22 +19,31 @@ Accept = Callable[[Json], Any]  # False or a reason refuses; True or None accept
 _ONE_AT_A_TIME = threading.RLock()  # so that an owner who counts places never gives one twice
 
 
+class WouldWait(Exception):
+    """The turn needs a slow model, a lock or the owner. Nothing of it was kept."""
+
+
+class HurriedDesk(Desk):
+    """For a turn that may not wait for the owner."""
+
+    def book(self, order: Order, suggested: str) -> str:
+        raise WouldWait
+
+    def cancel(self, domain: str) -> str | None:
+        raise WouldWait
+
+
 class StoredDesk(Desk):
     """It serves one turn, whose bookings wait here until they are stored with it."""
 
     def __init__(
         self, store: Store, dialogue: str, turn: int, accept: Accept | None, until_stored: ExitStack
     ) -> None:
-        self.store, self.dialogue, self.accept, self.until_stored = (
-            store,
-            dialogue,
-            accept,
-            until_stored,
-        )
+        self.store, self.dialogue = store, dialogue
+        self.accept, self.until_stored = accept, until_stored
         # A turn that is tried again after a crash shows the owner the same reference.
-        self.reference = base64.b32encode(hashlib.sha256(f"{dialogue} {turn}".encode()).digest())[
-            :10
-        ].decode()
+        digest = hashlib.sha256(f"{dialogue} {turn}".encode()).digest()
+        self.reference = base64.b32encode(digest)[:10].decode()
         self.booked, self.ended = list[Json](), dict[str, str]()
 
     def _standing(self, domain: str) -> list[Json]:

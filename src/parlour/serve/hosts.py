@@ -36,6 +36,7 @@ class Session(ABC):
 class Host:
     kind: str
     converses = True
+    is_quick = False  # if a turn takes about a millisecond
 
     def describe(self) -> Json:
         return {}
@@ -57,7 +58,7 @@ def text_of(turn: Turn | Prediction) -> str:
 
 
 class ConciergeHost(Host):
-    kind = "concierge"
+    kind, is_quick = "concierge", True
 
     def __init__(self, agent: Agent) -> None:
         self.agent, self.examples = agent, example_turns(agent.understanding.glossary)

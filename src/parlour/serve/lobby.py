@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from parlour.errors import InputError, unknown
 
-from .desk import Accept, StoredDesk
+from .desk import Accept, HurriedDesk, StoredDesk, WouldWait
 from .hosts import Host, Session
 from .messages import Json, Opening, Turn
 from .store import Store
@@ -81,20 +81,24 @@ class Lobby:
         raise Refusal(404, "no such dialogue")
 
     @contextmanager
-    def _seated(self, dialogue: str) -> Iterator[tuple[_Seat, Session, Store]]:
+    def _seated(
+        self, dialogue: str, may_wait: bool = True
+    ) -> Iterator[tuple[_Seat, Session, Store]]:
         room, store = self.find(dialogue)
-        with (seat := self._remember(dialogue, room, store)).lock:
+        seat = self._remember(dialogue, room, store)
+        if not ((may_wait or room.host.is_quick) and seat.lock.acquire(blocking=may_wait)):
+            raise WouldWait
+        try:
             if (session := seat.session) is None:
-                session, turns = (
-                    room.host.session(store.setup_of(dialogue) or {}),
-                    store.turns_of(dialogue),
-                )
-                for request, reply in turns:
+                session = room.host.session(store.setup_of(dialogue) or {})
+                for request, reply in (turns := store.turns_of(dialogue)):
                     session.relive(Turn(**request), reply)
                 seat.turns = len(turns)
             seat.session = None  # after any failure, it is made again from what was stored
             yield seat, session, store
             seat.session = session
+        finally:
+            seat.lock.release()
 
     def history(self, dialogue: str) -> Json:
         with self._seated(dialogue) as (_, session, store):
@@ -108,9 +112,12 @@ class Lobby:
                 "turns": turns,
             }
 
-    def take(self, dialogue: str, turn: Turn) -> Json:
+    def take(self, dialogue: str, turn: Turn, may_wait: bool = True) -> Json:
         request = turn.model_dump(exclude_defaults=True, exclude={"request_id"})
-        with self._seated(dialogue) as (seat, session, store), ExitStack() as until_stored:
+        with (
+            self._seated(dialogue, may_wait) as (seat, session, store),
+            ExitStack() as until_stored,
+        ):
             for first, reply in (
                 store.turns_of(dialogue, turn.request_id) if turn.request_id else ()
             ):
@@ -120,7 +127,7 @@ class Lobby:
             if seat.turns >= MOST_TURNS:
                 raise Refusal(429, f"a dialogue has at most {MOST_TURNS} turns; begin another")
             desk = StoredDesk(store, dialogue, seat.turns, self.accept, until_stored)
-            reply = session.take(turn, desk)
+            reply = session.take(turn, desk if may_wait or not self.accept else HurriedDesk())
             store.add_turn(
                 (dialogue, seat.turns, turn.request_id or None),
                 request,
