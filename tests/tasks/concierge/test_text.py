@@ -1,5 +1,8 @@
 import io
 import json
+import os
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -141,6 +144,20 @@ def test_training_goes_through_words(parlour_, cellar, tmp_path):
     flags += ["--validations", 1, "--validation-dialogues", 50, "--test-dialogues", 200]
     assert parlour_("train", "mle", "--out", tmp_path / "run", *flags)["eval"]["success"] > 0.8
     assert Run(tmp_path / "run").config["settings"]["users"]["text"]
+
+
+def test_understanding_is_the_same_in_every_process(cellar, tmp_path):
+    script = (
+        "import sys; from parlour.tasks.concierge.text import teaching as t; t.MOST_LESSONS = 600;"
+        "t.understanding_of(t.World(t.Path(sys.argv[1])))"
+    )
+    for seed in "12":
+        own = {"PYTHONHASHSEED": seed, "PARLOUR_CACHE": str(tmp_path / seed)}
+        subprocess.run(
+            [sys.executable, "-c", script, cellar.folder], env=os.environ | own, check=True
+        )
+    first, second = (file.read_bytes() for file in tmp_path.glob("*/*/weights.safetensors"))
+    assert first == second
 
 
 def test_a_world_of_many_domains(town, monkeypatch):

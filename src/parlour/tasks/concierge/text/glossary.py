@@ -243,7 +243,7 @@ def _kind_of(figure: int) -> int:
     return min(figure // KIND, DATE // KIND + 1)
 
 
-def _parts_of(tokens: list[str]) -> set[tuple[str, ...]]:
+def _parts_of(tokens: list[str]) -> list[tuple[str, ...]]:
     """Runs of its words that say something, and two words in the other order."""
     words = [token for token in tokens if stem(token)]
     runs = {
@@ -253,4 +253,4 @@ def _parts_of(tokens: list[str]) -> set[tuple[str, ...]]:
     telling = {word for word in words if word not in COMMON and len(word) > 2 and word.isalpha()}
     runs = {run for run in runs if run[0] in telling or run[-1] in telling}
     runs |= {(*words[1:],)} if words[:1] == ["the"] and telling else set()
-    return runs - {(*words,)}
+    return sorted(runs - {(*words,)})
