@@ -62,14 +62,16 @@ def say(page, text):
 
 def test_concierge(open_page):
     page = open_page("concierge")
-    say(page, "a red wine <img src=x onerror=alert()>")
+    say(page, "a red wine")
     expect(page.locator(".chip.Inform").first).to_have_text("Colour = Red")
     expect(page.locator("tr")).to_have_count(6)
     expect(page.locator("td", has_text="<img src=x").first).to_be_attached()
     assert not page.locator("main img").count()
     say(page, "book it for 2 bottles on Friday")
+    say(page, "<img src=x onerror=alert(2)>")
     page.reload()
-    expect(page.locator(".user")).to_have_count(2)
+    expect(page.locator(".user")).to_have_count(3)
+    assert not page.locator("main img").count()
     page.get_by_role("button", name="Cancel").press("Enter")
     expect(page.locator(".bookings .cancelled")).to_have_count(1)
 

@@ -108,7 +108,6 @@ NOUNS = word_lists("""
     attraction: places to go, sight, something to do, things to do
     taxi: cab, ride
     cab: taxi
-    wine: bottle
     car: vehicle, automobile
     model: car, vehicle
     cinema: movie theater
