@@ -110,7 +110,7 @@ def time_search(name, data, scratch):
     def ours(sources, lengths, beam, steps):
         encoded = task.network.encoder(sources, lengths)
         stepper = RecurrentStepper(task.frozen, encoded, torch.ones_like(lengths))
-        endless = Constrained(stepper, Banned(decoder.output.out_features, END))
+        endless = Constrained(stepper, Banned(decoder.output.out_features, task.device, END))
         return search(endless, [steps] * len(lengths), Decoding(beam=beam), Streams(0, []))
 
     def job(searcher, groups, beam):

@@ -3,6 +3,7 @@ import os
 from functools import cache
 from pathlib import Path
 
+os.environ["PARLOUR_DEVICE"] = "cpu"
 os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported; subprocesses inherit it
 
 import pytest
@@ -25,6 +26,12 @@ def own_cache(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ["PARLOUR_CACHE"] = str(shared / "cache")
+
+
+@pytest.fixture(autouse=True)
+def on_the_cpu(monkeypatch):
+    """It also undoes a test's --device."""
+    monkeypatch.setenv("PARLOUR_DEVICE", "cpu")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,10 +10,6 @@ from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Compiled code reads records by attribute, which NumPy's annotations cannot express.
-Record = Any
-Array = Any
-
 # Compiled code never allocates, so it can do without reference counts, which would otherwise
 # cost more than the work itself.
 _NO_ALLOCATION = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -29,7 +25,7 @@ def rule(function: Function, inline: bool = True) -> Function:
 
 
 def long_rule(function: Function) -> Function:
-    """One that is called in many places, where a copy in each would take long to compile."""
+    """A rare one, compiled once and not into each caller. A call costs hundreds of arguments."""
     return rule(function, inline=False)
 
 

@@ -1,18 +1,19 @@
 from collections import Counter
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from toy import END, Toy, whole
+from toy import END, Toy, ToyStepper, whole
 
 from parlour import InputError
-from parlour.decode.choosing import best
-from parlour.decode.settings import Decoding
+from parlour.decode.choosing import Streams, best
+from parlour.decode.search import Search
+from parlour.decode.settings import DECODERS, Decoding
 
 seeds, powers = st.integers(0, 10**6), st.sampled_from([0.0, 0.6, 1.0])
-DECODERS = ["greedy", "sample", "beam", "reranked-beam", "stochastic-beam"]
 SMALL = {"rival_inputs": [90, 91], "segment": 3, "draws": 3}
 
 
@@ -113,3 +114,18 @@ def test_best_is_topk(seed, width, count):
 def test_bad_settings_are_refused_by_name(settings):
     with pytest.raises(InputError, match=list(settings)[-1].replace("_", "-")):
         Decoding(**settings)
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+@given(seed=seeds, stride=st.integers(2, 8), power=powers)
+def test_looking_less_often_changes_nothing(decoder, seed, stride, power):
+    toy = Toy(5, seed, banned=lambda said: range(5) if said[-2:] == (3, 3) else ())
+    settings = Decoding(decoder, 3, power, 2 if decoder == "beam" else 1, segment=3, draws=3)
+    inputs, function = [0, 1, 2, 3], resolve_name(DECODERS[decoder].function)
+
+    def found(stride):
+        given = np.array([11, 2, 6, 7]), settings, Streams(seed, inputs)
+        search = Search(*given, lambda: ToyStepper(toy, [90, 91]), stride)
+        return [[*map(whole, own)] for own in function(ToyStepper(toy, inputs), search)]
+
+    assert found(stride) == found(1)

@@ -3,6 +3,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from toy import END, Toy, whole
@@ -22,7 +23,7 @@ def plain_stochastic_beam(toy, given, limit, seed, beams, draws, segment, rivals
     stream, reply = Streams(seed, [given]), []
 
     def drawn(log_weights, count, start):
-        noisy = log_weights + gumbel(start, len(log_weights)).numpy()
+        noisy = log_weights + gumbel(torch.tensor(start), len(log_weights)).numpy()
         return [i for i in np.argsort(-noisy)[:count].tolist() if noisy[i] > -np.inf]
 
     def has_stopped(tokens):

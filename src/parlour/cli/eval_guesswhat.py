@@ -12,7 +12,7 @@ from parlour.runs.folder import Run
 from parlour.runs.measures import summarise
 from parlour.tasks.guesswhat.recipe import Decoder
 
-from .terminal import Json, answer, errors, parse, saving
+from .terminal import Device, Json, answer, errors, parse, saving
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Eval:
     """Seeds sampling, and the new objects."""
     save: Path | None = None
     """A new file for the games, in the official format; compressed if it ends in .gz."""
+    device: Device = ""
     json: Json = False
 
 

@@ -26,7 +26,7 @@ from parlour.tasks.concierge.transcripts import Transcript
 from parlour.tasks.concierge.trial import Trial
 from parlour.tasks.concierge.world.world import World
 
-from .terminal import Json, answer, errors, log, parse, progress_bar, saving, working
+from .terminal import Device, Json, answer, errors, log, parse, progress_bar, saving, working
 
 CONVLAB_RULE, UNDERSTANDING = "convlab-rule", "understanding"
 MOST_REPORTED = 2_000  # failures
@@ -62,6 +62,7 @@ class Eval:
     """Seconds that it may take over a turn."""
     convlab: Path | None = None
     """A ConvLab-2 checkout: meet its user and its evaluator instead of ours."""
+    device: Device = ""
     json: Json = False
     users: Habits = Habits()
 

@@ -13,7 +13,7 @@ from parlour.runs.measures import summarise
 from parlour.tasks.chat.recipe import HUB
 
 from .models import open_model
-from .terminal import Json, answer, errors, saving
+from .terminal import Device, Json, answer, errors, saving
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Eval:
     """Seeds the decoders that sample."""
     save: Path | None = None
     """A new JSON Lines file for the outputs; compressed if it ends in .gz."""
+    device: Device = ""
     json: Json = False
     decoding: Decoding = Decoding()
 

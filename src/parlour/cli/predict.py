@@ -11,7 +11,7 @@ from parlour.errors import InputError, require_within
 from parlour.files import read_text
 
 from .models import open_model
-from .terminal import Json, answer, say
+from .terminal import Device, Json, answer, say
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Predict:
     """A file of further inputs, one to a line."""
     seed: int = 0
     """With one seed, an input always gets the same sample."""
+    device: Device = ""
     json: Json = False
     decoding: Decoding = Decoding()
 

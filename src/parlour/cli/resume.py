@@ -11,7 +11,7 @@ from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
 
-from .terminal import Json, answer, errors, parse, progress_bar, show
+from .terminal import Device, Json, answer, errors, parse, progress_bar, show
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Resume:
 
     run: Positional[Path]
     """The run's folder."""
+    device: Device = ""
     json: Json = False
 
 

@@ -27,7 +27,7 @@ from parlour.tasks.chat.recipe import HUB
 from parlour.tasks.concierge.policies import BUILT_IN
 
 from .agents import Setting, open_agent
-from .terminal import LEARNING, errors, log, parse
+from .terminal import LEARNING, Device, errors, log, parse
 
 LEAST_TOKEN = 16
 
@@ -52,6 +52,7 @@ class Serve:
     """The most requests a second from one address."""
     most_dialogues: int = 1_000_000
     """The most that a store takes."""
+    device: Device = ""
     setting: Setting = Setting()
 
 

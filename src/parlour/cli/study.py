@@ -13,7 +13,7 @@ from parlour.runs import compare, study
 from parlour.runs.folder import Run
 
 from .compare import Compare, publish
-from .terminal import Json, log, parse
+from .terminal import Device, Json, log, parse
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -30,6 +30,7 @@ class Study:
     """What {data} stands for in the file; PARLOUR_DATA sets the default."""
     jobs: int = CORES
     """Runs at a time."""
+    device: Device = ""
     json: Json = False
 
 

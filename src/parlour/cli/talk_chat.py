@@ -10,7 +10,7 @@ from parlour.errors import require_within
 from parlour.tasks.chat.recipe import MOST_TURNS
 
 from .models import open_model
-from .terminal import log, say, typed_lines
+from .terminal import Device, log, say, typed_lines
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Talk:
     """A chat run's folder, or hf:NAME for a Hugging Face causal model."""
     seed: int = 0
     """With one seed, the same conversation gets the same replies."""
+    device: Device = ""
     decoding: Decoding = Decoding()
 
 

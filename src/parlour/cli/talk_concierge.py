@@ -8,7 +8,7 @@ from tyro.conf import Positional
 from parlour.errors import InputError
 
 from .agents import Setting, open_agent
-from .terminal import LEARNING, errors, log, parse, say, typed_lines
+from .terminal import LEARNING, Device, errors, log, parse, say, typed_lines
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Talk:
     """A run's folder, or rule."""
     explain: bool = False
     """Show the acts that each message was understood as."""
+    device: Device = ""
     setting: Setting = Setting()
 
 

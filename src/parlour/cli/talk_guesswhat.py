@@ -15,7 +15,7 @@ from parlour.errors import InputError, require_within
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat.recipe import CONFIDENCE, DETR
 
-from .terminal import errors, log, parse, saving, say, typed_lines
+from .terminal import Device, errors, log, parse, saving, say, typed_lines
 
 if TYPE_CHECKING:
     from parlour.tasks.guesswhat.live import LiveGame
@@ -37,6 +37,7 @@ class Talk:
     """The least with which an object must be found."""
     seed: int = 0
     """Picks the model's object, and the drawn scene."""
+    device: Device = ""
     save: Path | None = None
     """A new file for the game, in the official format; compressed if it ends in .gz."""
 

@@ -1,10 +1,12 @@
 """What the commands share: parsing flags, and printing for people or for programs."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any, TypeVar
 
 import tyro
@@ -19,6 +21,9 @@ from parlour.runs.report import Section
 Arguments = TypeVar("Arguments")
 Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object instead of tables.")]
 
+Device = Annotated[
+    str, tyro.conf.arg(help="auto, cpu, cuda or cuda:N. PARLOUR_DEVICE sets it too.")
+]
 LEARNING = "Loading (the first time in a world, it learns that world's words for a quarter minute)"
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -64,18 +69,25 @@ def parse(
     prefixes: bool = False,
 ) -> Arguments:
     """With `prefixes`, the flags of a group of settings begin with its name."""
-    return tyro.cli(
+    parsed = tyro.cli(
         kind,
         prog=f"parlour {command}",
         args=arguments,
         default=tyro.MISSING_NONPROP if default is None else default,
         config=(tyro.conf.FlagCreatePairsOff, *[tyro.conf.OmitArgPrefixes] * (not prefixes)),
     )
+    if device := getattr(parsed, "device", ""):
+        os.environ["PARLOUR_DEVICE"] = device  # where a study's jobs find it too
+        if device != "cpu":
+            resolve_name("parlour.nets.device:chosen_device")()  # refuse it before any work
+    return parsed
 
 
 @contextmanager
 def working(what: str) -> Iterator[None]:
-    with errors.status(Text(f"{what} (the first command on a machine compiles for half a minute)")):
+    with errors.status(
+        Text(f"{what} (the first command on a machine compiles for most of a minute)")
+    ):
         yield
 
 

@@ -14,7 +14,7 @@ from parlour.runs.folder import require_no_run
 from parlour.tasks.concierge.recipe import defaults
 
 from .resume import train_and_show
-from .terminal import Json, errors, log, parse, working
+from .terminal import Device, Json, errors, log, parse, working
 
 Kind = TypeVar("Kind")
 
@@ -26,6 +26,7 @@ class Train(Generic[Kind]):
     recipe: Annotated[Kind, tyro.conf.arg(name="")]
     out: Path
     """A new folder for the run."""
+    device: Device = ""
     json: Json = False
 
 

@@ -7,7 +7,7 @@ from itertools import count, islice
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 CHUNK = 2_000  # rows
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.files import new_folder
 
 from .archive import files_under

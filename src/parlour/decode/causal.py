@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 from .stepper import by_beam
 
@@ -17,9 +17,10 @@ class CausalStepper:
         self.model, self.ends, self.cache = model, ends, None
         lengths = torch.tensor([len(prompt) for prompt in prompts])
         longest = int(lengths.max())
-        self.mask = (torch.arange(longest) >= longest - lengths[:, None, None]).long()
-        tokens = torch.zeros_like(self.mask)
-        tokens[self.mask.bool()] = torch.cat([torch.as_tensor(prompt) for prompt in prompts])
+        mask = torch.arange(longest) >= longest - lengths[:, None, None]
+        tokens = torch.zeros_like(mask, dtype=torch.long)
+        tokens[mask] = torch.cat([torch.as_tensor(prompt) for prompt in prompts])
+        self.mask, tokens = mask.long().to(model.device), tokens.to(model.device)
         self.first = tokens[:, 0, -1]
         self.after_first: Tensor | None = self._forward(tokens)
 
@@ -45,8 +46,9 @@ class CausalStepper:
         return log_probs.unflatten(0, tokens.shape[:2])
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
-        before = torch.arange(self.mask.shape[:2].numel()).view(self.mask.shape[:2])
-        own = by_beam(inputs, beams, self.mask.shape[1])
-        self.mask, rows = own(self.mask), own(before).flatten()
-        if self.cache is not None and not torch.equal(rows, before.flatten()):
-            self.cache.reorder_cache(rows)
+        count, width = self.mask.shape[:2]
+        own = by_beam(inputs, beams, width)
+        self.mask = own(self.mask)
+        if self.cache is not None and not (width == 1 and beams.shape == (count, 1)):
+            rows = torch.arange(count * width, device=inputs.device).view(count, width)
+            self.cache.reorder_cache(own(rows).flatten())

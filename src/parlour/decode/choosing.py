@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 BLOCK = 64
 STARTS = 2**20  # where in the table of noise a row may begin
@@ -24,7 +24,7 @@ def best(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     if width % BLOCK:
         scores = torch.nn.functional.pad(scores, (0, -width % BLOCK), value=-torch.inf)
     blocks = scores.unflatten(-1, (-1, BLOCK)).amax(-1).topk(count).indices
-    columns = (blocks[..., None] * BLOCK + torch.arange(BLOCK)).flatten(-2)
+    columns = (blocks[..., None] * BLOCK + torch.arange(BLOCK, device=scores.device)).flatten(-2)
     values, chosen = scores.gather(-1, columns).topk(count)
     return values, columns.gather(-1, chosen).clamp_(max=width - 1)
 
@@ -35,18 +35,18 @@ def gumbel(starts: Tensor, width: int) -> Tensor:
 
     The rows are cut from one long table, as fresh noise would cost more than the model's step.
     """
-    return torch.embedding(_windows(width), starts)
+    return torch.embedding(_windows(width, starts.device), starts)
 
 
 @cache
-def _windows(width: int) -> Tensor:
+def _windows(width: int, device: torch.device) -> Tensor:
     with torch.inference_mode(False):
-        return _table(-(-width // STARTS) + 1).unfold(0, width, 1)
+        return _table(-(-width // STARTS) + 1, device).unfold(0, width, 1)
 
 
 @cache
-def _table(spans: int) -> Tensor:
-    return torch.from_numpy(np.random.default_rng(0).gumbel(size=spans * STARTS)).float()
+def _table(spans: int, device: torch.device) -> Tensor:
+    return torch.from_numpy(np.random.default_rng(0).gumbel(size=spans * STARTS)).float().to(device)
 
 
 class Streams:
@@ -55,9 +55,9 @@ class Streams:
     def __init__(self, seed: int, keys: Sequence[int]) -> None:
         self.generators = [np.random.default_rng([seed, key]) for key in keys]
 
-    def starts(self, inputs: Array, count: int) -> Tensor:
+    def starts(self, inputs: Array, count: int) -> Array:
         uniform = np.array([self.generators[index].random(count) for index in inputs])
-        return torch.from_numpy((uniform * STARTS).astype(np.int64))
+        return (uniform * STARTS).astype(np.int64)
 
 
 class OneStream(Streams):
@@ -66,5 +66,5 @@ class OneStream(Streams):
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
 
-    def starts(self, inputs: Array, count: int) -> Tensor:
-        return torch.from_numpy(self.rng.integers(STARTS, size=(len(inputs), count)))
+    def starts(self, inputs: Array, count: int) -> Array:
+        return self.rng.integers(STARTS, size=(len(inputs), count))

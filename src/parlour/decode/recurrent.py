@@ -66,7 +66,7 @@ class RecurrentStepper:
             self.source, self.padding = self._memory(states), encoded.padding()
         if self.decoder.advances is not None:
             self.aligned = frozen.from_below[0](states.flatten(0, 1))
-            self.cursor = torch.arange(len(states))[:, None] * states.shape[1]
+            self.cursor = torch.arange(len(states), device=states.device)[:, None] * states.shape[1]
             self.last_place = self.cursor + encoded.lengths[:, None] - 1
 
     def restart(self, summary: Tensor | None, inputs: int, beams: int = 1) -> None:
@@ -86,7 +86,9 @@ class RecurrentStepper:
         self.steps += 1
         frozen, gates = self.frozen, self.frozen.gates_of(tokens)
         if self.decoder.advances is not None:
-            self.cursor = (self.cursor + self.decoder.advances[tokens]).minimum(self.last_place)
+            self.cursor = (self.cursor + self.decoder.advances.take(tokens)).minimum(
+                self.last_place
+            )
             gates += torch.embedding(self.aligned, self.cursor)
         for layer, from_before in enumerate(frozen.from_before):
             if layer:

@@ -1,43 +1,44 @@
-"""Every decoder behind one call."""
+"""What a decoder is given besides its stepper, and every decoder behind one call."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
+from parlour.nets.device import CPU
 
-from .beam import beam_search
 from .choosing import Streams
-from .reranking import Rivals, reranked_beam, stochastic_beam
-from .sampling import greedy, sample
-from .settings import Decoding
+from .settings import DECODERS, Decoding
 from .stepper import Hypothesis, Stepper
+
+GPU_STRIDE = 8
+
+Found = list[list[Hypothesis]]  # each input's, best first
+
+
+@dataclass(frozen=True)
+class Search:
+    limits: Array  # each input's most tokens, the end included
+    settings: Decoding
+    streams: Streams
+    start_rivals: Callable[[], Stepper] | None
+    stride: int  # steps between looks at what was said, each of which makes a GPU wait
 
 
 @torch.inference_mode()
 def search(
     stepper: Stepper,
     limits: Sequence[int],
-    s: Decoding,
+    settings: Decoding,
     streams: Streams,
     start_rivals: Callable[[], Stepper] | None = None,
-) -> list[list[Hypothesis]]:
-    """Each input's hypotheses, best first, of at most its limit in tokens, the end included."""
-    most = np.asarray(limits)
-    rivals = Rivals(start_rivals(), len(most)) if s.reranks and s.rivals and start_rivals else None
-    match s.decoder:
-        case "beam":
-            return beam_search(stepper, most, s)
-        case "reranked-beam":
-            return reranked_beam(stepper, most, s, rivals)
-        case "greedy":
-            found = greedy(stepper, most)
-        case "sample":
-            found = sample(stepper, most, s, streams)
-        case "stochastic-beam":
-            found = stochastic_beam(stepper, most, s, streams, rivals)
-    return [[hypothesis] for hypothesis in found]
+) -> Found:
+    stride = 1 if stepper.first.device == CPU else GPU_STRIDE
+    decoder = resolve_name(DECODERS[settings.decoder].function)
+    return decoder(stepper, Search(np.asarray(limits), settings, streams, start_rivals, stride))
 
 
 def like_lengths(lengths: Sequence[int], most_inputs: int, most_places: int) -> Iterator[Array]:

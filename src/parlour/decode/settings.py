@@ -1,17 +1,36 @@
 """What a decoder can be told."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from parlour.errors import InputError, require_within
+from parlour.errors import InputError, require_within, unknown
+
+
+class Decoder(NamedTuple):
+    function: str  # of a stepper and a `Search`, as module:name
+    beams: str = ""  # the setting that says how many it keeps; one if none does
+    reranks: bool = False  # against rival prompts, which only chat has
+
+
+DECODERS = {
+    "greedy": Decoder("parlour.decode.sampling:greedy"),
+    "sample": Decoder("parlour.decode.sampling:sample"),
+    "beam": Decoder("parlour.decode.beam:beam_search", "beam"),
+    "reranked-beam": Decoder("parlour.decode.reranking:reranked_beam", "beam", True),
+    "stochastic-beam": Decoder("parlour.decode.reranking:stochastic_beam", "sampled_beams", True),
+}
+if TYPE_CHECKING:
+    DecoderName = str
+else:
+    DecoderName = Literal[*DECODERS]
 
 
 @dataclass(frozen=True)
 class Decoding:
     """How outputs are searched for."""
 
-    decoder: Literal["greedy", "sample", "beam", "reranked-beam", "stochastic-beam"] = "beam"
-    """The last two are for chat."""
+    decoder: DecoderName = "beam"
+    """Reranked and stochastic beam search are for chat."""
     beam: int = 5
     """Hypotheses that beam search keeps."""
     length_power: float = 0.0
@@ -32,6 +51,8 @@ class Decoding:
     """B: beams of stochastic beam search."""
     draws: int = 10
     """D: tokens that it draws for each beam."""
+    boldness: float = 1.0
+    """It draws at --temperature times this."""
     segment: int = 10
     """H: tokens between its rerankings."""
     rivals: int = 15
@@ -40,23 +61,25 @@ class Decoding:
     """Use plain beam search's reply instead when it has fewer characters than this."""
 
     def __post_init__(self) -> None:
+        if self.decoder not in DECODERS:
+            raise InputError(unknown("decoder", self.decoder, DECODERS))
         require_within(self, 1, 1000, "beam", "sampled_beams", "draws", "segment")
         require_within(self, 1, self.beam, "n_best")
         require_within(self, 0, 4, "length_power")
-        require_within(self, 1e-3, 100, "temperature")
+        require_within(self, 1e-3, 100, "temperature", "boldness")
         require_within(self, 0, 10**6, "top_k", "back_off")
         require_within(self, 1e-6, 1, "top_p")
         require_within(self, 1, 4096, "most_tokens")
         require_within(self, 0, 100, "rivals")
-        if self.n_best > 1 and self.decoder not in ("beam", "reranked-beam"):
+        if self.n_best > 1 and DECODERS[self.decoder].beams != "beam":
             raise InputError(f"--n-best needs beam search, not --decoder {self.decoder}")
 
     @property
     def reranks(self) -> bool:
-        return self.decoder in ("reranked-beam", "stochastic-beam")
+        return DECODERS[self.decoder].reranks
 
     @property
     def rows(self) -> int:
         """How many beams an input costs at a time."""
-        beams = {"greedy": 1, "sample": 1, "stochastic-beam": self.sampled_beams}
-        return beams.get(self.decoder, self.beam) * (max(1, self.rivals) if self.reranks else 1)
+        beams = getattr(self, DECODERS[self.decoder].beams, 1)
+        return beams * (max(1, self.rivals) if self.reranks else 1)

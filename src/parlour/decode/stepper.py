@@ -1,14 +1,19 @@
 """The one protocol between a model and a decoder, and constraints upon it.
 
-A stepper is started on some inputs, with one beam each. All tensors begin [inputs, beams].
+A stepper is started on some inputs, with one beam each. All tensors begin [inputs, beams], and
+are on the device of `first`. Neither a step nor a reordering may read one back from there.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Protocol
 
 import torch
 from torch import Tensor
+
+from parlour.arrays import Array
 
 
 class Stepper(Protocol):
@@ -37,6 +42,11 @@ class Hypothesis:
     score: float  # what its decoder ranked it by
 
 
+def is_end(stepper: Stepper, tokens: Array) -> Array:
+    """Of a tensor or of an array."""
+    return reduce(or_, (tokens == end for end in stepper.ends))
+
+
 class Constrained:
     """Banned tokens lose their probability; the others keep theirs."""
 
@@ -55,9 +65,12 @@ class Constrained:
 class Banned:
     """Some tokens are never said, and some not as the first."""
 
-    def __init__(self, vocabulary: int, *tokens: int, at_first: Sequence[int] = ()) -> None:
-        self.now, self.later = torch.ones(2, vocabulary, dtype=torch.bool)
-        self.now[[*tokens, *at_first]], self.later[[*tokens]] = False, False
+    def __init__(
+        self, vocabulary: int, device: torch.device, *tokens: int, at_first: Sequence[int] = ()
+    ) -> None:
+        allowed = torch.ones(2, vocabulary, dtype=torch.bool)
+        allowed[0, [*tokens, *at_first]], allowed[1, [*tokens]] = False, False
+        self.now, self.later = allowed.to(device)
 
     def step(self, tokens: Tensor) -> Tensor:
         allowed, self.now = self.now, self.later

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.vocabulary import END, START
+from parlour.nets.device import CPU, sent
 
 PADDING = -1
 POOL = 50  # batches that are sorted by length together
@@ -36,14 +37,21 @@ class Batch:
         sources = padded([example.source for example in examples])
         return cls(sources, fed.masked_fill_(targets == PADDING, END), targets)
 
+    def to(self, device: torch.device, rows: slice = slice(None)) -> "Batch":
+        parts = (*self.sources, self.fed, self.targets)
+        block, lengths, fed, targets = (part[rows].to(device, non_blocking=True) for part in parts)
+        return Batch((block, lengths), fed, targets)
 
-def padded(rows: Sequence[Array], filler: int = 0) -> tuple[Tensor, Tensor]:
+
+def padded(
+    rows: Sequence[Array], filler: int = 0, device: torch.device = CPU
+) -> tuple[Tensor, Tensor]:
     lengths = [len(row) for row in rows]
     dtype = np.float32 if rows[0].dtype.kind == "f" else np.int64
     block = np.full((len(rows), max(lengths), *rows[0].shape[1:]), filler, dtype)
     for padded_row, row in zip(block, rows, strict=True):
         padded_row[: len(row)] = row
-    return torch.from_numpy(block), torch.tensor(lengths)
+    return sent(block, device), sent(np.array(lengths), device)
 
 
 def shuffled(records: int, seed: int, start: int, stop: int) -> Array:

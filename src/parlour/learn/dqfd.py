@@ -12,13 +12,15 @@ Departures from the paper:
 import copy
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.nets.chooser import Chooser
+from parlour.nets.device import sent
 
 from .learner import Learner, Progress, draw, greedy, legal_argmax
 from .practice import Expert, Practice
@@ -33,17 +35,17 @@ def loss(
 
     Whatever needs no gradient is done in NumPy, whose calls cost less on arrays this small.
     """
-    tensor, rows = torch.from_numpy, np.arange(len(batch.actions))
+    tensor, rows = partial(sent, device=online.device), np.arange(len(batch.actions))
     with torch.inference_mode():
         best = greedy(online, batch.later_states, batch.later_legal)
-        later_q = target.q(tensor(batch.later_states)).numpy()
+        later_q = target.q(tensor(batch.later_states)).numpy(force=True)
     later_values = np.zeros_like(batch.returns)
     later_values[batch.discounts > 0] = later_q[np.arange(len(best)), best]
     targets = batch.returns + batch.discounts * later_values
 
     q = online.q(tensor(batch.states))
     handicap = np.float32(s.margin) * ~batch.allowed
-    rival = legal_argmax(q.detach().numpy() + handicap, batch.legal)
+    rival = legal_argmax(q.numpy(force=True) + handicap, batch.legal)
     taken, rivalled = q.gather(1, tensor(np.stack([batch.actions, rival], axis=1))).unbind(1)
     errors = tensor(targets) - taken
     one_step, n_step = errors.square()
@@ -53,7 +55,7 @@ def loss(
     n_step_weight = s.n_step_weight * np.where(batch.shown, trust, 1).astype(np.float32)
     margin_weight = np.float32(s.margin_weight * trust) * batch.shown
     losses = one_step + tensor(n_step_weight) * n_step + tensor(margin_weight) * margin
-    return (tensor(batch.weights) * losses).mean(), errors.detach().numpy()[0]
+    return (tensor(batch.weights) * losses).mean(), errors.numpy(force=True)[0]
 
 
 class DQfD(Learner):
@@ -61,12 +63,8 @@ class DQfD(Learner):
         self, network: Chooser, practice: Practice, expert: Expert, settings: QLearning, seed: int
     ) -> None:
         super().__init__(network, settings, seed)
-        self.network, self.practice, self.expert, self.settings = (
-            network,
-            practice,
-            expert,
-            settings,
-        )
+        self.network, self.settings = network, settings
+        self.practice, self.expert = practice, expert
         self.target = copy.deepcopy(self.network).requires_grad_(False)
         episodes, state_size = practice.states.shape
         self.replay = Replay(settings.replay, episodes, state_size, practice.legal.shape[1])
@@ -115,7 +113,6 @@ class DQfD(Learner):
         rate = max(s.rate_floor, s.learning_rate * s.decay ** (progress.frames // s.decay_frames))
         correction = s.correction + (1 - s.correction) * played
         trust = max(0.0, 1 - progress.frames / s.trust_frames) if s.trust_frames else 1.0
-        trust *= s.demonstrations > 0
         for _ in range(updates):
             sample = self.replay.sample(self.rng, s.batch, s.n_step, s.gamma, correction)
             value, errors = loss(self.network, self.target, sample, s, trust)
@@ -133,6 +130,6 @@ class DQfD(Learner):
         self.target.load_state_dict(self.network.state_dict())
 
     def arrays(self) -> dict[str, Array]:
-        target = {f"target.{name}": part.numpy() for name, part in self.target.state_dict().items()}
+        target = {f"target.{name}": part for name, part in self.target.state_dict().items()}
         replay = {f"replay.{name}": part for name, part in self.replay.arrays().items()}
         return super().arrays() | target | replay | self.practice.arrays()

@@ -11,9 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.nets.chooser import Chooser
+from parlour.nets.device import chosen_device, seeded, sent
 
 from .settings import Descent, Learning
 
@@ -30,14 +31,15 @@ class Progress:
 
 def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0) -> Chooser:
     factors = torch.from_numpy(parts).float() if settings.head == "factored" else None
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        return Chooser(state_size, settings.hidden, len(parts), factors)
+    with seeded(seed):
+        network = Chooser(state_size, settings.hidden, len(parts), factors)
+    return network.to(chosen_device(is_small=True))
 
 
 def greedy(network: Chooser, states: Array, legal: Array) -> Array:
     with torch.inference_mode():
-        return legal_argmax(network(torch.from_numpy(states).float())[1].numpy(), legal)
+        scores = network(sent(states, network.device).float())[1]
+    return legal_argmax(scores.numpy(force=True), legal)
 
 
 def legal_argmax(scores: Array, legal: Array) -> Array:
@@ -51,7 +53,7 @@ def draw(rng: np.random.Generator, weights: Array) -> Array:
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:
-    return {name: part.numpy().copy() for name, part in network.state_dict().items()}
+    return {name: part.numpy(force=True).copy() for name, part in network.state_dict().items()}
 
 
 def set_weights(network: nn.Module, weights: dict[str, Array], place: object) -> None:
@@ -67,7 +69,7 @@ class Learner(ABC):
         self.trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
         self.l2, parameters = settings.l2, self.trained.values()
         self.adam = {
-            "step": [torch.zeros(()) for _ in parameters],
+            "step": [parameter.new_zeros(()) for parameter in parameters],
             "exp_avg": [torch.zeros_like(parameter) for parameter in parameters],
             "exp_avg_sq": [torch.zeros_like(parameter) for parameter in parameters],
         }
@@ -106,20 +108,22 @@ class Learner(ABC):
             )
 
     def arrays(self) -> dict[str, Array]:
-        """All arrays that change, sharing the learner's memory."""
+        """All arrays and tensors that change, sharing the learner's memory."""
         parts: dict[str, Any] = {"weights": self.trained.values(), **self.adam}
         return {
-            f"{kind}.{name}": tensor.detach().numpy()
+            f"{kind}.{name}": tensor.detach()
             for kind, tensors in parts.items()
             for name, tensor in zip(self.trained, tensors, strict=True)
         }
 
     def snapshot(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        values = {"progress": asdict(self.progress), "rng": self.rng.bit_generator.state}
-        return self.arrays(), values
+        arrays = {name: torch.as_tensor(a).numpy(force=True) for name, a in self.arrays().items()}
+        return arrays, {"progress": asdict(self.progress), "rng": self.rng.bit_generator.state}
 
-    def restore(self, arrays: dict[str, Array], values: dict[str, Any]) -> None:
+    def restore(self, arrays: dict[str, Array], values: dict[str, Any], place: object) -> None:
         for name, array in self.arrays().items():
-            array[...] = arrays[name]
+            if name not in arrays or arrays[name].shape != array.shape:
+                raise InputError(f"{place} does not fit the run's settings")
+            torch.as_tensor(array).copy_(torch.from_numpy(arrays[name]))
         self.progress = Progress(**values["progress"])
         self.rng.bit_generator.state = values["rng"]

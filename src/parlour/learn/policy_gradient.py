@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 
 def advantages(rewards: Array, values: Array, ended: Array, gamma: float, trace: float) -> Array:

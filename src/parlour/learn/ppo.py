@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.nets.chooser import Chooser
+from parlour.nets.device import sent
 
 from .learner import Learner, Progress, draw
 from .policy_gradient import advantages, objective
@@ -50,7 +51,7 @@ class PPO(Learner):
             rollout = self._roll_out()
             frames = len(rollout.actions)
             for _ in range(s.epochs):
-                for rows in torch.from_numpy(self.rng.permutation(frames)).split(s.batch):
+                for rows in sent(self.rng.permutation(frames), self.network.device).split(s.batch):
                     batch = Rollout(*(part[rows] for part in rollout))
                     value = loss(self.network, batch, s, s.entropy_weight * left)
                     self.descend(value, s.learning_rate * left, clip=1.0)
@@ -61,24 +62,22 @@ class PPO(Learner):
 
     @torch.no_grad()
     def _roll_out(self) -> Rollout:
-        s, practice, steps, values = self.settings, self.practice, [], []
+        s, practice, device = self.settings, self.practice, self.network.device
+        steps, values = [], []
         for t in range(s.horizon + 1):
             states, legal = practice.states.copy(), practice.legal.copy()
             log_policy, value = self.network.policy(
-                torch.tensor(states).float(), torch.tensor(legal)
+                sent(states, device).float(), sent(legal, device)
             )
-            values.append(value.numpy())
+            values.append(value.numpy(force=True))
             if t < s.horizon:
-                actions = draw(self.rng, log_policy.exp().numpy())
-                taken = log_policy.numpy()[np.arange(len(actions)), actions]
+                actions = draw(self.rng, log_policy.exp().numpy(force=True))
+                taken = log_policy.numpy(force=True)[np.arange(len(actions)), actions]
                 rewards, ended = practice.step(actions)
-                steps.append(
-                    (states, legal, actions, taken, rewards * s.reward_scale, ended.copy())
-                )
+                rewards, ended = rewards * s.reward_scale, ended.copy()
+                steps.append((states, legal, actions, taken, rewards, ended))
         *played, rewards, ended = map(np.stack, zip(*steps, strict=True))
-        estimates = advantages(rewards, np.stack(values), ended, s.gamma, s.trace).astype(
-            np.float32
-        )
+        estimates = advantages(rewards, np.stack(values), ended, s.gamma, s.trace).astype("f")
         returns = estimates + np.stack(values[:-1])
         estimates = (estimates - estimates.mean()) / (estimates.std() + 1e-8)
-        return Rollout(*(torch.from_numpy(p).flatten(0, 1) for p in (*played, estimates, returns)))
+        return Rollout(*(sent(p, device).flatten(0, 1) for p in (*played, estimates, returns)))

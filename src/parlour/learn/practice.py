@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 
 class Outcome(NamedTuple):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
-from parlour.compiled import Array
+from parlour.arrays import Array
+from parlour.nets.device import sent
 
 from .learner import Learner, Progress
 from .policy_gradient import advantages, objective
@@ -55,6 +55,6 @@ def _advantage(played: Episodes, trace: float) -> Tensor:
     """With a trace of 1, all rewards from an action on, less the baseline."""
     acted = np.arange(played.lengths.max() + 1) < played.lengths[:, None]
     rewards, values = np.zeros((2, *acted.shape), np.float32)
-    rewards[acted], values[acted] = played.rewards, played.baselines.detach().numpy()
+    rewards[acted], values[acted] = played.rewards, played.baselines.numpy(force=True)
     estimates = advantages(rewards.T[:-1], values.T, ~acted.T[1:], 1.0, trace)
-    return torch.from_numpy(estimates.T[acted[:, :-1]])
+    return sent(estimates.T[acted[:, :-1]], played.baselines.device)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parlour.compiled import Array, kernel
+from parlour.arrays import Array
+from parlour.compiled import kernel
 
 NO_SUCCESSOR = -1
 PRIORITY_FLOOR = 0.001

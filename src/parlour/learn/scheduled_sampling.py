@@ -11,9 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from parlour.arrays import Array
 from parlour.decode.choosing import STARTS, best, gumbel
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
+from parlour.nets.arithmetic import autocast, working_dtype
 from parlour.nets.decoder import EncoderDecoder
+from parlour.nets.device import device_of, sent
+from parlour.nets.layers import SteadyDropout
 
 from .batches import PADDING, Batch
 from .schedule import Schedule
@@ -28,17 +32,17 @@ class Rollout(Protocol):
 
 
 def mix(
-    start: Callable[[], Rollout], truth: Tensor, replaced: Tensor, noise_starts: Tensor | None
+    start: Callable[[], Rollout], truth: Tensor, replaced: Array, noise_starts: Tensor | None
 ) -> Tensor:
     """The true tokens, with the model's own at the places `replaced`: drawn, or else its best."""
-    steps, rows = replaced.T.nonzero().T
+    steps, rows = replaced.T.nonzero()
     if not len(steps):
         return truth
     fed = truth.T[..., None].clone(memory_format=torch.contiguous_format)
     with torch.inference_mode():
         rollout = start()
         # The rows to replace after each step. The first token is never among them.
-        for step, own in enumerate(rows.split(steps.bincount().tolist())[1:]):
+        for step, own in enumerate(sent(rows, fed.device).split(np.bincount(steps).tolist())[1:]):
             rollout.feed(fed[step])
             if len(own):
                 logits = rollout.logits(own)
@@ -54,24 +58,33 @@ def sequence_loss(
     schedule: Schedule,
     epsilon: float,
     rng: np.random.Generator,
+    rows: slice = slice(None),
 ) -> Tensor:
-    """Cross-entropy per token. The targets stay true, whatever is fed."""
-    decoder, encoded, shape = network.decoder, network.encoder(*batch.sources), batch.fed.shape
-    replaced = torch.from_numpy(rng.random(shape) >= epsilon) & (batch.targets != PADDING)
+    """Cross-entropy per token. The targets stay true, whatever is fed.
+
+    The loss is of these `rows`, but chance is drawn for all, and so is the same in any cut.
+    """
+    shape, device, decoder = batch.fed.shape, device_of(network), network.decoder
+    replaced = ((rng.random(shape) >= epsilon) & (batch.targets != PADDING).numpy())[rows]
     replaced[:, 0] = False
+    for layer in network.modules():
+        if isinstance(layer, SteadyDropout):
+            layer.batch, layer.rows = shape[0], rows
+    batch = batch.to(device, rows)
+    encoded = network.encoder(*batch.sources)
     if schedule.schedule == "uniform":
-        any_token = torch.from_numpy(rng.integers(decoder.output.out_features, size=shape))
-        fed = torch.where(replaced, any_token, batch.fed)
+        any_token = sent(rng.integers(decoder.output.out_features, size=shape)[rows], device)
+        fed = torch.where(sent(replaced, device), any_token, batch.fed)
     else:
-        dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+        dtype, starts = working_dtype(), sent(rng.integers(STARTS, size=shape)[rows], device)
 
         def start() -> Rollout:
             frozen = FrozenDecoder(decoder, dtype, batch.fed.numel())
             return RecurrentStepper(frozen, encoded, batch.fed[:, 0])
 
-        starts = torch.from_numpy(rng.integers(STARTS, size=shape))
-        noise_starts = starts if schedule.own_token == "sampled" else None
-        with torch.autocast("cpu", enabled=False):  # all is in one type already
-            fed = mix(start, batch.fed, replaced, noise_starts)
+        with autocast(torch.float32):  # off, as all is in one type already
+            fed = mix(
+                start, batch.fed, replaced, starts if schedule.own_token == "sampled" else None
+            )
     logits = decoder(encoded, fed).flatten(0, 1)
     return torch.nn.functional.cross_entropy(logits, batch.targets.flatten(), ignore_index=PADDING)

@@ -11,14 +11,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.shelf import Facts, Shelf
 from parlour.corpora.vocabulary import START
+from parlour.decode.choosing import best
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.decode.search import like_lengths
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Constrained, Constraint, Stepper
 from parlour.nets.decoder import EncoderDecoder
+from parlour.nets.device import chosen_device, seeded
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 
@@ -38,9 +40,9 @@ class SequenceTask(Writer):
     def __init__(self, recipe: Any, lexicon: Facts) -> None:
         """The lexicon is what the training data fixed, such as the vocabulary."""
         self.recipe, self.lexicon, self.decoding = recipe, lexicon, recipe.decoding
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(recipe.seed)
-            self.network = self.build().eval()
+        self.device = chosen_device()
+        with seeded(recipe.seed):
+            self.network = self.build().to(self.device).eval()
 
     @classmethod
     @abstractmethod
@@ -88,7 +90,7 @@ class SequenceTask(Writer):
         self.__dict__.pop("frozen", None)
 
     def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper:
-        block, lengths = padded(sources)
+        block, lengths = padded(sources, device=self.device)
         first = torch.full_like(lengths, START)
         stepper = RecurrentStepper(self.frozen, self.network.encoder(block, lengths), first)
         return Constrained(stepper, self.constraint(lengths, decoding))
@@ -98,7 +100,7 @@ class SequenceTask(Writer):
         """For each example, fed its true history: its loss, its wrong guesses, and its tokens."""
         totals = np.zeros((len(examples), 3))
         for rows in like_lengths([len(example.target) for example in examples], 128, 2_048):
-            batch = Batch.of([examples[row] for row in rows])
+            batch = Batch.of([examples[row] for row in rows]).to(self.device)
             logits = self.network.decoder(self.network.encoder(*batch.sources), batch.fed)
             losses = torch.nn.functional.cross_entropy(
                 logits.flatten(0, 1),
@@ -107,6 +109,7 @@ class SequenceTask(Writer):
                 reduction="none",
             )
             real = batch.targets != PADDING
-            wrong = real & (torch.from_numpy(logits.numpy().argmax(-1)) != batch.targets)
-            totals[rows] = torch.stack([losses.view_as(real), wrong, real], -1).sum(1).numpy()
+            wrong = real & (best(logits, 1)[1][..., 0] != batch.targets)
+            counts = torch.stack([losses.view_as(real), wrong, real], -1).sum(1)
+            totals[rows] = counts.numpy(force=True)
         return totals

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.shelf import CHUNK, Shelf
 from parlour.decode.settings import Decoding
 from parlour.errors import InputError

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
@@ -74,7 +74,7 @@ class Session:
 
     def rounds(self, learner: Learner, checkpoint_seconds: float) -> Iterator[Progress]:
         if self._saved:
-            learner.restore(*self._saved)
+            learner.restore(*self._saved, self.run.checkpoint)
             self._saved = None
         saved_at = self.seconds
         for progress in learner.train():

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from torch import Tensor, nn
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 from .learner import Learner, Progress
 from .settings import Descent

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.decode.choosing import Streams
 from parlour.decode.search import like_lengths, search
 from parlour.decode.settings import Decoding

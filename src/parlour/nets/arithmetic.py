@@ -9,6 +9,8 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from .device import CPU, chosen_device
+
 # oneDNN keeps buffers for each shape that it has met, and length buckets have thousands of shapes.
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
@@ -19,16 +21,22 @@ Linear = Callable[[Tensor], Tensor]
 
 def dtype_of(precision: Precision) -> torch.dtype:
     if precision == "auto":
-        precision = "bf16" if torch.cpu._is_avx512_bf16_supported() else "fp32"
+        precision = "bf16" if _has_bfloat16(chosen_device()) else "fp32"
     return torch.bfloat16 if precision == "bf16" else torch.float32
 
 
+def _has_bfloat16(device: torch.device) -> bool:
+    if device == CPU:
+        return torch.cpu._is_avx512_bf16_supported()
+    return torch.cuda.is_bf16_supported(including_emulation=False)
+
+
 def autocast(dtype: torch.dtype) -> torch.autocast:
-    return torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16)
+    return torch.autocast(chosen_device().type, torch.bfloat16, enabled=dtype == torch.bfloat16)
 
 
 def working_dtype() -> torch.dtype:
-    return torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+    return torch.bfloat16 if torch.is_autocast_enabled(chosen_device().type) else torch.float32
 
 
 def keep_freed_memory() -> None:
@@ -46,7 +54,7 @@ def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Li
     """
     weight = weight.detach().to(dtype).contiguous()
     bias = None if bias is None else bias.detach().to(dtype)
-    if not _has_onednn(dtype):
+    if weight.device != CPU or not _has_onednn(dtype):
         return lambda rows: nn.functional.linear(rows, weight, bias)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
     product = torch.ops.mkldnn._linear_pointwise.default
@@ -59,6 +67,8 @@ def shrinking_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) ->
     oneDNN compiles a kernel for each number of rows, which costs more than a few spare rows do.
     """
     linear = frozen_linear(weight, bias, dtype)
+    if weight.device != CPU:
+        return linear
 
     def product(rows: Tensor) -> Tensor:
         flat = rows.flatten(0, -2)

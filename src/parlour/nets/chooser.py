@@ -26,6 +26,10 @@ class Chooser(nn.Module):
         self.head = nn.Linear(hidden[-1], 1 + (actions if parts is None else parts.shape[1]))
         self.register_buffer("parts", parts, persistent=False)
 
+    @property
+    def device(self) -> torch.device:
+        return self.head.weight.device
+
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
         for layer in self.layers:
             states = linear(states, layer.weight, layer.bias).relu_()

@@ -9,6 +9,8 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from .layers import LSTM, SteadyDropout
+
 Attention = Literal["none", "source", "source and target"]
 
 
@@ -22,20 +24,14 @@ class Encoded:
 
     def padding(self) -> Tensor:
         """What to add to attention's scores: [inputs, 1, places]."""
-        beyond = torch.arange(self.states.shape[1]) >= self.lengths[:, None, None]
+        places = torch.arange(self.states.shape[1], device=self.states.device)
+        beyond = places >= self.lengths[:, None, None]
         return torch.where(beyond, -torch.inf, 0.0)
 
 
-class SteadyDropout(nn.Dropout):
-    """One mask for all the steps of a sequence, which is far cheaper to draw."""
-
-    def forward(self, steps: Tensor) -> Tensor:
-        if not (self.training and self.p):
-            return steps
-        return steps * super().forward(steps.new_ones(len(steps), 1, steps.shape[2]))
-
-
 class Decoder(nn.Module):
+    advances: Tensor | None
+
     def __init__(
         self,
         vocabulary: int,
@@ -50,11 +46,12 @@ class Decoder(nn.Module):
         """With `advances`, each step also reads the encoder's state at a cursor, which each token
         fed moves on by its entry there. Attention's scores are multiplied by `sharpness`."""
         super().__init__()
-        self.attention, self.advances, self.sharpness = attention, advances, sharpness
+        self.attention, self.sharpness = attention, sharpness
+        self.register_buffer("advances", advances, persistent=False)
         self.embedding = nn.Embedding(vocabulary, width)
         nn.init.normal_(self.embedding.weight, std=0.1)
         self.bridge = nn.Linear(width, 2 * layers * width) if summarised else None
-        self.lstm = nn.LSTM(width, width, layers, batch_first=True)
+        self.lstm = LSTM(width, width, layers)
         if attention != "none":
             self.keys = nn.Linear(width, width, bias=False)
             self.blend = nn.Linear(2 * width, width)
@@ -65,7 +62,7 @@ class Decoder(nn.Module):
         """The LSTM's output and cell, each [layers, inputs, width]."""
         shape = (2, self.lstm.num_layers, self.lstm.hidden_size)
         if self.bridge is None:
-            state = torch.zeros(inputs, *shape)
+            state = self.output.weight.new_zeros(inputs, *shape)
         else:
             state = self.bridge(summary).view(inputs, *shape)
         hidden, cell = state.permute(1, 2, 0, 3).contiguous()
@@ -86,7 +83,7 @@ class Decoder(nn.Module):
         memory, hidden = encoded.states, encoded.padding()
         if self.attention == "source and target":
             inputs, steps, _ = outputs.shape
-            unsaid = torch.full((inputs, steps, steps), -torch.inf).triu()
+            unsaid = hidden.new_full((inputs, steps, steps), -torch.inf).triu()
             memory = torch.cat([memory, outputs], 1)
             hidden = torch.cat([hidden.expand(-1, steps, -1), unsaid], -1)
         return (outputs @ self.keys(memory).mT * self.sharpness + hidden).softmax(-1) @ memory

@@ -8,6 +8,7 @@ from PIL.Image import Image
 from parlour.corpora.coco import Box
 from parlour.errors import InputError
 
+from .device import chosen_device, device_of
 from .hub import WEIGHTS, loading
 
 # DETR's checkpoints name their ResNet as timm does; transformers has the same network.
@@ -41,13 +42,14 @@ class Detector:
             self.network, found = build.from_pretrained(name, dtype=torch.float32, **options)
         if missing := sorted(found["missing_keys"]):
             raise InputError(f"the model {name!r} is no detector that fits: it lacks {missing[0]}")
-        self.network.eval().to(memory_format=torch.channels_last)
+        self.network.eval().to(chosen_device(), memory_format=torch.channels_last)
 
     @torch.inference_mode()
     def __call__(self, photo: Image, confidence: float) -> list[Box]:
         """The surest first, cut to the photo."""
         pixels = self.prepare(photo, return_tensors="pt", input_data_format="channels_last")
-        (found,) = self.prepare.post_process_object_detection(self.network(**pixels), confidence)
+        output = self.network(**pixels.to(device_of(self.network)))
+        (found,) = self.prepare.post_process_object_detection(output, confidence)
         boxes = []
         for number, row in enumerate(found["scores"].argsort(descending=True), 1):
             left, top, right, bottom = found["boxes"][row].clamp(0, 1).tolist()

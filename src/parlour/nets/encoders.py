@@ -5,7 +5,8 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from .decoder import Encoded, SteadyDropout
+from .decoder import Encoded
+from .layers import LSTM, SteadyDropout
 
 Direction = Literal["backward", "both"]
 
@@ -19,15 +20,14 @@ class TokenEncoder(nn.Module):
         ways = ["forward", "backward"] if direction == "both" else [direction]
         width = embedding.embedding_dim
         # Two LSTMs, as a bidirectional one needs packed input, which is slow on a CPU.
-        self.readers = nn.ModuleList(
-            nn.LSTM(width, width // len(ways), batch_first=True) for _ in ways
-        )
+        self.readers = nn.ModuleList(LSTM(width, width // len(ways)) for _ in ways)
         self.ways = ways
 
     def forward(self, sources: Tensor, lengths: Tensor) -> Encoded:
         embedded = self.dropout(self.embedding(sources).sum(2))
         last = lengths - 1
-        mirror = (last[:, None] - torch.arange(sources.shape[1])) % sources.shape[1]
+        places = torch.arange(sources.shape[1], device=sources.device)
+        mirror = (last[:, None] - places) % len(places)
         states, finals = [], []
         for way, reader in zip(self.ways, self.readers, strict=True):
             read = reader(embedded if way == "forward" else _at(embedded, mirror))[0]
@@ -60,7 +60,7 @@ class VectorEncoder(nn.Module):
             nn.LayerNorm(features, elementwise_affine=False),
             nn.Linear(features, width),
             nn.ReLU(),
-            nn.Dropout(dropout),
+            SteadyDropout(dropout),
         )
 
     def forward(self, sources: Tensor, lengths: Tensor) -> Encoded:

@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from PIL.Image import Image, Resampling
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.coco import Box
 
 from . import vgg
+from .device import chosen_device
 from .hub import WEIGHTS, loading
 
 PIXELS = "pixels"
@@ -30,15 +31,15 @@ def photo_features(model: str) -> Callable[[Image], Array]:
     with loading(model) as transformers:
         prepare = transformers.AutoImageProcessor.from_pretrained(model, trust_remote_code=False)
         network = transformers.AutoModel.from_pretrained(model, dtype=torch.float32, **WEIGHTS)
-    network = network.eval().to(memory_format=torch.channels_last)
+    network = network.eval().to(device := chosen_device(), memory_format=torch.channels_last)
 
     @torch.inference_mode()
     def features(photo: Image) -> Array:
         pixels = prepare(photo, return_tensors="pt", input_data_format="channels_last")
-        output = network(pixels["pixel_values"].contiguous(memory_format=torch.channels_last))
+        output = network(pixels["pixel_values"].to(device, memory_format=torch.channels_last))
         is_map = output.last_hidden_state.dim() == 4  # else a transformer's tokens
         vector = output.pooler_output if is_map else output.last_hidden_state[:, 0]
-        return vector.flatten().numpy()
+        return vector.flatten().numpy(force=True)
 
     return features
 

@@ -67,7 +67,7 @@ class BiEncoder(Classifier):
         if len(labels) == 1 or not labels.all():
             return super().loss(utterances, replies, labels)
         logits = self._logits(utterances, self._embed(replies, replies=True))
-        others = ~torch.eye(len(labels), dtype=torch.bool)
+        others = ~torch.eye(len(labels), dtype=torch.bool, device=labels.device)
         return (softplus(-logits.diagonal()).mean() + softplus(logits[others]).mean()) / 2
 
     def against(self, replies: Texts) -> Scorer:

@@ -36,7 +36,7 @@ class Recurrence(nn.Module):
         if not len(chosen):
             return shares[:0, : self.width]
         longest_first = lengths.argsort(descending=True, stable=True)
-        steps = torch.arange(int(lengths.max()))[:, None]
+        steps = torch.arange(int(lengths.max()), device=lengths.device)[:, None]
         running = steps < lengths[longest_first]
         by_time = ((lengths.cumsum(0) - lengths)[longest_first] + steps)[running]
         # In fp32, since a common word's gradient is a sum of thousands.

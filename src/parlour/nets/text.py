@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 from .arithmetic import autocast, dtype_of
+from .device import chosen_device, device_of, sent
 from .hub import WEIGHTS, loading
 
 Text = str | tuple[str, str]
@@ -37,7 +38,7 @@ class TextEncoder(nn.Module):
                 model = build.from_config(config, dtype=torch.float32)
         model.set_attn_implementation("eager")  # twice as fast to train on short texts on a CPU
         model.pooler = None  # never read, and random in some checkpoints
-        return cls(model, tokenizer, most_tokens)
+        return cls(model.to(chosen_device()), tokenizer, most_tokens)
 
     def describe_in(self, folder: Path) -> None:
         """Save all but the weights, so that `open(folder, pretrained=False)` needs no hub."""
@@ -53,7 +54,7 @@ class TextEncoder(nn.Module):
             rows = order[start : start + max(1, CHUNK_TOKENS // lengths[order[start]])]
             start += len(rows)
             chunk = {key: [part[row] for row in rows] for key, part in tokens.items()}
-            padded = self.tokenizer.pad(chunk, return_tensors="pt")
+            padded = self.tokenizer.pad(chunk, return_tensors="pt").to(device_of(self))
             with autocast(dtype_of("auto")):
                 states = self.model(**padded).last_hidden_state.float()
             mask = padded["attention_mask"][..., None]
@@ -79,7 +80,7 @@ class SentenceVectors:
     def __call__(self, texts: Sequence[str]) -> Tensor:
         self.learn(texts)
         vectors = np.array([self.known[text] for text in texts], np.float16)
-        return torch.from_numpy(vectors.reshape(-1, self.width)).float()
+        return sent(vectors.reshape(-1, self.width), device_of(self.encoder)).float()
 
     @torch.inference_mode()
     def learn(self, texts: Sequence[str]) -> None:
@@ -95,5 +96,5 @@ class SentenceVectors:
             for start in range(0, len(alike), self.ROWS):
                 some = alike[start : start + self.ROWS]
                 vectors = encoder((some * self.ROWS)[: self.ROWS], "mean")
-                vectors = nn.functional.layer_norm(vectors, [self.width]).half().numpy()
+                vectors = nn.functional.layer_norm(vectors, [self.width]).half().numpy(force=True)
                 self.known.update(zip(some, vectors, strict=False))

@@ -10,8 +10,9 @@ from PIL.Image import Image, Resampling
 from safetensors.torch import load_file
 from torch.nn import functional
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
+from .device import chosen_device
 from .hub import file_of
 
 
@@ -25,10 +26,9 @@ def _config(model: str) -> dict:
 
 def fc8(model: str) -> Callable[[Image], Array]:
     """The 1,000 scores before the softmax, of the whole photo squeezed into a square."""
-    weights, usage = (
-        load_file(file_of(model, "model.safetensors")),
-        _config(model)["pretrained_cfg"],
-    )
+    device, usage = chosen_device(), _config(model)["pretrained_cfg"]
+    stored = load_file(file_of(model, "model.safetensors"))
+    weights = {name: weight.to(device) for name, weight in stored.items()}
     places = sorted({int(name.split(".")[1]) for name in weights if name.startswith("features.")})
     mean, deviation = torch.tensor(usage["mean"]), torch.tensor(usage["std"])
 
@@ -38,9 +38,8 @@ def fc8(model: str) -> Callable[[Image], Array]:
     @torch.inference_mode()
     def features(photo: Image) -> Array:
         square = photo.resize(usage["input_size"][1:], Resampling.BILINEAR)
-        x = ((torch.from_numpy(np.array(square)) / 255 - mean) / deviation)[None].permute(
-            0, 3, 1, 2
-        )
+        pixels = (torch.from_numpy(np.array(square)) / 255 - mean) / deviation
+        x = pixels[None].permute(0, 3, 1, 2).to(device)
         for place in places:
             x = functional.conv2d(x, *of(f"features.{place}"), padding=1).relu_()
             if place + 2 not in places:  # else the next convolution follows its ReLU at once
@@ -48,6 +47,6 @@ def fc8(model: str) -> Callable[[Image], Array]:
         for layer in ("pre_logits.fc1", "pre_logits.fc2"):
             weight, bias = of(layer)
             x = functional.linear(x.flatten(), weight.flatten(1), bias).relu_()
-        return functional.linear(x, *of("head.fc")).numpy()
+        return functional.linear(x, *of("head.fc")).numpy(force=True)
 
     return features

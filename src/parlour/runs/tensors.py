@@ -8,7 +8,7 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.files import replacing
 

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
+from parlour.decode.settings import DecoderName
 from parlour.tasks.concierge.batch import MOST_ACTS
 from parlour.tasks.concierge.text.understanding import MOST_CHARACTERS
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 Name = Annotated[str, Field(max_length=200)]
 Act = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
-Decoder = Literal["greedy", "sample", "beam", "reranked-beam", "stochastic-beam"]
 
 
 class Opening(BaseModel):
@@ -42,7 +42,7 @@ class Prediction(BaseModel):
     run: Name | None = None
     text: Text | None = Field(default=None, description="A sentence to parse, or a prompt")
     file: Base64Bytes | None = Field(default=None, description="A photo or a recording")
-    decoder: Decoder | None = None
+    decoder: DecoderName | None = None
 
 
 Json = dict[str, Any]

@@ -11,6 +11,7 @@ import parlour
 from parlour import InputError
 from parlour.corpora.treebank import Tree, read_trees, splits_of, tree_files
 from parlour.corpora.vocabulary import END, START, Vocabulary
+from parlour.nets.device import CPU
 from parlour.tasks.parse import brackets
 from parlour.tasks.parse.constraint import Symbols, WellFormed, most_symbols
 
@@ -87,7 +88,7 @@ def test_brackets_agree_with_pyevalb_on_real_trees(data):
 def test_whatever_the_constraint_allows_becomes_a_tree(words, seed, favourite):
     vocabulary, rng = Vocabulary(["XX", "(S", ")S", "(NP", ")NP"]), np.random.default_rng(seed)
     weights = np.array([100.0 if name[0] == favourite else 1 for name in vocabulary.words])
-    constraint, said = WellFormed(Symbols(vocabulary), torch.tensor([words])), [START]
+    constraint, said = WellFormed(Symbols(vocabulary, CPU), torch.tensor([words])), [START]
     while said[-1] != END:
         odds = weights * constraint.step(torch.tensor([said[-1:]]))[0, 0].numpy()
         said.append(rng.choice(len(odds), p=odds / odds.sum()))
@@ -100,7 +101,7 @@ def test_the_constraint_allows_real_trees(data):
     trees = [found for entry in entries for found in read_trees(entry.text(), entry.place)]
     vocabulary = Vocabulary(sorted({symbol for found in trees for symbol in found.symbols}))
     for found in trees:
-        constraint = WellFormed(Symbols(vocabulary), torch.tensor([len(found.words)]))
+        constraint = WellFormed(Symbols(vocabulary, CPU), torch.tensor([len(found.words)]))
         tokens = [START, *vocabulary.encode(found.symbols), END]
         steps = zip(tokens, tokens[1:], strict=False)  # noqa: RUF007
         assert all(constraint.step(torch.tensor([[fed]]))[0, 0, wanted] for fed, wanted in steps)

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora import coco, drawn
 from parlour.corpora.coco import Scene
 from parlour.corpora.records import split_in

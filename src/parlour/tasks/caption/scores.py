@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.vocabulary import ngrams
 
 Words = Sequence[str]

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from PIL.Image import Image
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora import coco
 from parlour.corpora.shelf import Facts, Shelf
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
@@ -65,7 +65,7 @@ class Captioner(SequenceTask):
         return examples
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
-        return Banned(len(self.words), START, UNKNOWN)
+        return Banned(len(self.words), self.device, START, UNKNOWN)
 
     def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
         found = self.decode([shelf.numbers(row) for row in rows], decoding, seed)

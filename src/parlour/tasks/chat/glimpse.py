@@ -13,7 +13,8 @@ from parlour.corpora.vocabulary import END, START, UNKNOWN
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.decode.stepper import by_beam
 from parlour.learn.batches import Example
-from parlour.nets.decoder import Encoded, SteadyDropout
+from parlour.nets.decoder import Encoded
+from parlour.nets.layers import LSTM, SteadyDropout
 
 OPENING = UNKNOWN  # subwords need no such token; it opens every prompt, so that none is empty
 EMBEDDING_SCALE = 0.5
@@ -33,7 +34,7 @@ class Reader(nn.Module):
     def __init__(self, embedding: nn.Embedding, dropout: float) -> None:
         super().__init__()
         self.embedding, self.dropout = embedding, SteadyDropout(dropout)
-        self.lstm = nn.LSTM(embedding.embedding_dim, embedding.embedding_dim, batch_first=True)
+        self.lstm = LSTM(embedding.embedding_dim, embedding.embedding_dim)
 
     def embed(self, tokens: Tensor) -> Tensor:
         normalised = nn.functional.rms_norm(self.embedding(tokens), [self.lstm.input_size])
@@ -53,13 +54,13 @@ class GlimpseStepper(RecurrentStepper):
     ) -> None:
         self.reader, self.length = reader, length
         embedded = reader.embed(prompts)
-        packed = nn.utils.rnn.pack_padded_sequence(embedded, lengths, True, enforce_sorted=False)
+        packed = nn.utils.rnn.pack_padded_sequence(embedded, lengths.cpu(), True, False)
         read, reading = reader.lstm(packed)
         states = nn.utils.rnn.pad_packed_sequence(read, batch_first=True)[0] + embedded
         encoded = Encoded(states[:, 0], states, lengths)  # each glimpse has its own summary
         super().__init__(frozen, encoded, torch.full_like(lengths, START))
         self.reading = [state.transpose(0, 1) for state in reading]  # [inputs, beams, width]
-        self.unread = torch.empty(len(prompts), 1, 0, dtype=torch.long)
+        self.unread = prompts.new_empty(len(prompts), 1, 0)
         self._begin_glimpse()
 
     def feed(self, tokens: Tensor) -> None:
@@ -74,7 +75,7 @@ class GlimpseStepper(RecurrentStepper):
 
     def _begin_glimpse(self) -> None:
         inputs, beams, _ = self.unread.shape
-        end = self._read(torch.full((inputs, beams, 1), END))[0]
+        end = self._read(self.unread.new_full((inputs, beams, 1), END))[0]
         self.remember(end)
         self.restart(end.flatten(0, 2), inputs, beams)
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.decode.causal import CausalStepper
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.learn.writer import Scored
 from parlour.nets.arithmetic import frozen_linear
+from parlour.nets.device import chosen_device
 from parlour.nets.hub import WEIGHTS, loading
 
 from .corpus import conversations
@@ -36,7 +37,7 @@ class HubTalker(Talker):
             )
             build = transformers.AutoModelForCausalLM
             self.model = build.from_pretrained(name, dtype=torch.float32, **WEIGHTS).eval()
-        _freeze(self.model, transformers.pytorch_utils.Conv1D)
+        _freeze(self.model.to(chosen_device()), transformers.pytorch_utils.Conv1D)
         ends = self.model.generation_config.eos_token_id
         self.ends = tuple(
             np.atleast_1d(self.tokenizer.eos_token_id if ends is None else ends).tolist()
@@ -96,6 +97,7 @@ class HubTalker(Talker):
             said = self.tokenizer(gap + self._plain(reply), add_special_tokens=False)["input_ids"]
             said = torch.tensor([*said, self.ends[0]][: self.most_prompt])
             tokens = torch.cat([torch.from_numpy(self.numbers(prompt)), said[:-1]])
+            tokens, said = tokens.to(self.model.device), said.to(self.model.device)
             logits = self.model(tokens[None], use_cache=False, logits_to_keep=len(said)).logits
             loss = torch.nn.functional.cross_entropy(logits[0, -len(said) :], said, reduction="sum")
             totals.append((loss.item(), len(said)))

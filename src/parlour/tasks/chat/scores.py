@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.vocabulary import ngrams
 from parlour.nets.text import TextEncoder
 from parlour.runs.intervals import ratio, resampled, wilson
@@ -45,7 +45,7 @@ class Judge:
     def _meanings(self, texts: Sequence[str]) -> Any:
         if self.encoder is None:
             return [set(words_of(text)) - STOCK_WORDS for text in texts]
-        return torch.nn.functional.normalize(self.encoder(texts, "mean")).numpy()
+        return torch.nn.functional.normalize(self.encoder(texts, "mean")).numpy(force=True)
 
     def is_right(self, replies: Sequence[str]) -> Array:
         """A tie is a miss."""

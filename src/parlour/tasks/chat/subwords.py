@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.ragged import Rows, writing_rows
 from parlour.corpora.shelf import Shelf, cached
 from parlour.corpora.vocabulary import END, SPECIAL

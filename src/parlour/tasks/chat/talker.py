@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.shelf import Shelf
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.shelf import Facts, Shelf
 from parlour.corpora.vocabulary import END, START
 from parlour.decode.settings import Decoding
@@ -76,12 +76,12 @@ class Chatter(Talker, SequenceTask):
         return np.array([OPENING, *self.subwords.prompts([turns])[0], END])[:, None]
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
-        return Banned(len(self.subwords), START, OPENING, at_first=[END])
+        return Banned(len(self.subwords), self.device, START, OPENING, at_first=[END])
 
     def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper:
         if self.recipe.architecture != "glimpse":
             return super().start(sources, decoding)
-        prompts, lengths = padded([source[:-1, 0] for source in sources])
+        prompts, lengths = padded([source[:-1, 0] for source in sources], device=self.device)
         stepper = GlimpseStepper(self.frozen, self.reader, prompts, lengths, self.glimpse)
         return Constrained(stepper, self.constraint(lengths, decoding))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.learn.learner import greedy, new_network, set_weights
 from parlour.nets.chooser import Chooser

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 
 from .habits import Habits

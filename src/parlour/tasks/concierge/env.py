@@ -10,7 +10,7 @@ from gymnasium.spaces import Discrete, MultiBinary
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError, unknown
 
 from .batch import NEXT_DIALOGUE, SPLITS, TURN, Split, Stage

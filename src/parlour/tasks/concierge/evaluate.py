@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.runs.intervals import wilson
 

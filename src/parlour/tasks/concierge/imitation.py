@@ -9,13 +9,14 @@ import numpy as np
 import torch
 from torch.nn.functional import nll_loss
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.corpora.records import SYSTEM, USER
 from parlour.errors import InputError
 from parlour.learn.settings import Imitation
 from parlour.learn.supervised import Supervised
 from parlour.nets.chooser import Chooser
+from parlour.nets.device import sent
 
 from .conversation import Conversation
 from .policies import Policy
@@ -66,7 +67,7 @@ def from_corpus(world: World, state_size: int, data: Sequence[Path]) -> Shown:
 
 def imitator(network: Chooser, shown: Shown, settings: Imitation, seed: int) -> Supervised:
     def loss(rows: Array) -> torch.Tensor:
-        states, legal, actions = (torch.from_numpy(part[rows]) for part in shown)
+        states, legal, actions = (sent(part[rows], network.device) for part in shown)
         return nll_loss(network.policy(states.float(), legal)[0], actions)
 
     return Supervised.shuffling(network, loss, len(shown.actions), settings, seed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 from .batch import Batch, Stage
 from .sim.chance import scramble

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.learn.practice import Advice, Outcome
 
 from .batch import NEXT_DIALOGUE, TURN, Stage

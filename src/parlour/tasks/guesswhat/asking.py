@@ -9,6 +9,7 @@ from parlour.decode.search import search
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import by_beam, of_inputs
 from parlour.nets.arithmetic import shrinking_linear, working_dtype
+from parlour.nets.device import CPU
 from parlour.nets.recurrence import lstm_cell
 
 from .board import Board, Dialogues
@@ -22,20 +23,21 @@ class Asking:
         words, self.dtype, games = questioner.words, working_dtype(), len(board.games)
         self.from_before = shrinking_linear(words.recurrence.from_before.weight, None, self.dtype)
         self.output = shrinking_linear(questioner.output.weight, questioner.output.bias, self.dtype)
-        # A word's share of the gates is worked out when it is first said.
-        self.table = torch.empty(
-            words.embedding.num_embeddings, 4 * questioner.width, dtype=self.dtype
-        )
-        self.is_known = torch.zeros(len(self.table), dtype=torch.bool)
         self.from_word = shrinking_linear(words.from_word.weight, words.from_word.bias, self.dtype)
-        self.hidden, self.cell = torch.zeros(2, games, questioner.width, dtype=self.dtype)
+        self.board, vocabulary = board, words.embedding.num_embeddings
+        # On the CPU a word's share of the gates is worked out when it is first said.
+        self.table = torch.empty(vocabulary, 4 * questioner.width, dtype=self.dtype)
+        self.is_known = torch.zeros(vocabulary, dtype=torch.bool)
+        if board.device != CPU:
+            self.table = self.from_word(words.embedding.weight.to(self.dtype))
+        self.hidden, self.cell = self.table.new_zeros(2, games, questioner.width)
         self.history = self.hidden.clone(), self.cell.clone()  # of HRED's turns
-        self.heard = torch.full((games,), START)
+        self.heard = torch.full_like(board.games, START)
 
     def feed(
         self, tokens: Tensor, context: Tensor, hidden: Tensor, cell: Tensor
     ) -> tuple[Tensor, Tensor]:
-        if len(new := tokens[~self.is_known[tokens]].unique()):
+        if tokens.device == CPU and len(new := tokens[~self.is_known[tokens]].unique()):
             self.table[new] = self.from_word(self.questioner.words.embedding(new).to(self.dtype))
             self.is_known[new] = True
         gates = self.from_before(hidden).add_(torch.embedding(self.table, tokens)).add_(context)
@@ -51,16 +53,12 @@ class Asking:
         gates, hints = questioner.context(self.knowledge, beliefs, history, playing[:, None])
         context = gates.to(self.dtype)
         stepper = _Stepper(self, games, context, hints)
-        found = (
-            best
-            for best, *_ in search(stepper, [decoding.most_tokens] * len(games), decoding, streams)
-        )
-        questions = [h.tokens + [QUESTION_MARK] * bool(h.ended and h.tokens) for h in found]
+        found = search(stepper, [decoding.most_tokens] * len(games), decoding, streams)
+        questions = [h.tokens + [QUESTION_MARK] * bool(h.ended and h.tokens) for h, *_ in found]
         if not questioner.history:
-            last = torch.tensor([question[-1] if question else STOP for question in questions])
-            self.hidden[games], self.cell[games] = self.feed(
-                last, context, *stepper.before_last(questions)
-            )
+            last = self.board.each([question[-1] if question else STOP for question in questions])
+            before = stepper.before_last(questions)
+            self.hidden[games], self.cell[games] = self.feed(last, context, *before)
         return questions
 
     def hear(self, turn: Dialogues) -> None:
@@ -77,11 +75,8 @@ class _Stepper:
     ) -> None:
         self.asking, self.first, self.context = asking, asking.heard[games], context[:, None]
         self.hidden, self.cell = asking.hidden[games, None], asking.cell[games, None]
-        self.inputs, self.fed = (
-            torch.arange(len(games)),
-            torch.empty(len(games), 1, 0, dtype=torch.long),
-        )
-        self.hints = hints
+        self.inputs, self.hints = torch.arange(len(games), device=games.device), hints
+        self.fed = games.new_empty(len(games), 1, 0)
         self.trail: list[tuple[Tensor, ...]] = []
 
     def step(self, tokens: Tensor) -> Tensor:
@@ -100,16 +95,12 @@ class _Stepper:
     def before_last(self, questions: list[list[int]]) -> tuple[Tensor, Tensor]:
         """The state that chose each question's last word, in whichever beam that was."""
         steps = len(self.trail)
-        words = torch.tensor(
-            [question + [STOP] * (steps - len(question)) for question in questions]
-        )
-        last_step = torch.tensor([len(question) - 1 for question in questions])
+        words = self.fed.new_tensor([q + [STOP] * (steps - len(q)) for q in questions])
+        last_step = self.fed.new_tensor([len(question) - 1 for question in questions])
         hidden, cell = self.hidden.new_zeros(2, len(questions), self.hidden.shape[2])
         for step, (inputs, said, hidden_then, cell_then) in enumerate(self.trail):
             fits = (said == words[inputs, None, :step]).all(2) & (last_step[inputs, None] == step)
             rows, beams = fits.nonzero().T
-            hidden[inputs[rows]], cell[inputs[rows]] = (
-                hidden_then[rows, beams],
-                cell_then[rows, beams],
-            )
+            hidden[inputs[rows]] = hidden_then[rows, beams]
+            cell[inputs[rows]] = cell_then[rows, beams]
         return hidden, cell

@@ -10,12 +10,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.coco import Box
 from parlour.corpora.guesswhat import Game, Turn
 from parlour.corpora.shelf import Facts, Shelf
 from parlour.corpora.vocabulary import START
 from parlour.learn.batches import PADDING, padded
+from parlour.nets.device import chosen_device, sent
 from parlour.nets.images import box_features
 
 from . import geometry
@@ -45,7 +46,7 @@ class Lexicon:
     """What the training data fixed."""
 
     def __init__(self, facts: Facts) -> None:
-        self.facts, self.vocabulary = facts, numbered(facts["words"])
+        self.facts, self.vocabulary, self.device = facts, numbered(facts["words"]), chosen_device()
         self.kinds: dict[str, str] = facts["kinds"]  # each category's supercategory
         self.numbers = {category: number for number, category in enumerate(self.kinds, 1)}
         self.categories, self.image_size = len(self.kinds) + 1, facts["image_size"]
@@ -81,17 +82,21 @@ class Board:
     """Scenes side by side. Tensors begin [games, objects], padded where `present` is false."""
 
     def __init__(self, views: Sequence[View], lexicon: Lexicon) -> None:
-        self.views, self.lexicon = views, lexicon
-        self.categories, counts = padded([view.categories for view in views])
-        self.places = padded([view.places for view in views])[0]
-        self.present = torch.arange(self.categories.shape[1]) < counts[:, None]
-        self.games = torch.arange(len(views))
+        self.views, self.lexicon, self.device = views, lexicon, (device := lexicon.device)
+        self.categories, counts = padded([view.categories for view in views], device=device)
+        self.places = padded([view.places for view in views], device=device)[0]
+        self.present = torch.arange(self.categories.shape[1], device=device) < counts[:, None]
+        self.games = torch.arange(len(views), device=device)
+
+    def each(self, numbers: Sequence[int]) -> Tensor:
+        """Such as each game's target, where the networks are."""
+        return sent(np.array(numbers, np.int64), self.device)
 
     @cached_property
     def surroundings(self) -> Tensor:
         """Rank among its like, the categories that it touches, how many like it, and its size."""
-        places, categories = self.places.numpy(), self.categories.numpy()
-        present = self.present.numpy()[:, None]
+        places, categories = self.places.numpy(force=True), self.categories.numpy(force=True)
+        present = self.present.numpy(force=True)[:, None]
         alike = (categories[..., None] == categories[:, None]) & present
         among_first = geometry.ranks(places, alike)[..., None] <= RANKS
         game, place, other = (geometry.neighbours(places) & present).nonzero()
@@ -100,7 +105,7 @@ class Board:
         size = np.log(geometry.share_of_picture(places) + 1e-4) / 2 + 2
         counts = np.stack([1 / alike.sum(-1).clip(1), size], -1)
         parts = [among_first.reshape(*categories.shape, -1), touched, counts]
-        return torch.from_numpy(np.concatenate(parts, -1, dtype=np.float32, casting="unsafe"))
+        return sent(np.concatenate(parts, -1, dtype=np.float32, casting="unsafe"), self.device)
 
     @cached_property
     def image(self) -> Tensor:
@@ -109,7 +114,7 @@ class Board:
     def looks(self, rows: Sequence[int]) -> Tensor:
         """One row of each scene's, scaled alike whichever network made them."""
         chosen = [view.looks[row] for view, row in zip(self.views, rows, strict=True)]  # type: ignore[index]
-        features = torch.from_numpy(np.stack(chosen)).float()
+        features = sent(np.stack(chosen), self.device).float()
         return torch.nn.functional.layer_norm(features, features.shape[1:])
 
 
@@ -123,36 +128,31 @@ class Dialogues:
     stopped: Tensor  # [games]: by choice, and not for want of questions
 
     @classmethod
-    def blank(cls, games: int, turns: int, words: int) -> "Dialogues":
-        questions, texts = (
-            torch.full((games, turns, words), PADDING),
-            np.full((games, turns), "", object),
+    def blank(cls, games: int, turns: int, words: int, device: torch.device) -> "Dialogues":
+        questions = torch.full((games, turns, words), PADDING, device=device)
+        stopped = torch.ones(games, dtype=torch.bool, device=device)
+        return cls(
+            questions, questions[..., 0].clone(), np.full((games, turns), "", object), stopped
         )
-        return cls(questions, questions[..., 0].clone(), texts, torch.ones(games, dtype=torch.bool))
 
     @classmethod
     def of(cls, dialogues: Sequence[Sequence[Turn]], lexicon: Lexicon) -> "Dialogues":
-        turns = [turn for dialogue in dialogues for turn in dialogue]
-        tokens = [lexicon.tokens(question) for question, _ in turns]
-        counts = torch.tensor([len(dialogue) for dialogue in dialogues])
-        made = cls.blank(
-            len(dialogues), max(1, int(counts.max())), max(map(len, tokens), default=1)
-        )
-        games, places = (torch.arange(made.answers.shape[1]) < counts[:, None]).nonzero().T
-        made.write(games, places, tokens, [question for question, _ in turns])
-        made.answers[games, places] = torch.tensor(
-            [answer for _, answer in turns], dtype=torch.long
-        )
+        texts = [question for dialogue in dialogues for question, _ in dialogue]
+        answers = np.array([answer for dialogue in dialogues for _, answer in dialogue], np.int64)
+        tokens, counts = [*map(lexicon.tokens, texts)], np.array([*map(len, dialogues)])
+        turns, words = max(1, counts.max()), max(map(len, tokens), default=1)
+        made = cls.blank(len(dialogues), turns, words, lexicon.device)
+        games, places = (np.arange(turns) < counts[:, None]).nonzero()
+        made.write(games, places, tokens, texts)
+        made.answers[games, places] = sent(answers, lexicon.device)
         return made
 
-    def write(
-        self, games: Tensor, turns: Tensor | int, tokens: list[list[int]], texts: list[str]
-    ) -> None:
+    def write(self, games: Array, turns: Array, tokens: list[list[int]], texts: list[str]) -> None:
         block = np.full((len(tokens), self.questions.shape[2]), PADDING)
         filled = np.arange(block.shape[1]) < np.array([*map(len, tokens)])[:, None]
         block[filled] = [token for question in tokens for token in question]
-        self.questions[games, turns] = torch.from_numpy(block)
-        self.texts[games.numpy(), np.asarray(turns)] = texts
+        self.questions[games, turns] = sent(block, self.questions.device)
+        self.texts[games, turns] = texts
 
     def turn(self, number: int) -> "Dialogues":
         """That one alone."""
@@ -174,7 +174,7 @@ class Dialogues:
 
     def repeats(self) -> Tensor:
         """Which questions were asked before in their game, word for word."""
-        same = torch.from_numpy(self.texts[:, :, None] == self.texts[:, None])
+        same = sent(self.texts[:, :, None] == self.texts[:, None], self.answers.device)
         return same.tril(-1).any(2) & self.asked
 
     def turns_of(self, game: int) -> tuple[Turn, ...]:

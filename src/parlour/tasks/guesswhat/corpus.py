@@ -7,7 +7,7 @@ from dataclasses import astuple, replace
 from itertools import islice
 from pathlib import Path, PurePath
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora import coco
 from parlour.corpora.coco import Box, Picture, Scene, scene_id
 from parlour.corpora.guesswhat import Game, as_record, read_games

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.guesswhat import ANSWERS
 from parlour.corpora.shelf import Shelf
 from parlour.errors import InputError

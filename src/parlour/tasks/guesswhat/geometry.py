@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.coco import Box
 
 LEFT, BOTTOM, RIGHT, TOP, X, Y, WIDTH, HEIGHT = range(8)

@@ -122,7 +122,7 @@ class LiveGame:
         if not (question := self.question()):
             raise InputError("no question is waiting for an answer")
         self.turns.append((question, ANSWERS.index(spelt)))
-        self._match.hear(torch.tensor([ANSWERS.index(spelt)]))
+        self._match.hear(self.board.each([ANSWERS.index(spelt)]))
         self.asked = None
 
     @torch.no_grad()
@@ -131,7 +131,7 @@ class LiveGame:
         require_short(question)
         if len(self.turns) == MOST_TURNS:
             raise InputError(f"a game has at most {MOST_TURNS} questions; make a guess")
-        answering = answers_of(self.players["oracle"], self.board, torch.tensor([self.target]))
+        answering = answers_of(self.players["oracle"], self.board, self.board.each([self.target]))
         answer = int(answering(Dialogues.of([[(question, 0)]], self.players.lexicon)))
         self.turns.append((question, answer))
         return ANSWERS[answer]

@@ -37,7 +37,8 @@ class Oracle(nn.Module):
             "image": lambda: 0.2 * board.image,
             "crop": lambda: 0.2 * board.looks((1 + targets).tolist()),
         }
-        known = torch.cat([torch.empty(len(targets), 0), *(seen[name]() for name in self.seen)], 1)
+        nothing = board.places.new_empty(len(targets), 0)
+        known = torch.cat([nothing, *(seen[name]() for name in self.seen)], 1)
         return self.of_target(known) if self.has_product else known
 
     def forward(self, knowledge: Tensor, dialogues: Dialogues) -> Tensor:

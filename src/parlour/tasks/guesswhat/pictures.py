@@ -10,7 +10,7 @@ import numpy as np
 from PIL import ImageDraw
 from PIL.Image import Image
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora import coco
 from parlour.corpora.archive import Entry, walk
 from parlour.corpora.coco import Box, Picture, scene_id

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from parlour.arrays import Array
 from parlour.decode.choosing import Streams
 from parlour.decode.settings import Decoding
 
@@ -39,15 +40,17 @@ class Match:
     ) -> None:
         self.guesser, self.board, self.decoding = guesser, board, decoding
         self.asking, self.objects = Asking(questioner, board), guesser.knowledge(board)
-        self.dialogues = Dialogues.blank(len(board.games), turns, decoding.most_tokens)
-        self.playing, self.turn = torch.ones(len(board.games), dtype=torch.bool), 0
+        self.dialogues = Dialogues.blank(
+            len(board.games), turns, decoding.most_tokens, board.device
+        )
+        self.playing, self.turn = torch.ones_like(board.games, dtype=torch.bool), 0
         self.logits = None  # the guesser's so far, for a questioner that sees them
         if questioner.sees == "candidates":
             self.logits = guesser(board, self.objects, self.dialogues.turn(0))[:, 0]
 
-    def ask(self, streams: Callable[[Tensor, int], Streams]) -> Dialogues | None:
+    def ask(self, streams: Callable[[Array, int], Streams]) -> Dialogues | None:
         """The next turn's questions, or None once all games are over."""
-        dialogues, games = self.dialogues, self.playing.nonzero()[:, 0]
+        dialogues, games = self.dialogues, self.playing.nonzero()[:, 0].numpy(force=True)
         if self.turn == dialogues.answers.shape[1]:
             return None
         belief = None if self.logits is None else self.logits.softmax(1)
@@ -76,7 +79,7 @@ class Match:
 
 
 @torch.no_grad()
-def play(match: Match, answering: Answering, streams: Callable[[Tensor, int], Streams]) -> Played:
+def play(match: Match, answering: Answering, streams: Callable[[Array, int], Streams]) -> Played:
     while turn := match.ask(streams):
         match.hear(answering(turn))
     return match.outcome()

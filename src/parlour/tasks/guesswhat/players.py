@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import torch
 from torch import nn
 
 from parlour.errors import InputError
 from parlour.learn.learner import set_weights
+from parlour.nets.device import seeded
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 
@@ -65,6 +65,5 @@ class Players:
     def untrained(self, part: str) -> nn.Module:
         part = "questioner" if part == "reinforce" else part
         build: Any = {"guesser": new_guesser, "questioner": Questioner}.get(part, Oracle)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self.seed(part))
-            return build(self.lexicon, self.settings(part))
+        with seeded(self.seed(part)):
+            return build(self.lexicon, self.settings(part)).to(self.lexicon.device)

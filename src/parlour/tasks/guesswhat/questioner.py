@@ -105,7 +105,7 @@ class Questioner(nn.Module):
             return self.candidates.traits(board)
         if self.sees == "image":
             return self.from_image(0.3 * board.image)
-        return torch.zeros(len(board.games), 4 * self.width)
+        return board.places.new_zeros(len(board.games), 4 * self.width)
 
     def context(
         self, knowledge: Tensor, beliefs: Tensor | None, history: Tensor | None, wanted: Tensor

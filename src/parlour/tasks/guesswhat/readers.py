@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from parlour.corpora.guesswhat import ANSWERS
 from parlour.corpora.vocabulary import START
 from parlour.learn.batches import PADDING
+from parlour.nets.device import chosen_device
 from parlour.nets.recurrence import Recurrence, WordReader, lstm_cell
 from parlour.nets.text import SentenceVectors
 
@@ -19,7 +20,14 @@ from .words import FIRST_ANSWER
 LSTM = "lstm"
 SENTENCE_DROPOUT = 0.03  # so that no few numbers decide, which other wordings may lack
 
-sentence_vectors = cache(SentenceVectors)
+
+def sentence_vectors(name: str) -> SentenceVectors:
+    return _opened(name, chosen_device())
+
+
+@cache
+def _opened(name: str, device: torch.device) -> SentenceVectors:
+    return SentenceVectors(name)
 
 
 def mlp(*sizes: int) -> nn.Sequential:
@@ -42,7 +50,7 @@ def opens_turn(tokens: Tensor) -> Tensor:
 def after_each_turn(states: Tensor, asked: Tensor) -> Tensor:
     """[games, 1 + turns, width], from each game's states in a row. Its last fills the padding."""
     counts = 1 + asked.sum(1, keepdim=True)
-    turns = torch.arange(1 + asked.shape[1]).minimum(counts - 1)
+    turns = torch.arange(1 + asked.shape[1], device=asked.device).minimum(counts - 1)
     return nn.functional.embedding(counts.cumsum(0) - counts + turns, states)
 
 
@@ -60,7 +68,7 @@ class QuestionReader(nn.Module):
     def forward(self, dialogues: Dialogues) -> Tensor:
         asked = dialogues.asked
         if self.sentences:
-            vectors = self.sentences([plain(text) for text in dialogues.texts[asked.numpy()]])
+            vectors = self.sentences([*map(plain, dialogues.texts[asked.numpy(force=True)])])
             if self.training:
                 vectors *= (torch.rand_like(vectors) > SENTENCE_DROPOUT) / (1 - SENTENCE_DROPOUT)
             return self.layer(vectors).relu()
@@ -101,7 +109,8 @@ class HierarchicalReader(nn.Module):
 
     def forward(self, dialogues: Dialogues) -> Tensor:
         asked, gates = dialogues.asked, self._gates(dialogues)
-        states = self.turns(gates, torch.arange(len(gates))[:, None], asked.sum(1))
+        own_rows = torch.arange(len(gates), device=gates.device)[:, None]
+        states = self.turns(gates, own_rows, asked.sum(1))
         begun = nn.functional.pad(asked, (1, 0), value=True)
         return after_each_turn(spread(states, nn.functional.pad(asked, (1, 0))[begun]), asked)
 
@@ -116,10 +125,8 @@ class ObjectReader(nn.Module):
 
     def __init__(self, lexicon: Lexicon, width: int, surroundings: bool, outputs: int) -> None:
         super().__init__()
-        self.surroundings, self.category = (
-            surroundings,
-            nn.Embedding(lexicon.categories, width // 2),
-        )
+        self.surroundings = surroundings
+        self.category = nn.Embedding(lexicon.categories, width // 2)
         inputs = width // 2 + 8 + surroundings * lexicon.surroundings_size
         self.layers = mlp(inputs, width, outputs)
 

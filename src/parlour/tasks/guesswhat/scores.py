@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.guesswhat import Game
 from parlour.decode.choosing import Streams
 from parlour.decode.settings import Decoding
@@ -42,8 +42,8 @@ def successful(samples: Sequence[Sample]) -> list[Sample]:
 
 def batch_of(samples: Sequence[Sample], lexicon: Lexicon) -> tuple[Board, Dialogues, Tensor]:
     dialogues = Dialogues.of([sample.game.turns for sample in samples], lexicon)
-    targets = torch.tensor([sample.game.target for sample in samples])
-    return Board([sample.view for sample in samples], lexicon), dialogues, targets
+    board = Board([sample.view for sample in samples], lexicon)
+    return board, dialogues, board.each([sample.game.target for sample in samples])
 
 
 @torch.no_grad()
@@ -63,9 +63,9 @@ def _counted(
     for start in range(0, len(samples), BATCH):
         board, dialogues, targets = batch_of(samples[start : start + BATCH], players.lexicon)
         values, games = count(board, dialogues, targets)
-        pairs = torch.stack([values.double(), torch.ones(len(values))], 1)
+        pairs = torch.stack([values.double(), torch.ones_like(values, dtype=torch.double)], 1)
         totals.append(pairs.new_zeros(len(targets), 2).index_add_(0, games, pairs))
-    return torch.cat(totals).numpy()
+    return torch.cat(totals).numpy(force=True)
 
 
 def right_answers(players: Players, part: str, samples: Sequence[Sample]) -> Array:
@@ -109,25 +109,22 @@ def self_play(
     for start in range(0, len(samples), size):
         some = samples[start : start + size]
         board = Board([sample.view for sample in some], players.lexicon)
-        targets = torch.tensor([sample.game.target for sample in some])
+        targets = board.each([sample.game.target for sample in some])
         answering = (
             _by_script(script, some) if script else answers_of(players[oracle], board, targets)
         )
 
-        def streams(games: Tensor, turn: int, first: int = start) -> Streams:
+        def streams(games: Array, turn: int, first: int = start) -> Streams:
             keys = ((first + games) * turns + turn).tolist()
             return Streams(seed, keys if decoding.decoder == "sample" else [])
 
-        played = play(
-            Match(players[part], players["guesser"], board, turns, decoding), answering, streams
-        )
-        wins, repeats = (
-            (played.guesses == targets).tolist(),
-            played.dialogues.repeats().any(1).tolist(),
-        )
+        match = Match(players[part], players["guesser"], board, turns, decoding)
+        played = play(match, answering, streams)
+        wins, all_beliefs = (played.guesses == targets).tolist(), played.beliefs.numpy(force=True)
+        repeats = played.dialogues.repeats().any(1).tolist()
         for row, (game, _) in enumerate(some):
             said, status = played.dialogues.turns_of(row), "success" if wins[row] else "failure"
-            beliefs = played.beliefs[row, : 1 + len(said), : len(game.objects)].numpy()
+            beliefs = all_beliefs[row, : 1 + len(said), : len(game.objects)]
             yield Outcome(
                 replace(game, turns=said, status=status, players="model"), beliefs, repeats[row]
             )
@@ -135,7 +132,7 @@ def self_play(
 
 def _by_script(script: ScriptedOracle, samples: Sequence[Sample]) -> Answering:
     truths = [(Truth(sample.game.objects), sample.game.target) for sample in samples]
-    return lambda turn: torch.tensor(
+    return lambda turn: turn.answers.new_tensor(
         [script.answer(text, *truths[row]) for row, text in enumerate(turn.texts[:, 0]) if text]
     )
 

@@ -9,6 +9,7 @@ from torch import nn
 from parlour.decode.choosing import OneStream
 from parlour.learn.reinforce import Episodes
 from parlour.nets.arithmetic import autocast, dtype_of
+from parlour.nets.device import sent
 
 from .board import Board, Sample
 from .play import Match, answers_of, play
@@ -27,14 +28,14 @@ class SelfPlayer(nn.Module):
         self.views = [*{id(sample.view): sample.view for sample in training}.values()]
         texts = {text for sample in training for text, _ in sample.game.turns}
         self.known = {players.lexicon.text(players.lexicon.tokens(text)) for text in texts}
-        self.baseline = mlp(self.questioner.width + 2, BASELINE_UNITS, 1)
+        self.baseline = mlp(self.questioner.width + 2, BASELINE_UNITS, 1).to(players.lexicon.device)
 
     def episodes(self, rng: np.random.Generator) -> Episodes:
         players, recipe, questioner = self.players, self.players.recipe, self.questioner
         s, stream = recipe.reinforce, OneStream(rng)
         views = [self.views[row] for row in rng.integers(len(self.views), size=s.batch)]
-        targets = torch.from_numpy(rng.integers([len(view.objects) for view in views]))
         board = Board(views, players.lexicon)
+        targets = sent(rng.integers([len(view.objects) for view in views]), board.device)
         with torch.no_grad(), autocast(dtype := dtype_of(recipe.precision)):
             match = Match(
                 questioner, players["guesser"], board, recipe.questions, recipe.decoding("sample")
@@ -44,7 +45,7 @@ class SelfPlayer(nn.Module):
         with autocast(dtype):
             chose = questioner(board, played.dialogues, played.beliefs)
             log_policy = questioner.policy(chose)
-        seen = torch.zeros(len(chose.words), 2)
+        seen = board.places.new_zeros(len(chose.words), 2)
         if questioner.sees == "candidates":
             # A baseline may know the target, as that does not hang on the word being chosen.
             on_target = played.beliefs[chose.games, chose.turns, targets[chose.games]]
@@ -52,10 +53,12 @@ class SelfPlayer(nn.Module):
         baselines = self.baseline(torch.cat([chose.states.detach().float(), seen], 1))[:, 0]
 
         asked, repeats = played.dialogues.asked, played.dialogues.repeats()
-        novel = asked & ~torch.tensor(np.vectorize(self.known.__contains__)(played.dialogues.texts))
+        is_known = np.vectorize(self.known.__contains__)(played.dialogues.texts)
+        novel = asked & ~sent(is_known, board.device)
         costs = s.question_cost * asked + s.repeat_cost * repeats + s.novelty_cost * novel
         costs = nn.functional.pad(costs, (0, 1))
         ends_turn, lengths = chose.are_first.roll(-1), chose.games.bincount()
         rewards = -costs[chose.games, chose.turns] * ends_turn
         rewards[lengths.cumsum(0) - 1] += played.guesses == targets
-        return Episodes(log_policy, chose.words, baselines, rewards.numpy(), lengths.numpy())
+        on_host = rewards.numpy(force=True), lengths.numpy(force=True)
+        return Episodes(log_policy, chose.words, baselines, *on_host)

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.learn.learner import Learner
 from parlour.learn.reinforce import Reinforce
 from parlour.learn.session import Session, Watcher

@@ -1,17 +1,24 @@
 """Allow only what can still become one tree over exactly the input's words."""
 
+from itertools import product
+
 import numpy as np
 import torch
 from torch import Tensor
 
+from parlour.arrays import Array
 from parlour.corpora.treebank import WORD
 from parlour.corpora.vocabulary import END, Vocabulary
+from parlour.decode.stepper import by_beam
+from parlour.nets.device import sent
 
 MOST_DEPTH = 64
 DEPTH, WORDS_LEFT, OPENS_LEFT, STACK = range(4)  # columns of a beam's state
+# A beam's case is the sum of these over its counts, each cut to at most its MOST.
+MOST, CASE = (MOST_DEPTH, 1, 1), (4, 2, 1)
 
 
-def most_brackets(words: int) -> int:
+def most_brackets(words: Array) -> Array:
     return 2 * words + 6
 
 
@@ -20,40 +27,48 @@ def most_symbols(words: int) -> int:
 
 
 class Symbols:
-    """What each token does."""
+    """What each token does, and what may be said in each case: tables, so that a step is short."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, device: torch.device) -> None:
         names = vocabulary.words
-        self.opens, closes = (np.char.startswith(names, bracket) for bracket in "()")
-        self.closer = np.array(vocabulary.encode(f"){name[1:]}" for name in names))
+        opens, closes = (np.char.startswith(names, bracket) for bracket in "()")
         self.word = vocabulary.numbers[WORD]
-        self.change = np.zeros((len(names), STACK), np.int32)
-        self.change[self.opens, DEPTH], self.change[closes, DEPTH] = 1, -1
-        self.change[self.word, WORDS_LEFT], self.change[self.opens, OPENS_LEFT] = -1, -1
+        change = np.zeros((len(names), STACK + MOST_DEPTH + 1), np.int64)
+        change[opens, DEPTH], change[closes, DEPTH] = 1, -1
+        change[self.word, WORDS_LEFT], change[opens, OPENS_LEFT] = -1, -1
+        allowed, may_close = [], []
+        for depth, has_words, has_opens in product(*(range(most + 1) for most in MOST)):
+            allowed.append(opens & bool(has_words and has_opens and depth < MOST_DEPTH))
+            allowed[-1][self.word] = has_words and depth > 0
+            may_close.append(depth > 1 or not has_words)
+        closers = vocabulary.encode(f"){name[1:]}" for name in names)
+        self.opens, self.change = sent(opens, device), sent(change, device)
+        self.closer, self.allowed, self.may_close, self.least, self.most, self.case = (
+            sent(np.array(table), device)
+            for table in (closers, allowed, may_close, [0] * STACK, MOST, CASE)
+        )
 
 
 class WellFormed:
     def __init__(self, symbols: Symbols, lengths: Tensor) -> None:
         self.symbols = symbols
-        self.state = np.zeros((len(lengths), 1, STACK + MOST_DEPTH + 1), np.int32)
-        self.state[:, 0, WORDS_LEFT] = lengths.numpy()
-        self.state[:, 0, OPENS_LEFT] = [most_brackets(words) for words in lengths.tolist()]
-        self.state[..., STACK] = END  # the stack holds what closes each open bracket
+        # The stack holds what closes each open bracket, and at its bottom the end.
+        self.state = lengths.new_full((len(lengths), 1, STACK + MOST_DEPTH + 1), END)
+        self.state[:, 0, :STACK] = torch.stack([0 * lengths, lengths, most_brackets(lengths)], 1)
 
     def step(self, tokens: Tensor) -> Tensor:
-        symbols, said = self.symbols, tokens.numpy().reshape(-1)
-        state, beams = self.state.reshape(len(said), -1), np.arange(len(said))
-        opened = symbols.opens[said]
-        state[:, :STACK] += symbols.change[said]
+        symbols, said = self.symbols, tokens[..., None]
+        state, opened = (
+            self.state.add_(torch.embedding(symbols.change, tokens)),
+            symbols.opens.take(said),
+        )
         # A dead beam is fed any token, and must not leave the stack.
-        depth = state[:, DEPTH].clip(0, MOST_DEPTH)
-        state[opened, STACK + depth[opened]] = symbols.closer[said[opened]]
-        has_words = state[:, WORDS_LEFT] > 0
-        may_open = has_words & (state[:, OPENS_LEFT] > 0) & (depth < MOST_DEPTH)
-        allowed = may_open[:, None] & symbols.opens
-        allowed[:, symbols.word] = has_words & (depth > 0)
-        allowed[beams, state[beams, STACK + depth]] = ~opened & ((depth > 1) | ~has_words)
-        return torch.from_numpy(allowed.reshape(*tokens.shape, -1))
+        counts = state[..., :STACK].clamp(symbols.least, symbols.most)
+        case, top = (counts * symbols.case).sum(2, keepdim=True), STACK + counts[..., DEPTH, None]
+        closer = torch.where(opened, symbols.closer.take(said), state.gather(2, top))
+        state.scatter_(2, top, closer)
+        allowed = torch.embedding(symbols.allowed, case[..., 0])
+        return allowed.scatter_(2, closer, symbols.may_close.take(case) & ~opened)
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
-        self.state = np.ascontiguousarray(self.state[inputs.numpy()[:, None], beams.numpy()])
+        self.state = by_beam(inputs, beams, self.state.shape[1])(self.state)

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora import treebank
 from parlour.corpora.shelf import Facts, Item, Shelf
 from parlour.corpora.treebank import MOST_WORDS, WORD, Tree
@@ -55,7 +55,7 @@ class Parser(SequenceTask):
     def build(self) -> EncoderDecoder:
         r = self.recipe
         self.facets, self.symbols = (Vocabulary(self.lexicon[k]) for k in ("facets", "symbols"))
-        self.effects = Symbols(self.symbols)
+        self.effects = Symbols(self.symbols, self.device)
         embedding = nn.Embedding(len(self.facets), r.width)
         nn.init.normal_(embedding.weight, std=0.1)
         advances = (torch.arange(len(self.symbols)) == self.effects.word).long()
@@ -84,7 +84,7 @@ class Parser(SequenceTask):
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
         if decoding.unconstrained:
-            return Banned(len(self.symbols), START, UNKNOWN)
+            return Banned(len(self.symbols), self.device, START, UNKNOWN)
         return WellFormed(self.effects, lengths - 1)
 
     def limit(self, source_length: int, decoding: Decoding) -> int:

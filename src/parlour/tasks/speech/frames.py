@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.timit import RATE
 
 BANDS, HOP, WINDOW, TRANSFORM = 40, 160, 400, 512

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.shelf import Facts, Item, Shelf
 from parlour.corpora.timit import read_audio, read_utterances
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
@@ -66,7 +66,7 @@ class Recogniser(SequenceTask):
         ]
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
-        return Banned(len(self.phones), END, START, UNKNOWN)
+        return Banned(len(self.phones), self.device, END, START, UNKNOWN)
 
     def limit(self, source_length: int, decoding: Decoding) -> int:
         return source_length

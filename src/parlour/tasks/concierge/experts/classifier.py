@@ -9,13 +9,14 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.errors import InputError
 from parlour.learn.learner import set_weights, weights_of
 from parlour.learn.session import Session, Watcher
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
+from parlour.nets.device import chosen_device, device_of, seeded, sent
 from parlour.nets.matchers import BiEncoder, Classifier, CrossEncoder, Tagger
 from parlour.nets.text import TextEncoder
 from parlour.runs.folder import Run
@@ -35,11 +36,11 @@ CURVE_POINTS = 30
 
 
 def _build(recipe: TextExpert, encoder: TextEncoder) -> Classifier:
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(recipe.seed)
+    with seeded(recipe.seed):
         if recipe.labels == "reduced":
-            return Tagger(encoder, len(KINDS))
-        return BiEncoder(encoder) if recipe.reading == "apart" else CrossEncoder(encoder)
+            return Tagger(encoder, len(KINDS)).to(chosen_device())
+        kind = BiEncoder if recipe.reading == "apart" else CrossEncoder
+        return kind(encoder).to(chosen_device())
 
 
 def load(run: Run) -> Classifier:
@@ -87,7 +88,7 @@ def create(folder: Path, recipe: TextExpert) -> Run:
 def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int) -> Supervised:
     def loss(rows: Array) -> torch.Tensor:
         utterances, replies, labels = shown.take(rows)
-        return model.loss(utterances, replies, torch.from_numpy(labels))
+        return model.loss(utterances, replies, sent(labels, device_of(model)))
 
     return Supervised.shuffling(model, loss, len(shown.labels), settings, seed)
 
@@ -127,7 +128,7 @@ def score(model: Classifier, test: Examples) -> dict[str, Any]:
     """With several labels to an example, each counts as one decision."""
     starts = range(0, len(test.labels), 256)
     parts = [model(test.utterances[at : at + 256], test.replies[at : at + 256]) for at in starts]
-    logits, labels = torch.cat(parts).flatten(), torch.from_numpy(test.labels).flatten()
+    logits, labels = torch.cat(parts).flatten().cpu(), torch.from_numpy(test.labels).flatten()
     said, true = logits > 0, labels > 0
     hits, right = int((said & true).sum()), int((said == true).sum())
     return {

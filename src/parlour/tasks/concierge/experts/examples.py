@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.records import USER, Dialogue, Turn
 
 KINDS = ("inform", "request", "other")

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.nets.matchers import Classifier, Tagger
 
 from ..batch import Batch
@@ -44,7 +44,7 @@ class ActingExpert:
         if new := [turn for turn in dict.fromkeys(turns) if turn not in self._cache]:
             with torch.no_grad():
                 logits = self._score([word_user_turn(self.world, turn) for turn in new])
-            self._cache.update(zip(new, logits.sigmoid().numpy(), strict=True))
+            self._cache.update(zip(new, logits.sigmoid().numpy(force=True), strict=True))
         return np.stack([self._cache[turn] for turn in turns])
 
     def _allow(self, batch: Batch) -> Array:

@@ -1,6 +1,7 @@
 """From an action in the table to acts with values, and which actions are possible."""
 
-from parlour.compiled import Array, long_rule, rule
+from parlour.arrays import Array
+from parlour.compiled import long_rule, rule
 
 from .acts import (
     BOOK,

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from parlour.compiled import Array, Record, rule, view
+from parlour.arrays import Array, Record
+from parlour.compiled import rule, view
 
 # Intents. The first four double as the relation of a constraint.
 INFORM, AT_LEAST, AT_MOST, EXCLUDE = range(4)

@@ -1,6 +1,7 @@
 """The user's stack of things to say, and how a turn is taken from it."""
 
-from parlour.compiled import Record, rule
+from parlour.arrays import Record
+from parlour.compiled import rule
 
 from .acts import (
     ANOTHER,

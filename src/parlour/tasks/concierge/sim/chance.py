@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from parlour.compiled import Record, rule
+from parlour.arrays import Record
+from parlour.compiled import rule
 
 from .acts import NOWHERE
 from .database import item

@@ -8,7 +8,8 @@ import numpy as np
 from numba import int64
 from numba.extending import intrinsic
 
-from parlour.compiled import Array, Record, long_rule, rule
+from parlour.arrays import Array, Record
+from parlour.compiled import long_rule, rule
 
 from .acts import AT_LEAST, AT_MOST, DAY, EXCLUDE, INFORM, LOWEST, NOWHERE, TIME, UNKNOWN
 from .layout import Rules
@@ -160,7 +161,7 @@ def keep_marked(rules: Rules, d: Dialogue, slot: int) -> None:
         d.marked[word] = 0
 
 
-@long_rule
+@rule
 def require(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> None:
     unreadable_bound = (relation in (AT_LEAST, AT_MOST)) and value < TIME
     if not unreadable_bound:

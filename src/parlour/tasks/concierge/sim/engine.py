@@ -3,7 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from parlour.compiled import Array, Record, kernel, rule
+from parlour.arrays import Array, Record
+from parlour.compiled import kernel, rule
 
 from . import bookings, judge, tracker, user
 from .actions import fill, write_mask

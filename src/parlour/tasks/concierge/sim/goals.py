@@ -1,6 +1,7 @@
 """What a user wants. Every goal drawn here can be met."""
 
-from parlour.compiled import Record, long_rule, rule
+from parlour.arrays import Record
+from parlour.compiled import rule
 
 from .acts import (
     ANY,
@@ -58,7 +59,7 @@ def wanted_relation(rules: Rules, d: Dialogue, slot: int) -> int:
     return INFORM if is_order(relation) else relation or relation_of(rules, slot)
 
 
-@long_rule
+@rule
 def search_goal(rules: Rules, d: Dialogue, domain: int) -> int:
     """Leave the rows that meet the goal in `matches`, and return the first."""
     select_all(rules, d, domain)

@@ -3,7 +3,8 @@
 It never looks inside the user, so saved dialogues get the same verdict as live ones.
 """
 
-from parlour.compiled import Record, long_rule, rule
+from parlour.arrays import Record
+from parlour.compiled import long_rule, rule
 
 from .acts import (
     ANOTHER,

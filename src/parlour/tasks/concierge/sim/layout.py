@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parlour.compiled import Array, rule, view
+from parlour.arrays import Array
+from parlour.compiled import rule, view
 
 SHORTLIST = 5  # matches that an act's tag can point at; also where the state stops counting
 MOST_SHOWN = 10

@@ -1,6 +1,7 @@
 """The state vector. A position past the end of the vector is left out of it."""
 
-from parlour.compiled import Array, rule
+from parlour.arrays import Array
+from parlour.compiled import rule
 
 from .acts import NOWHERE, each
 from .layout import SHORTLIST, Rules, slots_of

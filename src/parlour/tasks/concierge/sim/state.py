@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parlour.compiled import Array, Record, rule, view
+from parlour.arrays import Array, Record
+from parlour.compiled import rule, view
 
 from .acts import ACT, GENERAL, NO_SLOT, NOWHERE, clear
 from .layout import MOST_SHOWN, SHORTLIST, Rules, record

@@ -1,6 +1,7 @@
 """The agent's memory: constraints, open requests, booking details and the row on offer."""
 
-from parlour.compiled import Record, long_rule, rule
+from parlour.arrays import Record
+from parlour.compiled import rule
 
 from .acts import (
     ANOTHER,
@@ -194,7 +195,7 @@ def _start_over(rules: Rules, d: Dialogue, domain: int) -> None:
     topic.offered_name, topic.changed = NONE, True
 
 
-@long_rule
+@rule
 def find_matches(rules: Rules, d: Dialogue, domain: int) -> None:
     select_all(rules, d, domain)
     about = rules.domains[domain]

@@ -4,7 +4,8 @@ It knows its goal and what it has heard, never the table, so it believes any ans
 answer was true is for the judge to say.
 """
 
-from parlour.compiled import Record, rule
+from parlour.arrays import Record
+from parlour.compiled import rule
 
 from .acts import (
     ANOTHER,

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 from .moves import Move
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.errors import InputError
 from parlour.runs.intervals import resampled

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.shelf import cached
 from parlour.corpora.vocabulary import commonest
 from parlour.errors import InputError
@@ -17,6 +17,7 @@ from parlour.learn.learner import set_weights, weights_of
 from parlour.learn.session import cpu_threads
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
+from parlour.nets.device import seeded
 from parlour.runs.tensors import read_tensors, write_tensors
 
 from ..sim import acts
@@ -52,8 +53,7 @@ def _opened(world: World) -> Understanding:
     glossary = Glossary(world)
 
     def fill(folder: Path) -> None:
-        with cpu_threads(1), torch.random.fork_rng(devices=[]):
-            torch.manual_seed(0)
+        with cpu_threads(1), seeded(0):
             taught = teach(glossary)
         facts = {"features": taught.features, "remarks": taught.remarks}
         write_tensors(folder / "weights.safetensors", weights_of(taught.network), facts)
@@ -61,7 +61,7 @@ def _opened(world: World) -> Understanding:
     key = ("understanding", world.digest, [*map(len, world.tables.values())])
     file = cached(key, [*sorted(Path(__file__).parent.glob("*.*"))], fill) / "weights.safetensors"
     weights, facts = read_tensors(file)
-    with torch.random.fork_rng(devices=[]):
+    with seeded(0):
         understanding = Understanding(
             glossary, facts["features"], [*map(Coded._make, facts["remarks"])]
         )

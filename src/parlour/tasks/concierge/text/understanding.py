@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError
 
 from ..sim import acts

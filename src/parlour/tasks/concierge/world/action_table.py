@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 from ..batch import NEXT_DIALOGUE, TURN, Batch, Stage
 from ..habits import Habits

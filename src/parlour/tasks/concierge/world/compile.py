@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.tables import Table
 
 from ..sim import acts, layout

@@ -4,7 +4,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.columns import Column
 from parlour.corpora.tables import Table
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 
 from ..sim.acts import NOWHERE
 from ..sim.layout import SHORTLIST

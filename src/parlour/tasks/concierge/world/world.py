@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.errors import InputError, unknown
 from parlour.files import read_bytes, read_toml
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parlour.compiled import Array
+from parlour.arrays import Array
 from parlour.corpora.coco import Box
 from parlour.corpora.guesswhat import NO, NOT_APPLICABLE, YES
 
