@@ -29,7 +29,7 @@ from parlour.learn.schedule import Schedule
 from parlour.learn.sequence_training import SequenceTraining, begin
 from parlour.learn.session import Watcher, cpu_threads
 from parlour.nets.arithmetic import autocast, dtype_of
-from parlour.recipes import SEQUENCES
+from parlour.recipes import kind_of
 
 DATA = {"caption": "coco/captions_val2017.json.gz", "parse": "ptb-sample", "speech": "timit-sample"}
 EPSILON = {"caption": 0.75, "parse": 0.75, "speech": 0.0}  # where a run ends: its costliest
@@ -40,7 +40,7 @@ BATCH = 32  # inputs that every searcher is given at a time
 def training_of(name, data, scratch, precision="auto", epsilon=1.0):
     feeding = Schedule("linear", first_epsilon=epsilon, last_epsilon=epsilon)
     recipe = replace(
-        SEQUENCES[name](), data=(data / DATA[name],), precision=precision, feeding=feeding
+        kind_of(name)(), data=(data / DATA[name],), precision=precision, feeding=feeding
     )
     run, _ = begin(Path(tempfile.mkdtemp(dir=scratch)), name, recipe)
     return SequenceTraining(run, recipe, Watcher())

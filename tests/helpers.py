@@ -1,8 +1,11 @@
 import csv
 import gzip
 import json
+import os
 import random
 import shutil
+import subprocess
+import sys
 
 from parlour import World
 from parlour.tasks.concierge.batch import Stage
@@ -141,3 +144,9 @@ def tiny_corpus_and_encoder(folder):
     lines = [f"1 is it {n} ?\tit is {n}" for n in range(40)]
     (folder / "chat.txt").write_text("\n".join(lines))
     return ["--data", folder / "chat.txt", "--model", tiny_encoder(folder / "m", lines)]
+
+
+def run_parlour(*words, **environment):
+    """In a process of its own."""
+    line = [sys.executable, "-m", "parlour", *map(str, words)]
+    return subprocess.run(line, capture_output=True, text=True, env=os.environ | environment)

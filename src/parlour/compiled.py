@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from platformdirs import user_cache_path
+
+from parlour.places import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -50,7 +51,7 @@ def kernel(function: Function) -> Function:
     for source in [Path(__file__), *sorted(folder.glob("*.py"))]:
         digest.update(source.read_bytes())
     configured = numba.config.CACHE_DIR
-    root = Path(configured or user_cache_path("parlour"))
+    root = Path(configured or cache_folder())
     numba.config.CACHE_DIR = str(root / digest.hexdigest()[:16])
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **_NO_ALLOCATION)(function))

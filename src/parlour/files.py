@@ -1,5 +1,6 @@
 """Reading the text files that people edit, and writing so that a crash loses nothing."""
 
+import errno
 import gzip
 import io
 import math
@@ -21,6 +22,7 @@ from parlour.errors import InputError, first_problem
 
 Model = TypeVar("Model", bound=BaseModel)
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FORMULA = re.compile(r"'*\s*[=+@-]")
 
 
@@ -34,15 +36,15 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
 
 
-def open_lines(path: Path, mode: str, compressed: bool) -> IO[str]:
+def writing_lines(path: Path, compressed: bool) -> IO[str]:
     opener: Any = partial(gzip.open, compresslevel=4) if compressed else open
-    return opener(path, f"{mode}t", encoding="utf-8-sig" if mode == "r" else "utf-8")
+    return opener(path, "wt", encoding="utf-8")
 
 
 def read_toml(path: Path, schema: type[Model]) -> Model:
     try:
         return schema.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
     except ValidationError as error:
         raise InputError(f"{path}: {first_problem(error)}") from None
@@ -59,7 +61,11 @@ def encoding_of(beginning: bytes, place: object) -> str:
 
 def text_lines(data: bytes, place: object) -> Iterator[str]:
     """Each with its ending."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding_of(data, place), newline="")
+    return lines_in(data, encoding_of(data, place))
+
+
+def lines_in(data: bytes, encoding: str) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
 
 
 def _as_text(data: bytes, place: object) -> CharsetMatch:
@@ -68,6 +74,11 @@ def _as_text(data: bytes, place: object) -> CharsetMatch:
     if not fits:
         raise InputError(f"{place}: not a text file; save it as UTF-8")
     return min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))
+
+
+def well_formed(text: str) -> str:
+    """JSON can spell half a character, which no file could then hold."""
+    return text.encode(errors="replace").decode()
 
 
 def spreadsheet_text(text: str) -> str:
@@ -79,15 +90,37 @@ def from_spreadsheet_text(text: str) -> str:
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
+
+
+def drop_drafts(folder: Path, name: str = "*") -> None:
+    """Those that killed processes left. The caller must be the only one that writes them."""
+    for draft in folder.glob(f".{name}.*draft"):
+        shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A full disk's error names no file, and a draft's name would mean nothing to a user."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM or ".draft" in str(error.filename):
+            error.filename, error.filename2 = str(path), None
+        raise
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to; it takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{path.name}.draft")
+    draft = _draft_of(path)
     try:
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
+        with _naming(path):
+            yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -114,10 +147,12 @@ def new_folder(folder: Path) -> Iterator[Path]:
     folder = folder.resolve()
     if folder == Path.cwd():
         raise InputError("--out cannot be the current folder; name a new one")
-    draft = folder.with_name(f".{folder.name}.{secrets.token_hex(4)}.draft")
-    draft.mkdir(parents=True)
+    draft = _draft_of(folder)
     try:
-        yield draft
-        draft.replace(folder)
+        with _naming(folder):
+            draft.mkdir(parents=True)
+            yield draft
+            require_unused(folder)  # another process may have been quicker
+            draft.replace(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

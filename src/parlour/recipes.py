@@ -2,25 +2,25 @@
 
 from os.path import isfile
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from parlour.learn.recipe import SequenceRecipe
 from parlour.runs.folder import Run
-from parlour.tasks.caption.recipe import Caption
-from parlour.tasks.chat.recipe import HUB, Chat
+from parlour.tasks.chat.recipe import HUB
 from parlour.tasks.concierge.recipe import RECIPES as CONCIERGE
-from parlour.tasks.guesswhat.recipe import GuessWhat
-from parlour.tasks.parse.recipe import Parse
-from parlour.tasks.speech.recipe import Speech
 
-SEQUENCES: dict[str, type[SequenceRecipe]] = {
-    "caption": Caption,
-    "parse": Parse,
-    "speech": Speech,
-    "chat": Chat,
+SEQUENCES = {
+    "caption": "parlour.tasks.caption.recipe:Caption",
+    "parse": "parlour.tasks.parse.recipe:Parse",
+    "speech": "parlour.tasks.speech.recipe:Speech",
+    "chat": "parlour.tasks.chat.recipe:Chat",
 }
 GAME = "guesswhat"
-RECIPES: dict[str, Any] = {**CONCIERGE, **SEQUENCES, GAME: GuessWhat}
+RECIPES = {**CONCIERGE, **SEQUENCES, GAME: "parlour.tasks.guesswhat.recipe:GuessWhat"}
+
+
+def kind_of(name: str) -> Any:
+    return resolve_name(RECIPES[name])
 
 
 def recipe_of(run: Run) -> Any:
@@ -29,14 +29,14 @@ def recipe_of(run: Run) -> Any:
 
 def writes_sequences(name: str) -> bool:
     """Whether this names a Hugging Face model, or a run of one of the sequence recipes."""
-    return name.startswith(HUB) or _recipe_named(name) in SEQUENCES
+    return name.startswith(HUB) or recipe_named(name) in SEQUENCES
 
 
 def plays_guesswhat(name: str) -> bool:
-    return _recipe_named(name) == GAME
+    return recipe_named(name) == GAME
 
 
-def _recipe_named(name: str) -> str:
+def recipe_named(name: str) -> str:
     is_run = isfile(Path(name, "config.json"))  # noqa: PTH113  (a prompt is too long for pathlib)
     return str(Run(Path(name)).config.get("recipe")) if is_run else ""
 

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from io import TextIOWrapper
 
-from parlour.errors import InputError, unknown
+from parlour.errors import InputError, printable, unknown, worded
 
 COMMANDS = {
     "demo": "train and show an agent on the built-in town",
@@ -40,15 +40,9 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:  # the reader has seen enough
         return 1
     except (InputError, OSError, MemoryError) as error:
-        print(f"parlour: {_worded(error)}", file=sys.stderr)
+        print(f"parlour: {printable(worded(error))}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt as interrupt:
         print(f"parlour: {str(interrupt) or 'interrupted'}", file=sys.stderr)
         return INTERRUPTED
     return 0
-
-
-def _worded(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return str(error)

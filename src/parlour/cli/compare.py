@@ -6,7 +6,7 @@ from typing import Any
 
 from tyro.conf import Positional
 
-from parlour.errors import InputError
+from parlour.errors import InputError, malformed
 from parlour.files import write_text
 from parlour.runs import compare, export
 from parlour.runs.folder import Run
@@ -34,7 +34,11 @@ def main(arguments: list[str]) -> None:
     if not args.runs:
         raise InputError("name the runs to compare")
     found = [sorted(config.parent for config in _configs(path)) or [path] for path in args.runs]
-    publish(compare.group([Run(folder) for folders in found for folder in folders]), args)
+    runs = [Run(folder) for folders in found for folder in folders]
+    for run in runs:  # each alone, so that a fault has a name
+        with malformed(f"{run.folder}: its config, result or metrics were altered"):
+            compare.sections([*map(compare.summary, compare.group([run]))])
+    publish(compare.group(runs), args)
 
 
 def _configs(path: Path) -> list[Path]:

@@ -6,7 +6,8 @@ from typing import Any
 
 from tyro.conf import Positional
 
-from parlour.recipes import recipe_of
+from parlour.errors import InputError, malformed, worded
+from parlour.recipes import SEQUENCES, recipe_of
 from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
@@ -29,16 +30,33 @@ def main(arguments: list[str]) -> None:
     train_and_show(Run(args.run), args.json)
 
 
+def require_alone(recipe: str) -> None:
+    """Unless it is a recipe that several processes can train together."""
+    from parlour.learn import team
+
+    if team.size() > 1 and recipe not in SEQUENCES:
+        raise InputError(f"torchrun spreads {', '.join(SEQUENCES)}; run {recipe} without it")
+
+
 def train_and_show(run: Run, as_json: bool) -> None:
+    from parlour.learn import session, team
+
+    recipe, cure = recipe_of(run), f"`parlour resume {run.folder}` continues"
+    require_alone(run.config["recipe"])
+    if not team.leads():
+        from parlour.learn.sequence_training import follow
+
+        return follow(run, recipe)
     try:
         with progress_bar() as progress:
-            from parlour.learn.session import Watcher, train
-
-            watcher = Watcher(progress, lambda section: show(section, errors))
-            result = train(run, recipe_of(run), watcher)
+            watcher = session.Watcher(progress, lambda section: show(section, errors))
+            result = session.train(run, recipe, watcher)
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"interrupted; `parlour resume {run.folder}` continues") from None
-    answer(as_json, {"run": str(run.folder), **result}, lambda: _sections(run, result))
+        raise KeyboardInterrupt(f"interrupted; {cure}") from None
+    except OSError as error:
+        raise InputError(f"{worded(error)}; once that is mended, {cure}") from None
+    with malformed(f"{run.folder / 'result.json'} was altered"):
+        return answer(as_json, {"run": str(run.folder), **result}, lambda: _sections(run, result))
 
 
 def _sections(run: Run, result: dict[str, Any]) -> list[Section]:

@@ -9,8 +9,10 @@ from tyro.conf import Positional
 
 from parlour.errors import InputError, require_within
 from parlour.files import read_toml
-from parlour.runs import compare, study
+from parlour.runs import compare
 from parlour.runs.folder import Run
+from parlour.study import plan
+from parlour.study.jobs import call, execute, work_here
 
 from .compare import Compare, publish
 from .terminal import Device, Json, log, parse
@@ -28,34 +30,46 @@ class Study:
     """The folder for its runs and tables; runs/NAME if left out."""
     data: Path = Path(os.environ.get("PARLOUR_DATA", "data"))
     """What {data} stands for in the file; PARLOUR_DATA sets the default."""
-    jobs: int = CORES
-    """Runs at a time."""
+    jobs: int | None = None
+    """Runs at a time; one for each core, here or in the cluster, if left out."""
+    ray: str = ""
+    """Run them on this Ray cluster: HOST:PORT or auto on one of its nodes, else ray://HOST:PORT."""
+    gpus: float = 0.0
+    """How much of a GPU each run asks the cluster for."""
     device: Device = ""
     json: Json = False
 
 
 def main(arguments: list[str]) -> None:
     args = parse(Study, "study", arguments)
-    require_within(args, 1, 1024, "jobs")
-    described = read_toml(args.file, study.Study)
+    if args.jobs is not None:
+        require_within(args, 1, 1024, "jobs")
+    require_within(args, 0, 1, "gpus")
+    described = read_toml(args.file, plan.Study)
     out, data = (args.out or Path("runs", args.file.stem)).resolve(), args.data.resolve()
     source = Path(described.world.replace("{data}", str(data)))
     world = (
         None if not described.world else source.resolve() if _is_world(source) else out / "world"
     )
     try:
-        jobs = study.plan(described, out, data, world)
+        jobs = plan.plan(described, out, data, world)
     except InputError as error:
         raise InputError(f"{args.file}: {error}") from None
     if world and not _is_world(world):
-        study.call("world", "new", str(source), "--out", str(world))
+        call("world", "new", str(source), "--out", str(world))
 
     numbers = count(1)
 
-    def tell(job: study.Job, outcome: str) -> None:
+    def tell(job: plan.Job, outcome: str) -> None:
         log(f"[{next(numbers)}/{len(jobs)}] {job.label}, seed {job.seed}: {outcome}")
 
-    failures = study.execute(jobs, args.jobs, tell)
+    if args.ray:
+        from parlour.study.cluster import connected
+
+        with connected(args.ray, args.gpus) as cluster:
+            failures = execute(jobs, cluster.work, args.jobs or cluster.cores, tell)
+    else:
+        failures = execute(jobs, work_here, args.jobs or CORES, tell)
     finished: dict[str, list[Run]] = {}
     for job in jobs:
         if job not in failures:

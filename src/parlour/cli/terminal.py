@@ -15,7 +15,8 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
-from parlour.files import open_lines, replacing, require_absent
+from parlour.errors import printable
+from parlour.files import replacing, require_absent, writing_lines
 from parlour.runs.report import Section
 
 Arguments = TypeVar("Arguments")
@@ -57,8 +58,9 @@ def saving(path: Path | None) -> Iterator[Callable[[Any], object] | None]:
         return
     require_absent(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as draft, open_lines(draft, "w", path.suffix.lower() == ".gz") as file:
+    with replacing(path) as draft, writing_lines(draft, path.suffix.lower() == ".gz") as file:
         yield lambda record: file.write(json.dumps(record) + "\n")
+        require_absent(path)  # another process may have been quicker
 
 
 def parse(
@@ -129,5 +131,4 @@ def progress_bar() -> Iterator[Callable[[float, str], None]]:
 
 
 def _inert(text: str) -> Text:
-    """A table's cells may hold anything, and must not reach the terminal as commands."""
-    return Text("".join(c if c.isprintable() else " " for c in text))
+    return Text(printable(text))

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Generic, TypeVar
 import tyro
 
 from parlour.errors import InputError, unknown
-from parlour.recipes import GAME, RECIPES, SEQUENCES
-from parlour.runs.folder import require_no_run
+from parlour.recipes import GAME, RECIPES, SEQUENCES, kind_of
+from parlour.runs.folder import Run, require_no_run
 from parlour.tasks.concierge.recipe import defaults
 
-from .resume import train_and_show
+from .resume import require_alone, train_and_show
 from .terminal import Device, Json, errors, log, parse, working
 
 Kind = TypeVar("Kind")
@@ -42,7 +42,7 @@ def main(arguments: list[str]) -> None:
     name, *flags = arguments or ["--help"]
     if name in ("-h", "--help"):
         print("usage: parlour train RECIPE --out RUN [--help]\n")
-        print("\n".join(f"  {name:10}{kind.__doc__}" for name, kind in RECIPES.items()))
+        print("\n".join(f"  {name:10}{kind_of(name).__doc__}" for name in RECIPES))
     elif name in (*SEQUENCES, GAME):
         _start_on_corpus(name, flags)
     elif name in RECIPES:
@@ -62,15 +62,20 @@ def _early_flags(command: str) -> argparse.ArgumentParser:
 def _start_on_corpus(name: str, flags: list[str]) -> None:
     early = _early_flags(f"train {name}")
     early.add_argument("--data", nargs="*", dest="has_data")
-    recipe = RECIPES[name].defaults(**vars(early.parse_known_args(flags)[0]))
+    recipe = kind_of(name).defaults(**vars(early.parse_known_args(flags)[0]))
     kind: Any = Train[type(recipe)]  # type: ignore[misc]
     args = parse(kind, f"train {name}", flags, Train(recipe, tyro.MISSING), prefixes=name == GAME)
-    require_no_run(args.out)
-    with errors.status("Preparing the data, which is kept for next time"):
-        run, notes = resolve_name(recipe.beginner)(args.out, name, args.recipe)
-    for note in notes:
-        log(note)
-    train_and_show(run, args.json)
+    require_alone(name)
+    from parlour.learn import team  # torch loads once the flags are sound
+
+    if team.leads():
+        require_no_run(args.out)
+        with errors.status("Preparing the data, which is kept for next time"):
+            _, notes = resolve_name(recipe.beginner)(args.out, name, args.recipe)
+        for note in notes:
+            log(note)
+    team.wait()
+    train_and_show(Run(args.out), args.json)
 
 
 def start(name: str, command: str, flags: list[str], out: Path) -> None:
@@ -81,6 +86,7 @@ def start(name: str, command: str, flags: list[str], out: Path) -> None:
     recipe = defaults(name, **vars(early.parse_known_args(flags)[0]))
     kind: Any = TrainInWorld[type(recipe)]  # type: ignore[misc]
     args = parse(kind, command, flags, TrainInWorld(recipe, out))
+    require_alone(name)
     require_no_run(args.out)
     with working("Preparing"):
         from parlour.tasks.concierge.train import begin  # torch loads once the flags are sound

@@ -1,6 +1,7 @@
 """The files of a download, however it is packed. Nothing is ever unpacked under its own name."""
 
 import bz2
+import errno
 import gzip
 import io
 import json
@@ -15,22 +16,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
-from parlour.errors import InputError, needs_extra
+from parlour.errors import InputError, malformed, needs_extra
 from parlour.files import decode, encoding_of
+
+from .room import MOST_BYTES, Room, require_room
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-MOST_BYTES = 2**31  # of a file that is read whole, unpacked
-MOST_GROWTH = 200  # of a 7z archive, which must be unpacked to a temporary file
 MOST_LINE = 2**24
 HEAD = 2**18  # bytes by which a format or an encoding is known
 MOST_NESTING = 4
 MOST_FILES = 1_000_000
+LEAST_SIZE = 512  # bytes that each file of an archive counts for, so that empty ones run out too
 
 _LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's dumps need
 _COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -40,11 +42,15 @@ _PACKED = {".zip", ".7z", ".tar", ".tgz", *_COMPRESSED}
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 
 
+Record = TypeVar("Record")
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str  # in lower case, without any ending of compression
     place: str
     opener: Callable[[], IO[bytes]]
+    room: Room
     in_memory: int = 0  # bytes
 
     @contextmanager
@@ -57,7 +63,7 @@ class Entry:
         with self.open() as file:
             while chunk := file.read(1 << 24):
                 chunks.append(chunk)
-                _require_room(sum(map(len, chunks)), MOST_BYTES, self.place)
+                require_room(sum(map(len, chunks)), MOST_BYTES, self.place)
         return b"".join(chunks)
 
     def text(self) -> str:
@@ -67,31 +73,40 @@ class Entry:
         with self.open() as file:
             return file.read(HEAD)
 
+    def glance(self) -> bytes:
+        """The head as a pattern of ASCII can search it, whatever the encoding."""
+        return self.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+
     def lines(self) -> Iterator[str]:
         """As a stream, each with its ending."""
         head, number = self.head(), 0
         whole_lines = re.match(rb".*\n\0?", head, re.DOTALL) if len(head) == HEAD else None
         encoding = encoding_of(whole_lines[0] if whole_lines else head, self.place)
-        try:
-            with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:
+        with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:
+            try:
                 for number, line in enumerate(iter(partial(text.readline, MOST_LINE), ""), 1):
                     if len(line) == MOST_LINE:
-                        raise InputError(
-                            f"{self.place}, line {number}: over {MOST_LINE:,} characters"
-                        )
+                        cause = f"over {MOST_LINE:,} characters"
+                        raise InputError(f"{self.place}, line {number}: {cause}")
                     yield line
-        except UnicodeError:
-            raise InputError(
-                f"{self.place}, after line {number}: not text; save it as UTF-8"
-            ) from None
+            except UnicodeError:
+                cause = "not text; save it as UTF-8"
+                raise InputError(f"{self.place}, after line {number}: {cause}") from None
 
     def json(self, skip: int = 0, **options: Any) -> Any:
-        try:
+        with malformed(f"{self.place}: not JSON, or cut short"):
             return json.loads(self.read()[skip:], **options)
-        except InputError:
-            raise
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{self.place}: not JSON, or cut short: {error}") from None
+
+    def records(self, complaint: str, convert: Callable[[Any], Record]) -> Iterator[Record]:
+        """Of JSON Lines. `convert` may take a record on trust; a fault is told with its line."""
+        for number, line in enumerate(self.lines(), 1):
+            if line.strip():
+                try:
+                    with malformed(complaint):
+                        record = convert(json.loads(line))
+                except InputError as error:
+                    raise InputError(f"{self.place}, line {number}: {error}") from None
+                yield record
 
 
 def files_under(*paths: Path) -> Iterator[Path]:
@@ -112,7 +127,8 @@ def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
     wanted = {*endings, *_PACKED}
     for file in dict.fromkeys(files_under(*paths)):
         opener: Any = partial(file.open, "rb")
-        yield from _unpack(Entry(file.name.lower(), str(file), opener), wanted, 0)
+        room = Room(file.stat().st_size)
+        yield from _unpack(Entry(file.name.lower(), str(file), opener, room), wanted, 0)
 
 
 def one_file(path: Path) -> Entry:
@@ -128,7 +144,7 @@ def list_download(*paths: Path) -> list[Entry]:
     entries, held = [], 0
     for entry in walk(paths, ("", ".json", ".jsonl", ".txt")):
         entries.append(entry)
-        _require_room(held := held + entry.in_memory, MOST_BYTES, entry.place)
+        require_room(held := held + entry.in_memory, MOST_BYTES, entry.place)
     return sorted(entries, key=lambda entry: (entry.place.count("/"), entry.place))
 
 
@@ -150,8 +166,8 @@ def _unpack(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
             for member in lister(entry, wanted, depth):
                 yield from _unpack(member, wanted, depth + 1)
     elif opener := _COMPRESSED.get(name.suffix):
-        inner = replace(entry, name=name.stem, opener=lambda: opener(_source(entry, depth)))
-        yield from _unpack(inner, wanted, depth + 1)
+        watched = entry.room.watching(lambda: opener(_source(entry, depth)), entry.place)
+        yield from _unpack(replace(entry, name=name.stem, opener=watched), wanted, depth + 1)
     else:
         yield entry
 
@@ -162,13 +178,15 @@ def _source(entry: Entry, depth: int) -> Any:
 
 
 def _member(archive: Entry, path: str, opener: Callable[[], IO[bytes]], size: int = 0) -> Entry:
-    return Entry(PurePosixPath(path).name.lower(), f"{archive.place}/{path}", opener, size)
+    name, place = PurePosixPath(path).name.lower(), f"{archive.place}/{path}"
+    return Entry(name, place, opener, archive.room, size)
 
 
 def _zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
     archive = zipfile.ZipFile(io.BytesIO(entry.read()) if depth else entry.place)
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
-        if not member.is_dir():
+        if not member.is_dir() and _is_wanted(member.filename, wanted):
+            entry.room.take(LEAST_SIZE + member.file_size, entry.place)
             yield _member(entry, member.filename, partial(archive.open, member))
 
 
@@ -176,9 +194,10 @@ def _tarred(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
     """A compressed tar cannot be read out of order, so each file is read as it is passed."""
     with entry.open() as packed, tarfile.open(fileobj=packed) as archive:
         for member in archive:
+            entry.room.take(LEAST_SIZE + member.size, entry.place)
             is_wanted = member.isfile() and _is_wanted(member.name, wanted)
             if is_wanted and (file := archive.extractfile(member)):
-                _require_room(member.size, MOST_BYTES, entry.place)
+                require_room(member.size, MOST_BYTES, entry.place)
                 yield _member(entry, member.name, partial(io.BytesIO, file.read()), member.size)
 
 
@@ -186,27 +205,21 @@ def _seven_zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]
     with needs_extra("chat"):
         from . import seven_zip
 
-    with entry.open() as packed:
-        room = max(MOST_BYTES, MOST_GROWTH * packed.seek(0, io.SEEK_END))
     for name, size in seven_zip.members(entry.opener):
-        _require_room(size, room, entry.place)
+        entry.room.take(LEAST_SIZE + size, entry.place)
         yield _member(entry, name, partial(seven_zip.unpacked, entry.opener, name))
 
 
 _LISTERS = {".zip": _zipped, ".7z": _seven_zipped}
 
 
-def _require_room(size: int, room: int, place: str) -> None:
-    if size > room:
-        raise InputError(f"{place}: unpacks to more than {room:,} bytes")
-
-
 @contextmanager
 def _unpacking(place: str) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, EOFError, OSError, RuntimeError) as error:  # the last, for a password
-        if isinstance(error, OSError) and error.errno:  # the disk's fault, not the archive's
+    except (*_DAMAGE, EOFError, UnicodeError, OSError, RuntimeError) as error:  # the last, for a password
+        # The disk's fault, unless the archive made us seek to where no file reaches.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
         cause = (str(error) or repr(error)).splitlines()[0].rstrip(":")
         raise InputError(f"{place}: cannot be unpacked; is it cut short? ({cause})") from None

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from parlour.errors import InputError
+from parlour.errors import InputError, malformed
 
 from .archive import Entry, walk
 
@@ -98,7 +98,7 @@ def scene_id(file_name: str) -> str:
 
 def _add(scenes: dict[tuple[str, str], Scene], content: dict[str, Any], place: str) -> None:
     at = "categories"
-    try:
+    with malformed(lambda: f"{place}, {at}: not in COCO's format"):
         kinds = content.get("categories", [])
         names = {c["id"]: (str(c["name"]), str(c.get("supercategory") or "")) for c in kinds}
         images, captions, boxes = {}, dict[Any, list[str]](), dict[Any, list[Box]]()
@@ -114,10 +114,6 @@ def _add(scenes: dict[tuple[str, str], Scene], content: dict[str, Any], place: s
             elif not note.get("iscrowd"):
                 box = box_of(note, images[note["image_id"]][1], *names[note["category_id"]])
                 boxes.setdefault(note["image_id"], []).append(box)
-    except (KeyError, TypeError, AttributeError, ZeroDivisionError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"{place}, {at}: not in COCO's format ({error!r})") from None
     for key, (file_name, image) in images.items():
         name = scene_id(file_name)
         scene = scenes.setdefault((str(key), name), Scene(name, file_name, place))
@@ -139,6 +135,8 @@ def box_of(note: dict[str, Any], image: dict[str, Any], category: str, kind: str
     left, top, width, height = shares
     area = float(note.get("area") or note["bbox"][2] * note["bbox"][3])
     ids, outline = (note.get("id", 0), note.get("category_id", 0)), note.get("outline", "[]")
+    if not (all(isinstance(id, int | str) for id in ids) and 0 <= area < math.inf):
+        raise ValueError(f"the ids {ids} or the area {area}")
     return Box(category, left, top, width, height, *ids, kind, area, outline)
 
 

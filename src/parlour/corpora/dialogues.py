@@ -1,14 +1,13 @@
 """Recognise a dialogue corpus by its content, read it, and set part of it aside."""
 
 import hashlib
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from parlour.errors import InputError
+from parlour.errors import InputError, malformed
 
 from . import personachat, screenplay, task_oriented
 from .archive import Entry, list_download
@@ -72,7 +71,7 @@ def read_corpus(*paths: Path) -> Corpus:
 
 def is_simulated(entry: Entry) -> bool:
     return (
-        entry.name.endswith(".jsonl") and re.match(rb'{"id": \d+, "goal"', entry.head()) is not None
+        entry.name.endswith(".jsonl") and re.match(rb'{"id": \d+, "goal"', entry.glance()) is not None
     )
 
 
@@ -84,10 +83,7 @@ def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, Dialogue]]:
         if entry.name != "script_clean.txt":  # ScriptBase-J's second copy of a film
             return (("scripts", d) for d in screenplay.from_script(text, entry.place))
     if is_simulated(entry):
-        try:
-            return _listed(entry, [json.loads(line) for line in entry.lines() if line.strip()])
-        except json.JSONDecodeError as error:
-            raise InputError(f"{entry.place}: not JSON Lines, or cut short: {error}") from None
+        return _listed(entry, [*entry.records("not JSON Lines, or cut short", lambda r: r)])
     is_data = not entry.name.endswith(("_db.json", "listfile.json"))  # MultiWOZ's are not all JSON
     if not (entry.name.endswith(".json") and is_data):
         return ()
@@ -104,9 +100,7 @@ def _listed(entry: Entry, records: list[Any]) -> Iterator[tuple[str, Dialogue]]:
     for name, keys, convert in JSON_FORMATS:
         if records and isinstance(records[0], dict) and keys <= set(records[0]):
             for number, record in enumerate(records, 1):
-                try:
-                    yield name, convert(record, entry.place)
-                except (KeyError, TypeError, AttributeError) as error:
-                    cause = f"dialogue {number} is not in {name}'s format ({error!r})"
-                    raise InputError(f"{entry.place}: {cause}") from None
+                with malformed(f"{entry.place}: dialogue {number} is not in {name}'s format"):
+                    dialogue = convert(record, entry.place)
+                yield name, dialogue
             return

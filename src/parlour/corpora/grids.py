@@ -5,7 +5,7 @@ import io
 import json
 import sqlite3
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -14,9 +14,10 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from parlour.errors import InputError
-from parlour.files import text_lines
+from parlour.files import text_lines, well_formed
 
-from .archive import MOST_BYTES, Entry, walk
+from .archive import Entry, walk
+from .room import MOST_BYTES, require_room
 
 SEPARATORS = ",;\t|"
 MOST_CELL = 2**20  # characters
@@ -35,10 +36,6 @@ class Grid:
     is_plain: bool = False  # the first row is the header, and the rest are records
 
 
-class NotRows(InputError):
-    """Perhaps only because the separator is another."""
-
-
 def grids_in(paths: Sequence[Path]) -> Iterator[Grid]:
     """A file that is named outright is text unless its ending says otherwise."""
     for path in paths:
@@ -50,14 +47,14 @@ def grids_in(paths: Sequence[Path]) -> Iterator[Grid]:
                 yield from _READERS.get(PurePath(entry.name).suffix, _delimited)(entry)
 
 
-def csv_rows(data: bytes, separator: str, place: object) -> Iterator[Row]:
-    lines = text_lines(data, place)
+def csv_rows(lines: Iterable[str], separator: str, place: object, skip: int = 0) -> Iterator[Row]:
+    lines = islice(lines, skip, None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            yield reader.line_num, cells
+            yield skip + reader.line_num, cells
     except csv.Error as error:
-        raise NotRows(f"{place}, line {reader.line_num}: not a table: {error}") from None
+        raise InputError(f"{place}, line {skip + reader.line_num}: not a table: {error}") from None
 
 
 def _stem(entry: Entry) -> str:
@@ -74,7 +71,8 @@ def _delimited(entry: Entry) -> Iterator[Grid]:
     separators = [separator for separator in SEPARATORS if separator in sample] or [","]
     dialect = Detector().detect(sample, separators) if len(separators) > 1 else None
     separator = (dialect and dialect.delimiter) or max(separators, key=sample.count)
-    yield Grid(_stem(entry), entry.place, csv_rows(data, separator, entry.place), separator)
+    rows = csv_rows(text_lines(data, entry.place), separator, entry.place)
+    yield Grid(_stem(entry), entry.place, rows, separator)
 
 
 def _spreadsheet(entry: Entry) -> Iterator[Grid]:
@@ -83,8 +81,7 @@ def _spreadsheet(entry: Entry) -> Iterator[Grid]:
     file = io.BytesIO(entry.read())
     try:
         parts = zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else []
-        if sum(part.file_size for part in parts) > MOST_BYTES:
-            raise InputError(f"{entry.place}: unpacks to more than {MOST_BYTES:,} bytes")
+        require_room(sum(part.file_size for part in parts), MOST_BYTES, entry.place)
         file.seek(0)
         book = load_workbook(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
@@ -161,7 +158,7 @@ def _flat(record: dict[str, Any], within: str = "") -> dict[str, str]:
         if isinstance(value, dict):
             flat |= _flat(value, f"{within}{key} ")
         else:
-            flat[within + key] = as_text(value).encode(errors="replace").decode()
+            flat[well_formed(within + key)] = well_formed(as_text(value))
     return flat
 
 

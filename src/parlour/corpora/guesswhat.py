@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -39,9 +40,7 @@ def game_files(paths: Sequence[Path]) -> Iterator[Entry]:
 
 
 def has_games(entry: Entry) -> bool:
-    first_line = (
-        entry.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n").split(b"\n")[0]
-    )
+    first_line = entry.glance().lstrip().split(b"\n")[0]
     return (
         first_line[:1] == b"{"
         and re.search(rb'"qas"\s*:\s*\[', first_line) is not None
@@ -53,19 +52,8 @@ def read_games(paths: Sequence[Path]) -> Iterator[Game]:
     """Games that have the same objects share them in memory."""
     met: dict[tuple[Box, ...], tuple[Box, ...]] = {}
     for entry in game_files(paths):
-        split = split_in(PurePath(entry.place).name)
-        for number, line in enumerate(entry.lines(), 1):
-            if line.strip():
-                try:
-                    yield _game(json.loads(line), split, met)
-                except InputError as error:
-                    raise InputError(f"{entry.place}, line {number}: {error}") from None
-                except _MALFORMED as error:
-                    cause = f"not a GuessWhat?! game ({error!r})"
-                    raise InputError(f"{entry.place}, line {number}: {cause}") from None
-
-
-_MALFORMED = (KeyError, TypeError, AttributeError, ArithmeticError, ValueError, RecursionError)
+        game_of = partial(_game, split=split_in(PurePath(entry.place).name), met=met)
+        yield from entry.records("not a GuessWhat?! game", game_of)
 
 
 def _game(record: dict[str, Any], split: str, met: dict[Any, tuple[Box, ...]]) -> Game:

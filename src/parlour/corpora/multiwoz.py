@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from parlour.errors import InputError
+from parlour.errors import InputError, malformed
 
 from .archive import Entry
 from .records import SYSTEM, USER, Dialogue, Turn, split_in
@@ -48,16 +48,12 @@ class MultiWoz:
 
     def dialogues(self, entry: Entry, content: Any) -> Iterator[Dialogue]:
         key = "its content"
-        try:
+        with malformed(lambda: f"{entry.place}: {key} is not a dialogue with goal and log"):
             for key, dialogue in content.items():
                 name = key.removesuffix(".json")
                 turns = [self._turn(name, n, turn) for n, turn in enumerate(dialogue["log"])]
                 split = split_in(entry.name) or self._split_of(name)
                 yield Dialogue(name, turns, split, goal=dict(dialogue["goal"]))
-        except InputError:
-            raise
-        except (KeyError, TypeError, ValueError, AttributeError):
-            raise InputError(f"{entry.place}: {key} is not a dialogue with goal and log") from None
 
     def _turn(self, dialogue: str, number: int, turn: dict[str, Any]) -> Turn:
         groups = turn.get("dialog_act")

@@ -15,6 +15,21 @@ class Turn:
     text: str
     acts: list[list[str]] | None = None  # [intent, domain, slot, value]; None if not labelled
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise TypeError(f"a turn's text is {self.text!r:.40}")
+        if self.acts is not None:
+            checked_acts(self.acts)
+
+
+def checked_acts(acts: list[list[Any]]) -> list[list[Any]]:
+    for act in acts if isinstance(acts, list) else [acts]:
+        match act:
+            case [str(), str(), str(), str() | int() | float() | None]:
+                continue
+        raise TypeError(f"the act {act!r:.80} is not [intent, domain, slot, value]")
+    return acts
+
 
 @dataclass(frozen=True)
 class Dialogue:

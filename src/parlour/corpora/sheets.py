@@ -1,42 +1,73 @@
 """Named columns of a CSV file, as a spreadsheet saves it."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from parlour.errors import InputError
+from parlour.files import from_spreadsheet_text
 
 from .archive import Entry
+from .grids import SEPARATORS, Row, csv_rows
+from .tables import HEADER_WITHIN
 
-SEPARATORS = ",;\t|"
-MOST_TITLE_LINES = 20
-
-
-def find_header(entry: Entry, *columns: Sequence[str]) -> tuple[int, str, list[int], int] | None:
-    """The first line that has one of each column's names: its number, its separator, where
-    those columns are, and how many it has."""
-    for number, line in enumerate(islice(entry.lines(), MOST_TITLE_LINES), 1):
-        for separator in SEPARATORS:
-            cells = [cell.strip().strip('"').strip().lower() for cell in line.split(separator)]
-            places = [[cells.index(name) for name in names if name in cells] for names in columns]
-            if all(places):
-                return number, separator, [found[0] for found in places], len(cells)
-    return None
+Names = Sequence[str]  # that one column may go by
 
 
-def read_columns(entry: Entry, *columns: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with the number of its last line."""
-    if not (header := find_header(entry, *columns)):
-        wanted = " and ".join(names[0] for names in columns)
-        raise InputError(f"{entry.place}: no header row names the columns {wanted}")
-    skipped, separator, places, width = header
-    lines = islice(entry.lines(), skipped, None)
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for row in rows:
-            if "".join(row[width:]).strip():
-                raise csv.Error(f"more cells than columns; quote text that has a {separator!r}")
-            if "".join(row).strip():
-                yield skipped + rows.line_num, [(row + [""] * width)[place] for place in places]
-    except csv.Error as error:
-        raise InputError(f"{entry.place}, line {skipped + rows.line_num}: {error}") from None
+class Header(NamedTuple):
+    cells: list[str]
+    places: list[int]  # of the columns that were asked for
+    separator: str
+    line: int
+
+
+class NoHeader(InputError):
+    def __init__(self, place: object, missing: Names) -> None:
+        super().__init__(f"{place}: no header row names the column {missing[0]}")
+        self.name = missing[0]
+
+
+def find_header(
+    lines: Callable[[], Iterable[str]], columns: Sequence[Names], place: object
+) -> Header:
+    """The first row that, under some separator, has one of each column's names."""
+    missing = columns
+    for separator in SEPARATORS:
+        rows = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+        with suppress(csv.Error):
+            for row in islice(rows, HEADER_WITHIN):
+                cells = [*map(_plain, row)]
+                found = [[name for name in names if _plain(name) in cells] for names in columns]
+                if all(found):
+                    if twice := [own[0] for own in found if cells.count(_plain(own[0])) > 1]:
+                        raise InputError(f"{place}: two columns are called {twice[0]!r}")
+                    places = [cells.index(_plain(own[0])) for own in found]
+                    return Header(cells, places, separator, rows.line_num)
+                absent = [names for names, own in zip(columns, found, strict=True) if not own]
+                missing = min(missing, absent, key=len)
+    raise NoHeader(place, missing[0])
+
+
+def rows_below(header: Header, lines: Iterable[str], place: object) -> Iterator[Row]:
+    """Those that are not empty. None is wider than the header, though one may be narrower."""
+    width = len(header.cells)
+    for line, cells in csv_rows(lines, header.separator, place, header.line):
+        if len(cells) > width and "".join(cells[width:]).strip():
+            cure = f"quote text that has a {header.separator!r}"
+            raise InputError(
+                f"{place}, line {line}: {len(cells)} cells under a header of {width}; {cure}"
+            )
+        if "".join(cells).strip():
+            yield line, cells
+
+
+def read_columns(entry: Entry, *columns: Names) -> Iterator[Row]:
+    header = find_header(entry.lines, columns, entry.place)
+    for line, cells in rows_below(header, entry.lines(), entry.place):
+        yield line, ["".join(cells[place : place + 1]) for place in header.places]
+
+
+def _plain(name: str) -> str:
+    return " ".join(from_spreadsheet_text(name).split()).casefold()

@@ -1,9 +1,7 @@
-"""A corpus prepared once, kept in the user's cache folder, and split so that nothing leaks."""
+"""A corpus prepared once, kept in the cache, and split so that nothing leaks."""
 
 import hashlib
 import json
-import os
-import shutil
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,16 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock
-from platformdirs import user_cache_path
 
 from parlour.arrays import Array
-from parlour.files import new_folder
 
-from .archive import files_under
+from .cache import cached
 from .ragged import Rows, mapped, writing_rows
 
-PREPARATION = 1  # raised with any change to what a reader or a feature yields
 SPLITS = ("", "train", "validation", "test")
 UNSAID, TRAIN, VALIDATION, TEST = range(4)
 HELD_OUT, MOST_HELD_OUT = 0.1, 5_000  # for each of validation and test: a share, and about a count
@@ -37,24 +31,6 @@ class Item:
 
 
 Facts = dict[str, Any]
-
-
-def cached(key: object, paths: Iterable[Path], fill: Callable[[Path], None]) -> Path:
-    """A folder that `fill` makes once for this key and these files, however many ask at once."""
-    digest = hashlib.sha256(repr((PREPARATION, key)).encode())
-    for file in files_under(*paths):
-        status = file.stat()
-        digest.update(repr((str(file.resolve()), status.st_size, status.st_mtime_ns)).encode())
-    cache = Path(os.environ.get("PARLOUR_CACHE") or user_cache_path("parlour") / "prepared")
-    folder = cache / digest.hexdigest()[:24]
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.exists():
-            for abandoned in cache.glob(f".{folder.name}.*"):
-                shutil.rmtree(abandoned)
-            with new_folder(folder) as draft:
-                fill(draft)
-    return folder
 
 
 class Shelf:

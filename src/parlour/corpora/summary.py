@@ -46,7 +46,7 @@ def _reader_of(entry: Entry) -> Any:
         return _trees
     if mixture.format_of(entry):
         return _replies
-    return _scenes if entry.name.endswith(".json") and coco.opens_like(entry.head()) else None
+    return _scenes if entry.name.endswith(".json") and coco.opens_like(entry.glance()) else None
 
 
 def of_dialogues(corpus: Corpus) -> Summary:

@@ -18,7 +18,7 @@ def unified(dialogue: Json, place: str) -> Dialogue:
         return [[a["intent"], a["domain"], a["slot"], a.get("value", "")] for a in listed]
 
     turns = [Turn(role(t["speaker"]), t["utterance"].strip(), acts(t)) for t in dialogue["turns"]]
-    return Dialogue(dialogue["dialogue_id"], turns, split_in(dialogue["data_split"]))
+    return Dialogue(str(dialogue["dialogue_id"]), turns, split_in(dialogue["data_split"]))
 
 
 def schema_guided(dialogue: Json, place: str) -> Dialogue:
@@ -37,7 +37,7 @@ def schema_guided(dialogue: Json, place: str) -> Dialogue:
 
 def taskmaster(dialogue: Json, place: str) -> Dialogue:
     turns = [Turn(role(turn["speaker"]), turn["text"].strip()) for turn in dialogue["utterances"]]
-    return Dialogue(dialogue["conversation_id"], turns)
+    return Dialogue(str(dialogue["conversation_id"]), turns)
 
 
 def simulated(dialogue: Json, place: str) -> Dialogue:
@@ -48,4 +48,4 @@ def simulated(dialogue: Json, place: str) -> Dialogue:
         for speaker in (USER, SYSTEM)
         if turn[speaker] is not None
     ]
-    return Dialogue(f"{place} {dialogue['id']}", turns, dialogue.get("split", "test"))
+    return Dialogue(f"{place} {dialogue['id']}", turns, split_in(dialogue.get("split", "test")))

@@ -93,9 +93,9 @@ def tree_files(paths: Sequence[Path]) -> Iterator[Entry]:
 
 
 def has_trees(entry: Entry) -> bool:
-    opening = rb"[\s\0\xef\xbb\xbf\xfe\xff]*\([\s\0A-Z1]*\("  # in any encoding
+    opening = rb"\s*\([\sA-Z1]*\("
     ending = Path(entry.name).suffix
-    return ending in _TREES or (ending in ENDINGS and re.match(opening, entry.head()) is not None)
+    return ending in _TREES or (ending in ENDINGS and re.match(opening, entry.glance()) is not None)
 
 
 def splits_of(names: list[str]) -> list[str]:

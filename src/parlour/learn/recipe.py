@@ -15,9 +15,9 @@ Preset = Literal["paper"] | None
 
 @dataclass(frozen=True)
 class Recipe:
-    trainer: ClassVar[
-        str
-    ]  # a function, as module:name; imported only to be used, as it loads torch
+    # Code is named as module:name, and imported only to be used, as it loads torch.
+    trainer: ClassVar[str]
+    finds_photos: ClassVar[bool] = False  # beside its data
 
     seed: int = 0
     """Seeds the weights, the order of the examples and the goals."""
@@ -36,7 +36,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class SequenceRecipe(Recipe):
-    task: ClassVar[str]  # its class, named likewise
+    task: ClassVar[str]  # its class
     beginner = "parlour.learn.sequence_training:begin"  # makes the run's folder
     trainer = "parlour.learn.sequence_training:train"
 
@@ -59,7 +59,7 @@ class SequenceRecipe(Recipe):
     test_examples: int = 5_000
     """The most examples in the final score."""
     precision: Literal["auto", "bf16", "fp32"] = "auto"
-    """Of training: bf16 where the CPU has it. Decoding is always in fp32."""
+    """Of training: bf16 where the hardware has it. Decoding is always in fp32."""
     checkpoint_seconds: float = 60.0
     threads: int = 2
     learning: Descent = Descent()
@@ -85,7 +85,7 @@ class SequenceRecipe(Recipe):
         return replace(recipe, epochs=0, learning=recipe.learning.scaled_to(steps))
 
     def as_in_the_paper(self) -> Self:
-        raise NotImplementedError
+        return self
 
     def for_generated_data(self) -> Self:
         learning = replace(self.learning, steps=500, learning_rate=6e-3)

@@ -22,12 +22,13 @@ from parlour.runs.plots import validation_curves
 from parlour.runs.report import Section, write_report
 from parlour.runs.tensors import read_tensors, write_tensors
 
+from . import team
 from .batches import POOL, Buckets, shuffled
 from .learner import Progress
 from .recipe import SequenceRecipe
 from .scheduled_sampling import sequence_loss
 from .sequence_task import LEXICON, SequenceTask
-from .session import Session, Watcher
+from .session import Session, Watcher, cpu_threads
 from .supervised import Supervised
 from .writer import Scored
 
@@ -108,20 +109,23 @@ class SequenceTraining:
         self.tally = self.session.notes.setdefault("tally", {"tokens": 0, "seconds": 0.0})
 
     def learner(self) -> Supervised:
-        recipe, task, dtype = self.recipe, self.task, dtype_of(self.recipe.precision)
+        recipe, network, dtype = self.recipe, self.task.network, dtype_of(self.recipe.precision)
         keep_freed_memory()
-        examples = partial(task.examples, self.shelf)
+        examples = partial(self.task.examples, self.shelf)
         buckets = Buckets(examples, self.rows, recipe.learning.batch, recipe.seed)
 
         def loss(update: int) -> Tensor:
             # All chance depends on the update's number alone, so a resumed run needs no more.
             batch, rng = buckets(update), np.random.default_rng([recipe.seed, update, 2])
             torch.manual_seed(int(rng.integers(2**63)))
-            self.tally["tokens"] += int((batch.targets >= 0).sum())
+            tokens = (batch.targets >= 0).sum(1)
+            self.tally["tokens"] += int(tokens.sum())
+            (rows, share), epsilon = team.own_rows(tokens), self.epsilon(update)
             with autocast(dtype):
-                return sequence_loss(task.network, batch, recipe.feeding, self.epsilon(update), rng)
+                return share * sequence_loss(network, batch, recipe.feeding, epsilon, rng, rows)
 
-        return Supervised(task.network, loss, len(self.rows), recipe.learning, recipe.seed)
+        summed = team.summed(network, loss)
+        return Supervised(network, summed, len(self.rows), recipe.learning, recipe.seed)
 
     def finish(self) -> dict[str, Any]:
         recipe, session, network = self.recipe, self.session, self.task.network.train()
@@ -182,3 +186,13 @@ class SequenceTraining:
 
 def train(run: Run, recipe: SequenceRecipe, watcher: Watcher) -> dict[str, Any]:
     return SequenceTraining(run, recipe, watcher).finish()
+
+
+def follow(run: Run, recipe: SequenceRecipe) -> None:
+    """What all but the leader of a team do: the same updates, and nothing else."""
+    if run.result is None:
+        with cpu_threads(recipe.threads):
+            training = SequenceTraining(run, recipe, Watcher())
+            training.task.network.train()
+            for _ in training.session.rounds(training.learner(), math.inf):
+                pass

@@ -1,6 +1,7 @@
 """A learner at work on a run: the clock, the history and the checkpoints."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from torch import nn
 
 from parlour.arrays import Array
 from parlour.errors import InputError
+from parlour.files import drop_drafts
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
 from parlour.runs.tensors import read_tensors, write_tensors
@@ -46,6 +48,8 @@ def train(run: Run, recipe: Recipe, watcher: Watcher = Watcher()) -> dict[str, A
     """To its end, from wherever it stands."""
     with run.exclusive(), cpu_threads(recipe.threads), torch.random.fork_rng(devices=[]):
         if not (result := run.result):
+            for folder in (run.folder, *run.folder.glob("*/")):
+                drop_drafts(folder)
             run.finish(result := resolve_name(recipe.trainer)(run, recipe, watcher))
         return result
 
@@ -58,7 +62,8 @@ class Session:
         self.history: list[dict[str, Any]] = []
         self.notes: dict[str, Any] = {}
         self.best: dict[str, Array] = {}
-        self._saved = read_tensors(run.checkpoint) if run.checkpoint.exists() else None
+        cure = "; restore it, or move it away and resume to train from the start"
+        self._saved = read_tensors(run.checkpoint, cure) if run.checkpoint.exists() else None
         if self._saved:
             arrays, values = self._saved
             if values["settings"] != run.config["settings"]:
@@ -71,6 +76,12 @@ class Session:
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._started
+
+    def require_same(self, name: str, place: object, *content: bytes) -> None:
+        """What is read again on resuming must be what the checkpoint was learnt from."""
+        sums = [*map(zlib.crc32, content)]
+        if self.notes.setdefault("inputs", {}).setdefault(name, sums) != sums:
+            raise InputError(f"{place}: changed since {self.run.checkpoint} was written")
 
     def rounds(self, learner: Learner, checkpoint_seconds: float) -> Iterator[Progress]:
         if self._saved:

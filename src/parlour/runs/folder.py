@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from copy import copy
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
-from parlour.errors import InputError, first_problem
+from parlour.errors import InputError, first_problem, malformed
 from parlour.files import new_folder, read_text, require_unused, write_text
 
 RUN_FORMAT = 1
@@ -69,13 +70,16 @@ class Run:
         config = {"recipe": name, "parlour": version("parlour"), **also, "settings": settings}
         return cls.create(folder, config, furnish)
 
-    def recipe(self, kinds: Mapping[str, type]) -> Any:
+    def recipe(self, kinds: Mapping[str, str]) -> Any:
+        """`kinds` gives each recipe's class, as module:name."""
         name = str(self.config.get("recipe"))
         if name not in kinds:
             cause = f"this needs a run of {', '.join(kinds)}, not of {name!r}"
             raise InputError(f"{self.config_file}: {cause}")
         try:
-            return TypeAdapter(kinds[name]).validate_python(self.config.get("settings"))
+            return TypeAdapter(resolve_name(kinds[name])).validate_python(
+                self.config.get("settings")
+            )
         except ValidationError as error:
             raise InputError(f"{self.config_file}: settings: {first_problem(error)}") from None
 
@@ -97,10 +101,8 @@ class Run:
 
     def read_metrics(self) -> list[dict[str, Any]]:
         path = self.folder / "metrics.jsonl"
-        try:
+        with malformed(f"{path}: not JSON Lines"):
             return [*map(json.loads, read_text(path).splitlines())] if path.exists() else []
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}: not JSON Lines: {error}") from None
 
     @property
     def result(self) -> dict[str, Any] | None:
@@ -122,10 +124,8 @@ def require_no_run(folder: Path) -> None:
 
 
 def _read_json(path: Path) -> dict[str, Any]:
-    try:
+    with malformed(f"{path}: not JSON"):
         content = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}: not JSON: {error}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected a JSON object")
     return content

@@ -9,27 +9,31 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from parlour.arrays import Array
-from parlour.errors import InputError
+from parlour.errors import MALFORMED, InputError
 from parlour.files import replacing
 
 
 def write_tensors(path: Path, arrays: dict[str, Array], values: Any = None) -> None:
     # One metadata entry, because safetensors writes several in a random order.
-    note = json.dumps({"values": values, "crc32": _checksum(arrays, values)})
+    sums = {"crc32": _checksum(arrays, values), "layout": _layout(arrays)}
+    note = json.dumps({"values": values, **sums})
     with replacing(path) as draft:
         draft.write_bytes(save(arrays, {"parlour": note}))
 
 
-def read_tensors(path: Path) -> tuple[dict[str, Array], Any]:
+def read_tensors(path: Path, cure: str = "") -> tuple[dict[str, Array], Any]:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
     try:
         with safe_open(path, "numpy") as file:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
             note = json.loads(file.metadata()["parlour"])
-        if note["crc32"] == _checksum(arrays, note["values"]):
+        is_laid_out = note.get("layout") in (None, _layout(arrays))  # runs of 0.2.0 have none
+        if is_laid_out and note["crc32"] == _checksum(arrays, note["values"]):
             return arrays, note["values"]
-    except (SafetensorError, KeyError, TypeError, ValueError):
+    except (SafetensorError, *MALFORMED):
         pass
-    raise InputError(f"{path}: the file is cut short or was altered")
+    raise InputError(f"{path}: the file is cut short or was altered{cure}")
 
 
 def _checksum(arrays: dict[str, Array], values: Any) -> int:
@@ -37,3 +41,8 @@ def _checksum(arrays: dict[str, Array], values: Any) -> int:
     for name in sorted(arrays):
         total = zlib.crc32(arrays[name], total)
     return total
+
+
+def _layout(arrays: dict[str, Array]) -> int:
+    described = sorted((name, array.dtype.str, array.shape) for name, array in arrays.items())
+    return zlib.crc32(json.dumps(described).encode())

@@ -104,11 +104,10 @@ class WriterHost(Host):
             ]
 
     def describe(self) -> Json:
-        lexicon = getattr(self.model, "lexicon", {})
-        return {"takes": "boxes" if lexicon.get("seen") == "boxes" else _TAKES[self.kind]}
+        return {"takes": self.model.takes}
 
     def predict(self, asked: Prediction) -> Json:
-        if _TAKES[self.kind] == "text":
+        if self.model.takes == "text":
             return {"outputs": self.write(text_of(asked), asked.decoder)}
         if asked.file is None:  # text would be taken for a path on the server
             raise InputError("give `file`, in base64")
@@ -123,7 +122,6 @@ class WriterHost(Host):
         return _Chat(self) if self.converses else super().session(setup)
 
 
-_TAKES = {"chat": "text", "parse": "text", "caption": "photo", "speech": "audio"}
 COMPARED = ("greedy", "beam", "sample", "stochastic-beam")
 
 

@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from parlour.errors import InputError
+from parlour.errors import MALFORMED, InputError
 
 from ..archive import Entry
 from ..records import split_in
-from ..sheets import find_header, read_columns
+from ..sheets import NoHeader, find_header, read_columns
 from .markup import from_tokens
 from .pairs import Pair, Skipped, consecutive, one_line
 
 PROMPTS = ("prompt", "question", "input", "context", "message")
 REPLIES = ("reply", "response", "answer", "output", "completion")
-_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 def from_dailydialog(entry: Entry) -> Iterator[Pair]:
@@ -26,7 +25,7 @@ def from_dailydialog(entry: Entry) -> Iterator[Pair]:
 
 def are_messages(head: str) -> bool:
     for line in head.strip().split("\n", 5)[:5]:
-        with suppress(*_MALFORMED):
+        with suppress(*MALFORMED):
             return bool(_messages(json.loads(line)))
     return False
 
@@ -38,7 +37,7 @@ def from_messages(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
             continue
         try:
             said = [(role.lower(), _text(content)) for role, content in _messages(json.loads(line))]
-        except _MALFORMED as error:
+        except MALFORMED as error:
             cause = 'expected {"messages": [{"role": TEXT, "content": TEXT}, ...]}'
             if isinstance(error, json.JSONDecodeError):
                 cause = f"expected one JSON record to a line ({error.msg}, column {error.colno})"
@@ -73,7 +72,9 @@ def _text(content: Any) -> str:
 
 
 def is_table(entry: Entry) -> bool:
-    return find_header(entry, PROMPTS, REPLIES) is not None
+    with suppress(NoHeader):
+        return bool(find_header(entry.lines, (PROMPTS, REPLIES), entry.place))
+    return False
 
 
 def from_table(entry: Entry, skipped: Skipped) -> Iterator[Pair]:

@@ -37,7 +37,7 @@ def format_of(entry: Entry) -> str | None:
         return "subtitles"
     if ending in (".csv", ".tsv"):
         return OWN[ending] if lines.is_table(entry) else None
-    head = entry.head().decode(errors="ignore").replace("\0", "").lstrip("\N{BYTE ORDER MARK}")
+    head = entry.glance().decode(errors="ignore")
     if ending == ".xml":
         root = re.search(r"<(posts|comments|document)\b", head)
         return root and ("opus subtitles" if root[1] == "document" else "stack exchange")

@@ -47,7 +47,11 @@ def messages(entry: Entry, skipped: Skipped) -> Iterator[Message]:
     skipped.add("deleted or empty posts", deleted)
 
 
-def _lines(entry: Entry) -> Iterator[bytes]:
+def _lines(entry: Entry) -> Iterator[bytes | str]:
+    """Undecoded, which is faster, unless an editor has saved it as UTF-16."""
+    if b"\0" in entry.head()[:4]:
+        yield from entry.lines()
+        return
     with entry.open() as file:
         rest = file.read(3).removeprefix("\N{BYTE ORDER MARK}".encode())
         while block := file.read(1 << 18):

@@ -15,6 +15,7 @@ class Caption(SequenceRecipe):
     """Describe a photo, or a scene's boxes."""
 
     task = "parlour.tasks.caption.task:Captioner"
+    finds_photos = True
 
     features: Literal["auto", "photos", "boxes"] = "auto"
     """What the model sees; photos if most of some caption file's are at hand."""

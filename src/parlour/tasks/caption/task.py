@@ -50,6 +50,7 @@ class Captioner(SequenceTask):
 
     def build(self) -> EncoderDecoder:
         r, self.words = self.recipe, Vocabulary(self.lexicon["words"])
+        self.takes = "boxes" if self.lexicon["seen"] == "boxes" else "photo"
         stays = torch.zeros(len(self.words), dtype=torch.long) if r.every_step else None
         return EncoderDecoder(
             VectorEncoder(self.lexicon["features"], r.width, r.dropout),

@@ -10,8 +10,15 @@ from typing import Any
 
 from parlour.corpora.archive import Entry, one_file
 from parlour.corpora.sheets import read_columns
-from parlour.errors import InputError
-from parlour.files import read_text, replacing, require_absent, spreadsheet_text, write_text
+from parlour.errors import InputError, malformed
+from parlour.files import (
+    read_text,
+    replacing,
+    require_absent,
+    spreadsheet_text,
+    well_formed,
+    write_text,
+)
 from parlour.runs.intervals import wilson
 
 VERDICT = "better (a, b or same)"
@@ -45,27 +52,20 @@ def write_sheet(first: Path, second: Path, sheet: Path, most: int) -> int:
 
 
 def _saved(entry: Entry) -> dict[str, str]:
-    replies = {}
-    for number, line in enumerate(entry.lines(), 1):
-        try:
-            if line.strip():
-                record = json.loads(line)
-                turns = [record["input"]] if isinstance(record["input"], str) else record["input"]
-                replies["\n".join(turns)] = str(record["output"])
-        except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{entry.place}, line {number}: not what `eval --save` writes"
-            ) from None
-    return replies
+    def pair(record: dict[str, Any]) -> tuple[str, str]:
+        turns = [record["input"]] if isinstance(record["input"], str) else record["input"]
+        return well_formed("\n".join(turns)), well_formed(str(record["output"]))
+
+    return dict(entry.records("not what `eval --save` writes", pair))
 
 
 def tally(sheets: Sequence[Path], key_file: Path) -> dict[str, Any]:
     """Each row is one vote, by the majority of the sheets that rate it."""
-    try:
+    with malformed(f"{key_file}: not a sheet's key"):
         key = json.loads(read_text(key_file))
-        (first, second), swapped = key["systems"], dict(key["swapped"])
-    except (json.JSONDecodeError, KeyError, TypeError):
-        raise InputError(f"{key_file}: not a sheet's key") from None
+        (first, second), swapped = map(str, key["systems"]), dict(key["swapped"])
+        if not all(isinstance(swap, bool) for swap in swapped.values()):
+            raise ValueError("each row is swapped, true, or not, false")
     leads = Counter[str]()
     for sheet in sheets:
         rated: set[str] = set()

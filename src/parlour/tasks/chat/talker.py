@@ -12,6 +12,7 @@ from parlour.corpora.shelf import Shelf
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
+from parlour.files import well_formed
 from parlour.learn.writer import Scored, Writer
 from parlour.runs.intervals import resampled
 
@@ -39,7 +40,7 @@ class Talker(Writer):
         turns = [given] if isinstance(given, str) else given
         if not (turns and all(isinstance(turn, str) for turn in turns)):
             raise InputError(f"{place}: expected text, or a list of turns")
-        return [[turn.encode(errors="replace").decode() for turn in turns]]
+        return [[*map(well_formed, turns)]]
 
     def rivals(self, decoding: Decoding, seed: int) -> Callable[[], Stepper]:
         def start() -> Stepper:

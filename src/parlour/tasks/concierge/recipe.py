@@ -118,13 +118,8 @@ class TextExpert(Recipe):
         require_within(self, 1, 10**7, "test_pairs")
 
 
-RECIPES: dict[str, type[Dqfd | Dqn | Ppo | Mle | TextExpert]] = {
-    "dqfd": Dqfd,
-    "dqn": Dqn,
-    "ppo": Ppo,
-    "mle": Mle,
-    "expert": TextExpert,
-}
+KINDS = {"dqfd": Dqfd, "dqn": Dqn, "ppo": Ppo, "mle": Mle, "expert": TextExpert}
+RECIPES = {name: f"{__name__}:{kind.__name__}" for name, kind in KINDS.items()}
 GOOD_EXPERTS = ("rule", "confirm")
 
 
@@ -137,7 +132,7 @@ def defaults(
     text: bool = False,
 ) -> PolicyRecipe | TextExpert:
     """A recipe's defaults, which depend on these few settings."""
-    recipe: Any = RECIPES[name]()
+    recipe: Any = KINDS[name]()
     if preset == "paper":
         recipe = _as_in_the_source(recipe)
     elif isinstance(recipe, Dqfd) and expert not in (None, *GOOD_EXPERTS):

@@ -9,7 +9,7 @@ from parlour.files import read_text
 from parlour.learn.recipe import Recipe
 from parlour.runs.folder import Run
 
-from .recipe import RECIPES, PolicyRecipe
+from .recipe import KINDS, RECIPES, PolicyRecipe
 from .sim.engine import ENV_VERSION
 from .world.vocabulary import read_composites
 from .world.world import World
@@ -18,7 +18,7 @@ WORLD, COMPOSITES, STATE = "world", "composites.txt", "state.txt"
 
 
 def create_run(folder: Path, recipe: Recipe, furnish: Callable[[Path], None], **also: Any) -> Run:
-    name = next(name for name, kind in RECIPES.items() if type(recipe) is kind)
+    name = next(name for name, kind in KINDS.items() if type(recipe) is kind)
     return Run.of_recipe(folder, name, recipe, furnish, env_version=ENV_VERSION, **also)
 
 

@@ -29,7 +29,7 @@ from .practice import Dialogues
 from .recipe import Dqfd, Mle, PolicyRecipe, Ppo, TextExpert
 from .sim.engine import ENV_VERSION
 from .sources.town import open_world
-from .stored import create_policy_run, world_of
+from .stored import WORLD, create_policy_run, world_of
 from .summary import expert_section, sample_dialogue, summarise
 
 HOPELESS = 0.1  # an expert that succeeds less often is pointed out before any time is spent
@@ -64,6 +64,8 @@ class PolicyTraining:
     def __init__(self, run: Run, recipe: Any, watcher: Watcher) -> None:
         self.run, self.recipe, self.watcher, self.session = run, recipe, watcher, Session(run)
         self.world, self.state_size = world_of(run, None, recipe.most_rows)
+        content = self.world.digest.encode(), self.world.parts.tobytes()
+        self.session.require_same("world", run.folder / WORLD, *content)
         self.network = new_network(self.state_size, self.world.parts, recipe.learning, recipe.seed)
         self.policy = network_policy(self.network, self.state_size)
         self.rofl = isinstance(recipe, Dqfd) and recipe.rofl
@@ -80,7 +82,12 @@ class PolicyTraining:
         if isinstance(recipe, Ppo):
             return PPO(network, dialogues, settings, recipe.seed)
         if isinstance(recipe, Mle):
-            return imitation.imitator(network, self._shown(dialogues), settings, recipe.seed)
+            shown, source = (
+                self._shown(dialogues),
+                ", ".join(map(str, recipe.data)) or recipe.expert,
+            )
+            self.session.require_same("shown", source, *(part.tobytes() for part in shown))
+            return imitation.imitator(network, shown, settings, recipe.seed)
         return DQfD(network, dialogues, self._expert(dialogues), settings, recipe.seed)
 
     def _shown(self, dialogues: Dialogues) -> imitation.Shown:

@@ -1,15 +1,13 @@
 """Dialogues as JSON Lines: recording them, and judging those that were saved."""
 
-import gzip
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from parlour.corpora.archive import one_file
 from parlour.errors import InputError, first_problem
-from parlour.files import open_lines
 
 from .batch import Batch
 from .conversation import Conversation, verdict
@@ -19,7 +17,6 @@ from .world.goal_codec import Goal, read_goal
 from .world.world import World
 
 Transcript = dict[str, Any]
-MOST_LINE = 10_000_000  # characters in a dialogue
 
 
 class Recorder:
@@ -101,28 +98,14 @@ def judge_dialogue(conversation: Conversation, saved: Saved) -> dict[str, object
 
 
 def judge_file(world: World, path: Path) -> list[dict[str, object]]:
-    conversation, verdicts = Conversation(world), []
-    for number, line in _lines(path):
+    conversation = Conversation(world)
+
+    def judged(record: Any) -> dict[str, object]:
         try:
-            verdicts.append(judge_dialogue(conversation, Saved.model_validate_json(line)))
+            return judge_dialogue(conversation, Saved.model_validate(record))
         except ValidationError as error:
-            raise InputError(f"{path}, line {number}: {first_problem(error)}") from None
-        except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-    if not verdicts:
+            raise InputError(first_problem(error)) from None
+
+    if not (verdicts := [*one_file(path).records("not JSON Lines", judged)]):
         raise InputError(f"{path}: no dialogues in it")
     return verdicts
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    try:
-        with open_lines(path, "r", path.suffix.lower() == ".gz") as file:
-            for number, line in enumerate(iter(lambda: file.readline(MOST_LINE), ""), 1):
-                if len(line) == MOST_LINE:
-                    raise InputError(f"{path}, line {number}: over {MOST_LINE:,} characters")
-                if line.strip():
-                    yield number, line
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text, as JSON Lines must be") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError(f"{path}: not a gzip file, or cut short") from None

@@ -14,7 +14,7 @@ from parlour.corpora.guesswhat import Game, as_record, read_games
 from parlour.corpora.records import split_in
 from parlour.corpora.shelf import SPLITS, Facts, Item, Shelf
 from parlour.errors import InputError
-from parlour.files import open_lines
+from parlour.files import writing_lines
 from parlour.nets.images import photo_features
 
 from .drawings import DRAWINGS, drawn_scene
@@ -123,7 +123,7 @@ def write_scripted(paths: Sequence[Path], games_per_scene: int, folder: Path) ->
         name = ".".join(
             filter(None, ["guesswhat", split.replace("validation", "valid"), "jsonl.gz"])
         )
-        with open_lines(folder / name, "w", compressed=True) as file:
+        with writing_lines(folder / name, compressed=True) as file:
             for games in scenes.values():
                 file.writelines(json.dumps(as_record(g)) + "\n" for g in games if g.split == split)
 

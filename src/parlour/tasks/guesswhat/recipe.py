@@ -116,6 +116,7 @@ class GuessWhat(Recipe):
 
     beginner = "parlour.tasks.guesswhat.begin:begin"
     trainer = "parlour.tasks.guesswhat.train:train"
+    finds_photos = True
 
     data: tuple[Path, ...] = ()
     """Official games, or COCO boxes to script games on; drawn scenes if left out."""
@@ -148,7 +149,7 @@ class GuessWhat(Recipe):
     test_games: int = 4_000
     """The most games in the final score."""
     precision: Literal["auto", "bf16", "fp32"] = "auto"
-    """Of training: bf16 where the CPU has it. Scoring is always in fp32."""
+    """Of training: bf16 where the hardware has it. Scoring is always in fp32."""
     checkpoint_seconds: float = 30.0
     threads: int = 2
     oracle: OracleSettings = OracleSettings()

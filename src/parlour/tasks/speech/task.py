@@ -33,6 +33,7 @@ from .recipe import Speech
 
 class Recogniser(SequenceTask):
     measure = validated_by = "frame_error"
+    takes = "audio"
     groups = "speakers, each in a folder"
     recipe: Speech
 

@@ -96,6 +96,8 @@ def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int
 def train(run: Run, recipe: TextExpert, watcher: Watcher) -> dict[str, Any]:
     session = Session(run)
     shown, test = read_examples(recipe, recipe.data)
+    texts = ascii([*shown[:2], *test[:2]]).encode()
+    session.require_same("data", ", ".join(map(str, recipe.data)), texts, shown.labels.tobytes())
     model = _build(recipe, TextEncoder.open(recipe.model, recipe.tokens))
     learner = learner_for(model, shown, recipe.learning, recipe.seed)
     losses = session.notes.setdefault("losses", [])

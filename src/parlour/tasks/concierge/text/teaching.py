@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.corpora.shelf import cached
+from parlour.corpora.cache import cached
 from parlour.corpora.vocabulary import commonest
 from parlour.errors import InputError
 from parlour.learn.learner import set_weights, weights_of

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from parlour.corpora.archive import one_file
-from parlour.corpora.records import USER, Dialogue
-from parlour.errors import InputError
-from parlour.files import open_lines
+from parlour.corpora.records import USER, Dialogue, checked_acts
+from parlour.files import writing_lines
 
 UTTERANCES = "utterances.jsonl"
 Labelled = dict[str, Any]  # text, acts, and after: the agent's acts just before
@@ -26,19 +25,17 @@ def labelled_turns(dialogue: Dialogue) -> list[Labelled]:
 def write_utterances(path: Path, dialogues: Iterable[Dialogue]) -> bool:
     """A line for each dialogue. Returns whether there was any."""
     if labelled := [turns for turns in map(labelled_turns, dialogues) if turns]:
-        with open_lines(path, "w", compressed=False) as file:
+        with writing_lines(path, compressed=False) as file:
             file.writelines(json.dumps(turns) + "\n" for turns in labelled)
     return bool(labelled)
 
 
 def read_utterances(path: Path) -> Iterator[list[Labelled]]:
-    for number, line in enumerate(one_file(path).lines(), 1):
-        try:
-            turns = json.loads(line) if line.strip() else []
-            yield [
-                {"text": t["text"].strip(), "acts": t["acts"], "after": t.get("after", [])}
-                for t in turns
-            ]
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            cause = f"expected a list of turns with text and acts ({error!r})"
-            raise InputError(f"{path}, line {number}: {cause}") from None
+    def labelled(turns: list[Labelled]) -> list[Labelled]:
+        return [
+            {"text": t["text"].strip(), "acts": checked_acts(t["acts"])}
+            | {"after": checked_acts(t.get("after", []))}
+            for t in turns
+        ]
+
+    return one_file(path).records("expected a list of turns with text and acts", labelled)

@@ -4,18 +4,17 @@ import csv
 import hashlib
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from parlour.corpora.columns import Column, columns_of
-from parlour.corpora.grids import SEPARATORS, NotRows, Row, csv_rows
-from parlour.corpora.tables import HEADER_WITHIN, TOTALS, Table
+from parlour.corpora.sheets import NoHeader, find_header, rows_below
+from parlour.corpora.tables import TOTALS, Table
 from parlour.errors import InputError
-from parlour.files import from_spreadsheet_text, read_bytes, spreadsheet_text
+from parlour.files import encoding_of, from_spreadsheet_text, lines_in, read_bytes, spreadsheet_text
 
 from ..recipe import MOST_ROWS
 
@@ -38,24 +37,26 @@ def read_table(path: Path, names: list[str], escaped: bool, most_rows: int | Non
 
 
 def _parse(data: bytes, path: Path, names: list[str], escaped: bool) -> Table:
-    rows, header = _below_header(data, path, names)
-    lines = array("i")
+    text, lines = partial(lines_in, data, encoding_of(data, path)), array("i")
+    try:
+        header = find_header(text, [[name] for name in names], path)
+    except NoHeader as absent:
+        cause = f"no column for the slot {absent.name!r} that world.toml declares"
+        raise InputError(f"{path}: {cause}") from None
 
     def records() -> Iterator[list[str]]:
-        for line, cells in rows:
-            if not "".join(cells).strip():
-                continue
-            if len(cells) != len(header):
-                if "".join(cells[len(header) :]).strip() or any(header[len(cells) :]):
-                    counts = f"{len(cells)} cells under a header of {len(header)}"
-                    raise InputError(f"{path}, line {line}: {counts}")
-                cells += [""] * len(header)
+        width = len(header.cells)
+        for line, cells in rows_below(header, text(), path):
+            if len(cells) < width and any(header.cells[len(cells) :]):
+                raise InputError(
+                    f"{path}, line {line}: {len(cells)} cells under a header of {width}"
+                )
             if len(lines) == MOST_ROWS:
                 raise InputError(f"{path}: more than {MOST_ROWS:,} rows")
             lines.append(line)
             yield cells
 
-    columns = columns_of(records(), [header.index(_plain(name)) for name in names])
+    columns = columns_of(records(), header.places)
     if not lines:
         raise InputError(f"{path}: the table has no rows")
     last = [column[-1].casefold().rstrip(":") for column in columns]
@@ -64,26 +65,6 @@ def _parse(data: bytes, path: Path, names: list[str], escaped: bool) -> Table:
     if escaped:
         columns = [column.map(from_spreadsheet_text) for column in columns]
     return Table(path.stem, str(path), dict(zip(names, columns, strict=True)), lines)
-
-
-def _plain(name: str) -> str:
-    return " ".join(from_spreadsheet_text(name).split()).casefold()
-
-
-def _below_header(data: bytes, path: Path, names: list[str]) -> tuple[Iterator[Row], list[str]]:
-    """The header is the first row that, under some separator, holds every slot's name."""
-    missing = names
-    for separator in SEPARATORS:
-        rows = csv_rows(data, separator, path)
-        with suppress(NotRows):
-            for _, cells in islice(rows, HEADER_WITHIN):
-                header = [_plain(cell) for cell in cells]
-                if not (absent := [name for name in names if _plain(name) not in header]):
-                    if twice := [name for name in names if header.count(_plain(name)) > 1]:
-                        raise InputError(f"{path}: two columns are called {twice[0]!r}")
-                    return rows, header
-                missing = min(missing, absent, key=len)
-    raise InputError(f"{path}: no column for the slot {missing[0]!r} that world.toml declares")
 
 
 def write_table(path: Path, names: list[str], rows: Iterable[Mapping[str, object]]) -> None:

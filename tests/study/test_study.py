@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from parlour.files import read_toml
-from parlour.runs import study
+from parlour.study import plan as study
 
 STUDY = """
 world = "town"

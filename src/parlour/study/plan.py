@@ -1,12 +1,7 @@
-"""A study: recipes x settings x seeds, each run by a `parlour` process of its own."""
+"""A study's file, and the jobs that it stands for."""
 
-import json
-import os
 import re
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -15,9 +10,6 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from parlour.errors import InputError, unknown
-from parlour.files import read_text, write_text
-
-from .folder import Run
 
 Setting = str | bool | int | float | list[str | int | float]
 _REFERENCE = re.compile(r"\{run:([^}]+)\}")
@@ -86,14 +78,11 @@ def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
                 words += _flags(settings | {"seed": seed})
                 named = {name for word in words for name in _REFERENCE.findall(word)}
                 needs = {name: _folder_of(name, seed, jobs) for name in sorted(named)}
-                for name, place in {
-                    "data": data,
-                    **{f"run:{n}": f for n, f in needs.items()},
-                }.items():
+                places = {"data": data} | {f"run:{name}": f for name, f in needs.items()}
+                for name, place in places.items():
                     words = [word.replace(f"{{{name}}}", str(place)) for word in words]
-                jobs.append(
-                    Job(label, seed, folder / f"seed-{seed}", (*words,), (*needs.values(),))
-                )
+                own = folder / f"seed-{seed}"
+                jobs.append(Job(label, seed, own, (*words,), (*needs.values(),)))
     return jobs
 
 
@@ -114,68 +103,3 @@ def _folder_of(label: str, seed: int, earlier: list[Job]) -> Path:
     if not (jobs := [job for job in earlier if job.label == label]):
         raise InputError(unknown("earlier run", label, dict.fromkeys(job.label for job in earlier)))
     return next((job for job in jobs if job.seed == seed), jobs[0]).folder
-
-
-def execute(jobs: list[Job], workers: int, tell: Callable[[Job, str], object]) -> dict[Job, str]:
-    """Run every job whose inputs can be had, and return why each of the others failed."""
-    waiting, running, failures = list(jobs), dict[Future[str], Job](), dict[Job, str]()
-    done: set[Path] = set()
-    with ThreadPoolExecutor(workers) as pool:
-        while waiting or running:
-            for job in list(waiting):
-                if lost := [other for other in failures if other.folder in job.needs]:
-                    failures[job] = f"it needs {lost[0].label}, which failed"
-                    tell(job, f"failed: {failures[job]}")
-                elif len(running) < workers and done.issuperset(job.needs):
-                    running[pool.submit(_perform, job)] = job
-                else:
-                    continue
-                waiting.remove(job)
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job = running.pop(future)
-                try:
-                    tell(job, future.result())
-                    done.add(job.folder)
-                except InputError as error:
-                    failures[job] = str(error)
-                    tell(job, f"failed: {error}")
-    return failures
-
-
-def _perform(job: Job) -> str:
-    # Beside the run goes what it was asked to be, so that an edited study never reuses it.
-    order = job.folder.with_suffix(".json")
-    asked = json.dumps([word.replace(str(job.folder.parents[1]), "{out}") for word in job.command])
-    if job.folder.exists() and not (order.exists() and read_text(order) == asked):
-        raise InputError(f"{job.folder} was run with other settings; remove it, or change --out")
-    if job.is_finished:
-        return "finished before"
-    job.folder.parent.mkdir(parents=True, exist_ok=True)
-    write_text(order, asked)
-    if job.command[0] == "eval":
-        result = {"eval": call(*job.command)}
-        config = {"recipe": job.command[1], "settings": {"seed": job.seed}}
-        Run.create(job.folder, config, lambda draft: None, result)
-    elif job.folder.exists():
-        call("resume", str(job.folder))
-    else:
-        call(*job.command, "--out", str(job.folder))
-    return "done"
-
-
-def call(*command: str) -> dict[str, Any]:
-    """Run a command on one core and return its JSON."""
-    one_core = {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "COLUMNS": "400"}
-    process = subprocess.run(
-        [sys.executable, "-m", "parlour", *command, "--json"],
-        capture_output=True,
-        text=True,
-        env=os.environ | one_core,
-        check=False,
-    )
-    if process.returncode:
-        lines = [line.strip(" │─╭╮╰╯") for line in process.stderr.splitlines()]
-        ours = [line.removeprefix("parlour: ") for line in lines if line.startswith("parlour: ")]
-        cause = " ".join(ours or filter(None, lines[-6:]))
-        raise InputError(cause or f"its process ended with status {process.returncode}")
-    return json.loads(process.stdout)

@@ -1,0 +1,1 @@
+"""`make soak` runs these with more kills and files."""

@@ -1,0 +1,56 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from parlour.learn import team
+from parlour.runs.folder import Run
+from parlour.runs.tensors import read_tensors
+
+FLAGS = ["--steps", 25, "--width", 16, "--batch", 7, "--dropout", 0.3, "--precision", "fp32"]
+FLAGS += ["--schedule", "linear", "--last-epsilon", 0.5, "--threads", 1, "--validations", 1]
+FLAGS += ["--validation-examples", 8, "--test-examples", 8]
+
+
+def torchrun(*words):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    line = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", 2]
+    line += ["--master-addr", "127.0.0.1", "--master-port", port, "-m", "parlour", *words]
+    loopback = {"GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1]}
+    return subprocess.run(
+        [*map(str, line)], capture_output=True, text=True, env=os.environ | loopback, timeout=200
+    )
+
+
+def test_two_processes_match_one_at_the_same_total_batch(parlour_, tmp_path):
+    alone = parlour_("train", "parse", *FLAGS, "--out", tmp_path / "one")
+    done = torchrun("train", "parse", *FLAGS, "--out", tmp_path / "two", "--json")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["eval"]["f1"] == pytest.approx(alone["eval"]["f1"])
+    one, two = Run(tmp_path / "one"), Run(tmp_path / "two")
+    assert two.read_metrics()[0]["loss"] == pytest.approx(one.read_metrics()[0]["loss"], rel=1e-5)
+    ones, twos = read_tensors(one.weights)[0], read_tensors(two.weights)[0]
+    assert max(np.abs(ones[name] - twos[name]).max() for name in ones) < 1e-4
+
+
+@pytest.mark.parametrize("rows", [1, 2, 7])
+def test_the_shares_of_a_batch_add_up_even_with_too_few_rows(monkeypatch, rows):
+    monkeypatch.setattr(team, "size", lambda: 3)
+    tokens, taken = torch.arange(1, 1 + rows), torch.zeros(rows)
+    for rank in range(3):
+        monkeypatch.setattr(team, "_accelerator", lambda r=rank: type("", (), {"process_index": r}))
+        own, share = team.own_rows(tokens)
+        taken[own] += share / tokens[own].sum()
+    assert taken.tolist() == pytest.approx([1 / int(tokens.sum())] * rows)
+
+
+def test_a_recipe_that_cannot_be_spread_says_so(parlour_, monkeypatch, tmp_path):
+    monkeypatch.setattr(team, "size", lambda: 2)
+    assert "run dqn without it" in parlour_.refuses("train", "dqn", "--out", tmp_path / "run")
+    assert not (tmp_path / "run").exists()
