@@ -49,8 +49,9 @@ class PretendGpu(TorchFunctionMode):
             return function(*args, **kwargs)
         if there:
             self.check(name, args, kwargs, given)
-        if (device := kwargs.pop("device", None)) is not None:
+        if (device := kwargs.get("device")) is not None:
             there = torch.device(device).type == "cuda"
+            kwargs["device"] = CPU if there else device
         result = function(*args, **kwargs)
         if there and name == "numpy":
             return result.copy()

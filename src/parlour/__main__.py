@@ -1,5 +1,5 @@
 import sys
 
-from parlour.cli import main
+from parlour.cli import run
 
-sys.exit(main())
+sys.exit(run())

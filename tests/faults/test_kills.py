@@ -101,7 +101,8 @@ def test_a_full_disk_is_named_and_the_run_goes_on_later(parlour_, tmp_path):
     flags, log = ["train", "parse", *SEQUENCE, "--checkpoint-seconds", 0], tmp_path / "log"
     parlour_(*flags, "--out", tmp_path / "whole")
     run = tmp_path / "run"
-    for most_bytes, file in ((600, "run"), (30_000, "checkpoint.safetensors")):
+    weights = Run(tmp_path / "whole").weights.stat().st_size
+    for most_bytes, file in ((600, "run"), (2 * weights, "checkpoint.safetensors")):
         (process := started([*flags, "--out", run], log, most_bytes)).join()
         assert process.exitcode == 2
         assert f"{file}: File too large" in log.read_text()

@@ -1,5 +1,6 @@
 """The `parlour` command. Each command is a module here, imported only when it is called."""
 
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -25,8 +26,17 @@ COMMANDS = {
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
-def main(arguments: list[str] | None = None) -> int:
-    command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+def run() -> int:
+    """As a process of its own, which can spare the collector's passes over what it imports."""
+    gc.set_threshold(100_000)
+    try:
+        return main(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def main(arguments: list[str]) -> int:
+    command, *rest = arguments or ["--help"]
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a table may hold what the terminal cannot show
     if command in ("-h", "--help"):

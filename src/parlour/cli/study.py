@@ -1,6 +1,8 @@
 """parlour study"""
 
 import os
+import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -64,10 +66,11 @@ def main(arguments: list[str]) -> None:
         log(f"[{next(numbers)}/{len(jobs)}] {job.label}, seed {job.seed}: {outcome}")
 
     if args.ray:
-        from parlour.study.cluster import connected
+        with redirect_stdout(sys.stderr):  # where Ray then prints its news of lost workers
+            from parlour.study.cluster import connected
 
-        with connected(args.ray, args.gpus) as cluster:
-            failures = execute(jobs, cluster.work, args.jobs or cluster.cores, tell)
+            with connected(args.ray, args.gpus) as cluster:
+                failures = execute(jobs, cluster.work, args.jobs or cluster.cores, tell)
     else:
         failures = execute(jobs, work_here, args.jobs or CORES, tell)
     finished: dict[str, list[Run]] = {}

@@ -18,6 +18,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, TypeVar
 
+import msgspec
+
 from parlour.errors import InputError, malformed, needs_extra
 from parlour.files import decode, encoding_of
 
@@ -93,9 +95,20 @@ class Entry:
                 cause = "not text; save it as UTF-8"
                 raise InputError(f"{self.place}, after line {number}: {cause}") from None
 
-    def json(self, skip: int = 0, **options: Any) -> Any:
+    def json(self, skip: int = 0) -> Any:
         with malformed(f"{self.place}: not JSON, or cut short"):
-            return json.loads(self.read()[skip:], **options)
+            return json.loads(self.read()[skip:])
+
+    def members(self) -> dict[str, msgspec.Raw]:
+        """Those of a JSON object, not yet decoded; none for any other JSON."""
+        data = self.read()
+        with malformed(f"{self.place}: not JSON, or cut short"):
+            if (encoding := json.detect_encoding(data)) != "utf-8":
+                data = data.decode(encoding).encode()
+            if not re.match(rb"\s*{", data):
+                json.loads(data)  # so that damage is not passed over
+                return {}
+            return msgspec.json.decode(data, type=dict[str, msgspec.Raw])
 
     def records(self, complaint: str, convert: Callable[[Any], Record]) -> Iterator[Record]:
         """Of JSON Lines. `convert` may take a record on trust; a fault is told with its line."""
@@ -217,7 +230,13 @@ _LISTERS = {".zip": _zipped, ".7z": _seven_zipped}
 def _unpacking(place: str) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, EOFError, UnicodeError, OSError, RuntimeError) as error:  # the last, for a password
+    except (
+        *_DAMAGE,
+        EOFError,
+        UnicodeError,
+        OSError,
+        RuntimeError,
+    ) as error:  # the last, for a password
         # The disk's fault, unless the archive made us seek to where no file reaches.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise

@@ -4,12 +4,13 @@ import io
 import json
 import math
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -19,18 +20,16 @@ from .archive import Entry, walk
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif")
 MOST_PIXELS = 170_000_000
-_UNUSED = ("keypoints", "coco_url", "flickr_url", "date_captured")
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(msgspec.Struct, frozen=True, gc=False):
     category: str
     left: float  # these four are shares of the picture's width and height, from its top left
     top: float
     width: float
     height: float
-    id: int = 0
-    category_id: int = 0
+    id: int | str = 0
+    category_id: int | str = 0
     kind: str = ""  # COCO's supercategory
     area: float = 0.0  # in pixels, of the mask where there is one
     outline: str = "[]"  # the mask's polygons in pixels, as JSON, which takes a tenth of the memory
@@ -55,14 +54,26 @@ class Scene:
     boxed_in: list[str] = field(default_factory=list)  # every file that gives them
 
 
+class Note(msgspec.Struct, gc=False):
+    """An annotation. Its mask is most of a file, and is not decoded unless it is wanted."""
+
+    image_id: int | str = 0
+    caption: str | None = None
+    bbox: tuple[float, float, float, float] | None = None
+    category_id: int | str = 0
+    id: int | str = 0
+    area: float | None = None
+    iscrowd: bool | int | None = False
+    segmentation: msgspec.Raw = msgspec.Raw(b"[]")
+
+
 def read_scenes(paths: Sequence[Path], outlines: bool = False) -> list[Scene]:
     """What several files say of one image is joined. Its source is the first to caption it."""
     scenes: dict[tuple[str, str], Scene] = {}
     for entry in walk(paths, [".json"]):
-        content = entry.json(object_hook=partial(_slimmed, outlines))
-        is_coco = isinstance(content, dict) and {"images", "annotations"} <= set(content)
+        is_coco = {"images", "annotations"} <= (members := entry.members()).keys()
         if is_coco and "keypoints" not in entry.name:  # those box only people
-            _add(scenes, content, entry.place)
+            _add(scenes, members, entry.place, outlines)
     return list(scenes.values())
 
 
@@ -73,14 +84,6 @@ def opens_like(head: bytes) -> bool:
     )
 
 
-def _slimmed(outlines: bool, record: dict[str, Any]) -> dict[str, Any]:
-    for key in _UNUSED:
-        record.pop(key, None)
-    if (polygons := record.pop("segmentation", None)) and outlines:
-        record["outline"] = outline_of(polygons)
-    return record
-
-
 def outline_of(segment: object) -> str:
     """A crowd's mask is not polygons, and is dropped."""
     polygons = segment if isinstance(segment, list) else []
@@ -88,7 +91,7 @@ def outline_of(segment: object) -> str:
 
 
 def plain_name(file_name: str) -> str:
-    return PurePath(file_name.replace("\\", "/").lower()).name
+    return file_name.replace("\\", "/").lower().rpartition("/")[2]
 
 
 def scene_id(file_name: str) -> str:
@@ -96,24 +99,30 @@ def scene_id(file_name: str) -> str:
     return re.sub(r"^coco_(train|val)2014_", "", plain_name(file_name))
 
 
-def _add(scenes: dict[tuple[str, str], Scene], content: dict[str, Any], place: str) -> None:
-    at = "categories"
-    with malformed(lambda: f"{place}, {at}: not in COCO's format"):
-        kinds = content.get("categories", [])
+def _add(
+    scenes: dict[tuple[str, str], Scene],
+    members: dict[str, msgspec.Raw],
+    place: str,
+    outlines: bool,
+) -> None:
+    at, number, decode = "categories", 0, msgspec.json.decode
+    with malformed(lambda: f"{place}, {at}{f' {number}' * bool(number)}: not in COCO's format"):
+        kinds = decode(members.get("categories", b"[]"))
         names = {c["id"]: (str(c["name"]), str(c.get("supercategory") or "")) for c in kinds}
-        images, captions, boxes = {}, dict[Any, list[str]](), dict[Any, list[Box]]()
-        for number, image in enumerate(content["images"], 1):
-            at = f"image {number}"
+        images, captions, boxes = {}, defaultdict[Any, list[str]](list), defaultdict(list)
+        at = "image"
+        for number, image in enumerate(decode(members["images"]), 1):  # noqa: B007
             images[image["id"]] = (plain_name(image["file_name"]), image)
-        for number, note in enumerate(content["annotations"], 1):
-            at = f"annotation {number}"
-            if note["image_id"] not in images:
-                raise InputError(f"{place}, {at}: no image has the id {note['image_id']!r}")
-            if "caption" in note:
-                captions.setdefault(note["image_id"], []).append(" ".join(note["caption"].split()))
-            elif not note.get("iscrowd"):
-                box = box_of(note, images[note["image_id"]][1], *names[note["category_id"]])
-                boxes.setdefault(note["image_id"], []).append(box)
+        at, number, note_of = "annotation", 0, msgspec.json.Decoder(Note, strict=False).decode
+        for number, text in enumerate(decode(members["annotations"], type=list[msgspec.Raw]), 1):
+            if (note := note_of(text)).image_id not in images:
+                raise InputError(f"{place}, {at} {number}: no image has the id {note.image_id!r}")
+            if note.caption is not None:
+                captions[note.image_id].append(" ".join(note.caption.split()))
+            elif not note.iscrowd:
+                outline = outline_of(decode(note.segmentation)) if outlines else "[]"
+                box = box_of(note, images[note.image_id][1], *names[note.category_id], outline)
+                boxes[note.image_id].append(box)
     for key, (file_name, image) in images.items():
         name = scene_id(file_name)
         scene = scenes.setdefault((str(key), name), Scene(name, file_name, place))
@@ -127,17 +136,14 @@ def _add(scenes: dict[tuple[str, str], Scene], content: dict[str, Any], place: s
                 scene.picture = Picture(key, image["file_name"], image["width"], image["height"])
 
 
-def box_of(note: dict[str, Any], image: dict[str, Any], category: str, kind: str = "") -> Box:
-    sizes = [image["width"], image["height"]] * 2
-    shares = [value / size for value, size in zip(note["bbox"], sizes, strict=True)]
-    if not all(map(math.isfinite, shares)) or min(shares[2:]) < 0:
-        raise ValueError(f"the box {note['bbox']}")
-    left, top, width, height = shares
-    area = float(note.get("area") or note["bbox"][2] * note["bbox"][3])
-    ids, outline = (note.get("id", 0), note.get("category_id", 0)), note.get("outline", "[]")
-    if not (all(isinstance(id, int | str) for id in ids) and 0 <= area < math.inf):
-        raise ValueError(f"the ids {ids} or the area {area}")
-    return Box(category, left, top, width, height, *ids, kind, area, outline)
+def box_of(note: Note, image: dict[str, Any], category: str, kind: str, outline: str) -> Box:
+    if note.bbox is None:
+        raise ValueError("it has neither a caption nor a bbox")
+    (x, y, w, h), width, height = note.bbox, image["width"], image["height"]
+    x, y, area, w, h = x / width, y / height, note.area or w * h, w / width, h / height
+    if not (math.isfinite(x + y + w + h + area) and w >= 0 and h >= 0):
+        raise ValueError(f"the box {[*note.bbox]}")
+    return Box(category, x, y, w, h, note.id, note.category_id, kind, area, outline)
 
 
 def nearby(paths: Sequence[Path]) -> list[Path]:

@@ -11,7 +11,7 @@ from parlour.errors import InputError, malformed
 
 from . import personachat, screenplay, task_oriented
 from .archive import Entry, list_download
-from .multiwoz import MultiWoz, drop_belief_states
+from .multiwoz import MultiWoz, is_multiwoz
 from .records import Dialogue
 
 HELD_OUT = 0.1  # of the groups, where a corpus has no test split
@@ -71,7 +71,8 @@ def read_corpus(*paths: Path) -> Corpus:
 
 def is_simulated(entry: Entry) -> bool:
     return (
-        entry.name.endswith(".jsonl") and re.match(rb'{"id": \d+, "goal"', entry.glance()) is not None
+        entry.name.endswith(".jsonl")
+        and re.match(rb'{"id": \d+, "goal"', entry.glance()) is not None
     )
 
 
@@ -87,12 +88,12 @@ def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, Dialogue]]:
     is_data = not entry.name.endswith(("_db.json", "listfile.json"))  # MultiWOZ's are not all JSON
     if not (entry.name.endswith(".json") and is_data):
         return ()
-    if not entry.read().strip():
+    if not ((opening := entry.glance().strip()) or entry.read().strip()):
         raise InputError(f"{entry.place}: it is empty")
-    content = entry.json(object_hook=drop_belief_states)
-    first = next(iter(content.values()), None) if isinstance(content, dict) else None
-    if isinstance(first, dict) and "log" in first:
-        return (("multiwoz", dialogue) for dialogue in multiwoz.dialogues(entry, content))
+    with malformed(f"{entry.place}: not JSON"):
+        if opening[:1] == b"{" and is_multiwoz(members := entry.members()):
+            return (("multiwoz", dialogue) for dialogue in multiwoz.dialogues(entry, members))
+    content = entry.json()
     return _listed(entry, content if isinstance(content, list) else [content])
 
 

@@ -8,10 +8,12 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import Any
 
+import msgspec
+
 from parlour.errors import InputError
 
 from .archive import Entry, walk
-from .coco import Box, Picture, box_of, outline_of
+from .coco import Box, Note, Picture, box_of, outline_of
 from .records import split_in
 
 ANSWERS = ("Yes", "No", "N/A")
@@ -65,11 +67,7 @@ def _game(record: dict[str, Any], split: str, met: dict[Any, tuple[Box, ...]]) -
         listed = [note | {"id": int(key)} for key, note in listed.items()]
     file_name = image.get("file_name") or f"{int(image['id']):012}.jpg"
     picture = Picture(image["id"], str(file_name), image["width"], image["height"])
-    notes = (note | {"outline": outline_of(note.get("segment"))} for note in listed)
-    objects = tuple(
-        box_of(note, image, note["category"].strip(), note.get("supercategory", ""))
-        for note in notes
-    )
+    objects = tuple(_box(note, image) for note in listed)
     require_playable(picture, objects)
     ids, wanted = [str(box.id) for box in objects], str(record.get("object_id"))
     if ids.count(wanted) != 1:
@@ -83,6 +81,14 @@ def _game(record: dict[str, Any], split: str, met: dict[Any, tuple[Box, ...]]) -
     objects = met.setdefault(objects, objects)
     return Game(
         int(record["id"]), picture, objects, ids.index(wanted), turns, status, players, split
+    )
+
+
+def _box(note: dict[str, Any], image: dict[str, Any]) -> Box:
+    names = note["category"].strip(), note.get("supercategory", "").strip()
+    known = {key: note[key] for key in ("bbox", "id", "category_id", "area") if key in note}
+    return box_of(
+        msgspec.convert(known, Note, strict=False), image, *names, outline_of(note.get("segment"))
     )
 
 

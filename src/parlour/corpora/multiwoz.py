@@ -4,17 +4,29 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+import msgspec
+
 from parlour.errors import InputError, malformed
 
 from .archive import Entry
 from .records import SYSTEM, USER, Dialogue, Turn, split_in
 
 
-def drop_belief_states(part: dict[str, Any]) -> dict[str, Any]:
-    """For `json.loads`: they are nine tenths of the corpus's size."""
-    if "metadata" in part and "text" in part:
-        return {"text": part["text"], "dialog_act": part.get("dialog_act")}
-    return part
+class _Said(msgspec.Struct):
+    """Without its belief state; those are nine tenths of the corpus."""
+
+    text: str
+    dialog_act: Any = None
+
+
+class _Logged(msgspec.Struct):
+    goal: dict[str, Any]
+    log: list[_Said]
+
+
+def is_multiwoz(members: dict[str, msgspec.Raw]) -> bool:
+    first = msgspec.json.decode(next(iter(members.values()), b"0"))
+    return isinstance(first, dict) and "log" in first
 
 
 class MultiWoz:
@@ -40,33 +52,34 @@ class MultiWoz:
         """The train split or, failing that, the validation split; never what may be the test's."""
         for name in ("train.json", "data.json", "val.json"):
             if entry := self.files.get(name):
-                dialogues = list(self.dialogues(entry, entry.json(object_hook=drop_belief_states)))
+                dialogues = list(self.dialogues(entry, entry.members()))
                 for split in ("train", "validation"):
                     if chosen := [dialogue for dialogue in dialogues if dialogue.split == split]:
                         return chosen
         return []
 
-    def dialogues(self, entry: Entry, content: Any) -> Iterator[Dialogue]:
-        key = "its content"
+    def dialogues(self, entry: Entry, members: dict[str, msgspec.Raw]) -> Iterator[Dialogue]:
+        key, decode = "its content", msgspec.json.Decoder(_Logged).decode
         with malformed(lambda: f"{entry.place}: {key} is not a dialogue with goal and log"):
-            for key, dialogue in content.items():
-                name = key.removesuffix(".json")
-                turns = [self._turn(name, n, turn) for n, turn in enumerate(dialogue["log"])]
+            for key, text in members.items():
+                name, dialogue = key.removesuffix(".json"), decode(text)
+                turns = [self._turn(name, n, turn) for n, turn in enumerate(dialogue.log)]
                 split = split_in(entry.name) or self._split_of(name)
-                yield Dialogue(name, turns, split, goal=dict(dialogue["goal"]))
+                yield Dialogue(name, turns, split, goal=dialogue.goal)
 
-    def _turn(self, dialogue: str, number: int, turn: dict[str, Any]) -> Turn:
-        groups = turn.get("dialog_act")
+    def _turn(self, dialogue: str, number: int, turn: _Said) -> Turn:
+        groups = turn.dialog_act
         if groups is None and number % 2:
             groups = self._system_acts.get(dialogue, {}).get(str(number // 2 + 1))
         acts = None
         if isinstance(groups, dict):  # or else "No Annotation"
             acts = [
-                [group.partition("-")[2], group.partition("-")[0], slot, value]
+                [intent, domain, slot, value]
                 for group, pairs in groups.items()
+                for domain, _, intent in [group.partition("-")]
                 for slot, value in pairs
             ]
-        return Turn(SYSTEM if number % 2 else USER, " ".join(turn["text"].split()), acts)
+        return Turn(SYSTEM if number % 2 else USER, " ".join(turn.text.split()), acts)
 
     @cached_property
     def _system_acts(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from parlour.errors import InputError
@@ -47,7 +48,7 @@ def read_trees(text: str, place: object) -> Iterator[Tree]:
             start = start if open_labels else token.start()
             if open_labels and label in ROOTS[:3]:
                 raise wrong(start, "this tree is not closed before the next begins")
-            open_labels.append(re.split(r"(?<=.)[-=|]", label)[0])
+            open_labels.append(_without_function(label))
             tree.symbols.append(f"({open_labels[-1]}")
         elif token[0].startswith("*x*") and not open_labels:  # the copyright notice
             continue
@@ -75,6 +76,11 @@ def read_trees(text: str, place: object) -> Iterator[Tree]:
                 tree = Tree()
     if open_labels:
         raise wrong(start, f"this tree lacks {len(open_labels)} closing bracket(s)")
+
+
+@lru_cache(4096)
+def _without_function(label: str) -> str:
+    return re.split(r"(?<=.)[-=|]", label)[0]
 
 
 def _unrooted(tree: Tree) -> Tree:

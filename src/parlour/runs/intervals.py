@@ -29,10 +29,12 @@ def over_seeds(rates: list[float], sizes: list[int]) -> tuple[float, float]:
 
 def student(values: list[float]) -> tuple[float, float]:
     """The 95% interval of a mean; of one value, no more than that value."""
-    from scipy.stats import t
+    from scipy.special import stdtrit
 
     mean, n = statistics.fmean(values), len(values)
-    radius = float(t.ppf(0.975, n - 1)) * statistics.stdev(values) / math.sqrt(n) if n > 1 else 0.0
+    radius = (
+        float(stdtrit(n - 1, 0.975)) * statistics.stdev(values) / math.sqrt(n) if n > 1 else 0.0
+    )
     return mean - radius, mean + radius
 
 

@@ -2,7 +2,8 @@
 
 import base64
 import secrets
-from dataclasses import asdict
+
+from msgspec.structs import asdict
 
 from parlour.corpora.coco import Box, open_photo
 from parlour.corpora.guesswhat import as_record

@@ -5,11 +5,10 @@ import logging
 import os
 import shutil
 import socket
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
@@ -138,8 +137,7 @@ def connected(address: str, gpus: float) -> Iterator[Cluster]:
         raise InputError(f"--ray {address}: no cluster can be joined there: {error}") from None
     cluster = Cluster(gpus)
     try:
-        with redirect_stdout(sys.stderr):  # Ray prints its news of lost workers
-            yield cluster
+        yield cluster
     finally:
         cluster.is_open = False
         ray.shutdown()

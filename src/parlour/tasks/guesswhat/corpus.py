@@ -7,6 +7,8 @@ from dataclasses import astuple, replace
 from itertools import islice
 from pathlib import Path, PurePath
 
+from msgspec import structs
+
 from parlour.arrays import Array
 from parlour.corpora import coco
 from parlour.corpora.coco import Box, Picture, Scene, scene_id
@@ -140,7 +142,7 @@ def _seen(features: str, crops: bool, scenes: Scenes, at_hand: set[str]) -> str:
 
 def _item(games: list[Game], numbers: Array | None = None) -> Item:
     first = games[0]
-    fields = [[getattr(box, name) for name in Box.__slots__] for box in first.objects]
+    fields = [*map(structs.astuple, first.objects)]
     played = [(game.id, game.target, game.turns, game.status, game.players) for game in games]
     text = json.dumps([astuple(first.picture), fields, played])
     return Item(text, scene_id(first.picture.file_name), first.split, numbers)

@@ -1,9 +1,9 @@
 """The scenes that are played in when no data is given. Each follows from its number."""
 
-from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
+from msgspec.structs import replace
 from PIL.Image import Image
 
 from parlour.corpora import drawn

@@ -6,8 +6,9 @@ the benchmark: never change one to help a model.
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from random import Random
+
+from msgspec.structs import replace
 
 from parlour.corpora.coco import Box, Scene
 from parlour.corpora.guesswhat import NO, NOT_APPLICABLE, YES, Game, Turn, require_playable
