@@ -99,7 +99,7 @@ def time_training(name, data, scratch):
 def time_search(name, data, scratch):
     """With random weights and no end token, so that all take the same number of steps."""
     own = training_of(name, data, scratch)
-    task, decoder = own.task, own.task.network.decoder
+    task = own.task
     if name == "speech":
         task.recipe = replace(task.recipe, piece=0)
     examples = task.examples(own.shelf, own.shelf.train[: 4 * BATCH], np.random.default_rng(0))
@@ -110,7 +110,7 @@ def time_search(name, data, scratch):
     def ours(sources, lengths, beam, steps):
         encoded = task.network.encoder(sources, lengths)
         stepper = RecurrentStepper(task.frozen, encoded, torch.ones_like(lengths))
-        endless = Constrained(stepper, Banned(decoder.output.out_features, task.device, END))
+        endless = Constrained(stepper, Banned(task.device, END))
         return search(endless, [steps] * len(lengths), Decoding(beam=beam), Streams(0, []))
 
     def job(searcher, groups, beam):

@@ -158,8 +158,16 @@ def test_only_the_assistant_replies(tmp_path):
     ("name", "content", "cause"),
     [
         ("a.csv", "left,right\n1,2\n", "no header row names the column prompt"),
-        ("a.csv", "prompt,reply\nHi,there\nWell, hello,you\n", "line 3: 3 cells under a header of 2"),
-        ("a.csv", 'prompt,reply\n"Hi,there\nyou,too\n', "line 3: not a table: unexpected end of data"),
+        (
+            "a.csv",
+            "prompt,reply\nHi,there\nWell, hello,you\n",
+            "line 3: 3 cells under a header of 2",
+        ),
+        (
+            "a.csv",
+            'prompt,reply\n"Hi,there\nyou,too\n',
+            "line 3: not a table: unexpected end of data",
+        ),
         ("a.jsonl", '{"prompt": "a", "reply": "b"}\n{"prompt": \n', "line 2: expected"),
         ("a.jsonl", '{"colour": "red"}', "line 1: expected"),
         ("a.srt", "Not subtitles\n\nat all", "line 1: not a SubRip cue"),

@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> None:
     if args.examples is not None:
         require_within(args, 1, 10**6, "examples")
     require_within(args, 0, 2**63 - 1, "seed")
-    from parlour.learn.sequence_training import evaluate
+    from parlour.learn.sequence_scoring import evaluate
 
     with saving(args.save) as keep, errors.status("Scoring"):
         asked = (args.data, args.examples, args.decoding, args.seed)

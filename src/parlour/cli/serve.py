@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 import socket
+import sys
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -70,6 +71,7 @@ def main(arguments: list[str]) -> None:
     if args.accept and (not callable(accept) or inspect.iscoroutinefunction(accept)):
         raise InputError(f"--accept {args.accept} must be a plain function")
     torch.set_num_threads(1)
+    sys.setswitchinterval(1e-4)  # a booking's thread would else wait 5 ms at each call to SQLite
     with ExitStack() as held:
         listener = held.enter_context(_bound(args.host, args.port))
         with errors.status(LEARNING):

@@ -25,6 +25,7 @@ Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object instead of tabl
 Device = Annotated[
     str, tyro.conf.arg(help="auto, cpu, cuda or cuda:N. PARLOUR_DEVICE sets it too.")
 ]
+MOST_COLUMNS = 6  # that are ever squeezed to fit the terminal
 LEARNING = "Loading (the first time in a world, it learns that world's words for a quarter minute)"
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -102,6 +103,32 @@ def answer(as_json: bool, result: dict[str, Any], sections: Callable[[], list[Se
 
 
 def show(section: Section, console: Console) -> None:
+    console.print(_inert(section.title), style="bold cyan")
+    for part in _side_by_side(section, console.width):
+        console.print(_table(part), "")
+
+
+def _side_by_side(section: Section, width: int) -> Iterator[Section]:
+    """A table of many figures is cut between its columns, and each part repeats the first."""
+    if len(section.header) <= MOST_COLUMNS:
+        yield section
+        return
+    columns = [*zip(section.header, *section.rows, strict=True)]
+    widths = [2 + max(map(len, [*name.split(), *cells, ""])) for name, *cells in columns]
+    parts = [[0]]
+    for place in range(1, len(columns)):
+        if (
+            parts[-1][1:]
+            and min(widths[0], width // 2) + sum(widths[parts[-1][1] : place + 1]) > width
+        ):
+            parts.append([0])
+        parts[-1].append(place)
+    for part in parts:
+        header, *rows = zip(*(columns[place] for place in part), strict=True)
+        yield Section(section.title, header, rows)
+
+
+def _table(section: Section) -> Table:
     table = Table(box=None, show_header=bool(section.header), pad_edge=False)
     for name in section.header or ("", ""):
         table.add_column(_inert(name), overflow="fold")
@@ -109,8 +136,7 @@ def show(section: Section, console: Console) -> None:
         table.columns[0].style, table.columns[0].no_wrap = "dim", True
     for row in section.rows:
         table.add_row(*map(_inert, row))
-    console.print(_inert(section.title), style="bold cyan")
-    console.print(table, "")
+    return table
 
 
 @contextmanager

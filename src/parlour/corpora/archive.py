@@ -11,7 +11,7 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -122,10 +122,15 @@ class Entry:
                 yield record
 
 
-def files_under(*paths: Path) -> Iterator[Path]:
+def existing(paths: Sequence[Path]) -> Sequence[Path]:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
+    return paths
+
+
+def files_under(*paths: Path) -> Iterator[Path]:
+    for path in existing(paths):
         files: list[Path] = []
         for file in path.rglob("*") if path.is_dir() else [path]:
             if file.is_file() and ".git" not in file.relative_to(path).parts:

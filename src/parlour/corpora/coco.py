@@ -16,7 +16,7 @@ from PIL import Image, ImageOps
 
 from parlour.errors import InputError, malformed
 
-from .archive import Entry, walk
+from .archive import Entry, existing, walk
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif")
 MOST_PIXELS = 170_000_000
@@ -149,7 +149,7 @@ def box_of(note: Note, image: dict[str, Any], category: str, kind: str, outline:
 def nearby(paths: Sequence[Path]) -> list[Path]:
     """These paths, and the places beside them where COCO keeps photos."""
     found = list(paths)
-    for path in (path.resolve() for path in paths):
+    for path in map(Path.resolve, existing(paths)):
         folder = path if path.is_dir() else path.parent
         is_apart = folder.name.lower().startswith("annotations")
         for neighbour in sorted(

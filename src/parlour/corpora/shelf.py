@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from parlour.arrays import Array
+from parlour.errors import InputError
 
 from .cache import cached
 from .ragged import Rows, mapped, writing_rows
@@ -56,6 +57,11 @@ class Shelf:
 
     def __len__(self) -> int:
         return len(self.index)
+
+    def require_splits(self, paths: Iterable[Path], groups: str) -> None:
+        if not (len(self.train) and len(self.validation) and len(self.test)):
+            cause = f"too little to train, validate and test on; give 3 or more {groups}"
+            raise InputError(f"{', '.join(map(str, paths))}: {cause}")
 
     def text(self, row: int) -> str:
         return self._texts[row].tobytes().decode()

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from parlour.corpora.vocabulary import END
-from parlour.nets.arithmetic import Linear, autocast, frozen_linear
+from parlour.nets.arithmetic import Linear, autocast, frozen_linear, tanh
 from parlour.nets.decoder import Decoder, Encoded
 from parlour.nets.recurrence import lstm_cell
 
@@ -106,7 +106,7 @@ class RecurrentStepper:
         if self.source:
             said = self.said and self.said.map(some)
             context = _attend(output.float(), self.source.map(some), some(self.padding), said)
-            output = self.frozen.blend(torch.cat([output, context.to(output.dtype)], -1)).tanh_()
+            output = tanh(self.frozen.blend(torch.cat([output, context.to(output.dtype)], -1)))
         return self.frozen.output(output)
 
     def remember(self, states: Tensor) -> None:

@@ -28,8 +28,8 @@ class Stepper(Protocol):
 
 
 class Constraint(Protocol):
-    def step(self, tokens: Tensor) -> Tensor:
-        """Which tokens may follow: booleans that broadcast to [inputs, beams, vocabulary]."""
+    def restrict(self, log_probs: Tensor, tokens: Tensor) -> Tensor:
+        """Take all probability from what may not follow these tokens; in place, if it likes."""
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None: ...
 
@@ -55,7 +55,7 @@ class Constrained:
         self.first, self.ends = stepper.first, stepper.ends
 
     def step(self, tokens: Tensor) -> Tensor:
-        return torch.where(self.constraint.step(tokens), self.stepper.step(tokens), -torch.inf)
+        return self.constraint.restrict(self.stepper.step(tokens), tokens)
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
         self.stepper.reorder(inputs, beams)
@@ -65,16 +65,13 @@ class Constrained:
 class Banned:
     """Some tokens are never said, and some not as the first."""
 
-    def __init__(
-        self, vocabulary: int, device: torch.device, *tokens: int, at_first: Sequence[int] = ()
-    ) -> None:
-        allowed = torch.ones(2, vocabulary, dtype=torch.bool)
-        allowed[0, [*tokens, *at_first]], allowed[1, [*tokens]] = False, False
-        self.now, self.later = allowed.to(device)
+    def __init__(self, device: torch.device, *tokens: int, at_first: Sequence[int] = ()) -> None:
+        self.now = torch.tensor([*tokens, *at_first], device=device)
+        self.later = self.now[: len(tokens)]
 
-    def step(self, tokens: Tensor) -> Tensor:
-        allowed, self.now = self.now, self.later
-        return allowed
+    def restrict(self, log_probs: Tensor, tokens: Tensor) -> Tensor:
+        banned, self.now = self.now, self.later
+        return log_probs.index_fill_(2, banned, -torch.inf)
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
         """It is the same for every beam."""

@@ -21,15 +21,13 @@ from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Constrained, Constraint, Stepper
 from parlour.nets.decoder import EncoderDecoder
 from parlour.nets.device import chosen_device, seeded
-from parlour.runs.folder import Run
+from parlour.runs.folder import LEXICON, Run
 from parlour.runs.tensors import read_tensors
 
 from .batches import PADDING, Batch, Example, padded
 from .learner import set_weights
 from .recipe import SequenceRecipe
 from .writer import Scored, Writer
-
-LEXICON = "lexicon.safetensors"
 
 
 class SequenceTask(Writer):

@@ -13,26 +13,22 @@ from torch import Tensor
 
 from parlour.arrays import Array
 from parlour.corpora.shelf import CHUNK, Shelf
-from parlour.decode.settings import Decoding
-from parlour.errors import InputError
 from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
-from parlour.runs.folder import Run
-from parlour.runs.measures import LOWER_IS_BETTER, summarise
+from parlour.runs.folder import LEXICON, MET, Run
+from parlour.runs.measures import merit_by, summarise
 from parlour.runs.plots import validation_curves
 from parlour.runs.report import Section, write_report
-from parlour.runs.tensors import read_tensors, write_tensors
+from parlour.runs.tensors import write_tensors
 
 from . import team
 from .batches import POOL, Buckets, shuffled
 from .learner import Progress
 from .recipe import SequenceRecipe
 from .scheduled_sampling import sequence_loss
-from .sequence_task import LEXICON, SequenceTask
+from .sequence_scoring import evaluate, own_corpus
+from .sequence_task import SequenceTask
 from .session import Session, Watcher, cpu_threads
 from .supervised import Supervised
-from .writer import Scored
-
-MET = "met.safetensors"  # marks of what was trained or validated on, which no score may include
 
 
 def begin(folder: Path, name: str, recipe: SequenceRecipe) -> tuple[Run, list[str]]:
@@ -40,9 +36,7 @@ def begin(folder: Path, name: str, recipe: SequenceRecipe) -> tuple[Run, list[st
     kind = SequenceTask.kind_of(recipe)
     kind.require_decoder(recipe.decoding)
     shelf = kind.corpus(recipe, recipe.data)
-    if not (len(shelf.train) and len(shelf.validation) and len(shelf.test)):
-        cause = f"too little to train, validate and test on; give 3 or more {kind.groups}"
-        raise InputError(f"{', '.join(map(str, recipe.data))}: {cause}")
+    shelf.require_splits(recipe.data, kind.groups)
     rows, learning = _training_rows(recipe, shelf), recipe.learning
     if recipe.epochs:
         most_steps = math.ceil(recipe.epochs * len(rows) / learning.batch)
@@ -70,40 +64,12 @@ def _marks_met(recipe: SequenceRecipe, shelf: Shelf, rows: Array) -> Array:
     return np.unique(np.concatenate([shelf.marks(shelf.validation), *parts]))
 
 
-def own_corpus(run: Run, task: SequenceTask) -> Shelf:
-    shelf = task.corpus(task.recipe, task.recipe.data)
-    if shelf.facts["digest"] != run.config.get("data_digest"):
-        places = ", ".join(map(str, task.recipe.data)) or "the generated data"
-        raise InputError(f"{places}: changed since {run.folder} was begun")
-    return shelf
-
-
-def evaluate(
-    run: Run,
-    task: SequenceTask,
-    data: tuple[Path, ...],
-    most: int | None,
-    decoding: Decoding,
-    seed: int,
-) -> Scored:
-    """On the run's own test split, or on what it has not met of another corpus."""
-    if tuple(path.resolve() for path in data) in ((), task.recipe.data):
-        shelf = own_corpus(run, task)
-        rows = shelf.test
-    else:
-        shelf = task.corpus(task.recipe, data, task.lexicon)
-        rows = shelf.unmet(read_tensors(run.folder / MET)[0]["marks"])
-        if not len(rows):
-            raise InputError(f"{', '.join(map(str, data))}: the run was trained on all of it")
-    scored = task.score(shelf, rows[: most or task.recipe.test_examples], decoding, seed)
-    return scored.labelled(task.measure, data or task.recipe.data, decoding)
-
-
 class SequenceTraining:
     def __init__(self, run: Run, recipe: SequenceRecipe, watcher: Watcher) -> None:
         self.run, self.recipe, self.watcher, self.session = run, recipe, watcher, Session(run)
         self.task = SequenceTask.open(run, recipe, trained=False)
         self.shelf = own_corpus(run, self.task)
+        self.merit = merit_by(self.task.validated_by)
         self.rows = _training_rows(recipe, self.shelf)
         self.epsilon = recipe.feeding.over(recipe.learning.steps)
         self.tally = self.session.notes.setdefault("tally", {"tokens": 0, "seconds": 0.0})
@@ -157,15 +123,11 @@ class SequenceTraining:
         point = {"updates": updates, "epoch": updates * self.recipe.learning.batch / len(self.rows)}
         point |= {"loss": loss, "epsilon": self.epsilon(updates), "n": len(rows)}
         point[task.validated_by] = task.validate(self.shelf, rows)
-        session.record(point | {"seconds": round(session.seconds, 2)}, task.network, self._merit)
-
-    def _merit(self, point: dict[str, Any]) -> float:
-        key = self.task.validated_by
-        return -point[key] if key in LOWER_IS_BETTER else point[key]
+        session.record(point | {"seconds": round(session.seconds, 2)}, task.network, self.merit)
 
     def _conclude(self) -> dict[str, Any]:
         run, session, recipe, task = self.run, self.session, self.recipe, self.task
-        best, key = session.return_to_best(task.network.eval(), self._merit), task.validated_by
+        best, key = session.return_to_best(task.network.eval(), self.merit), task.validated_by
         task.forget_frozen()
         self.watcher.progress(1, "scoring")
         scored = evaluate(run, task, (), None, recipe.decoding, recipe.seed)

@@ -39,6 +39,13 @@ def working_dtype() -> torch.dtype:
     return torch.bfloat16 if torch.is_autocast_enabled(chosen_device().type) else torch.float32
 
 
+def tanh(values: Tensor) -> Tensor:
+    """Without gradients. On many float32s a CPU's sigmoid is several times as fast as its tanh."""
+    if values.dtype == torch.float32 and values.numel() > 4_096:
+        return (values + values).sigmoid_().mul_(2).sub_(1)
+    return values.contiguous().tanh()
+
+
 def keep_freed_memory() -> None:
     """Else glibc returns an update's buffers to the system, and the next pays to have them back."""
     if platform.libc_ver()[0] == "glibc":

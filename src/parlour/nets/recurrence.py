@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .arithmetic import shrinking_linear, working_dtype
+from .arithmetic import shrinking_linear, tanh, working_dtype
 
 _through_sigmoid, _through_tanh = torch.ops.aten.sigmoid_backward, torch.ops.aten.tanh_backward
 
@@ -17,10 +17,10 @@ _through_sigmoid, _through_tanh = torch.ops.aten.sigmoid_backward, torch.ops.ate
 def lstm_cell(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
     """The output and the new cell. It overwrites the gates with their sigmoids."""
     write, keep, candidate, show = gates.chunk(4, -1)
-    candidate = candidate.contiguous().tanh()
+    candidate = tanh(candidate)
     gates.sigmoid_()
     cell = (keep * cell).addcmul_(write, candidate)
-    return cell.tanh().mul_(show), cell
+    return tanh(cell).mul_(show), cell
 
 
 class Recurrence(nn.Module):

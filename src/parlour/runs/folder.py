@@ -1,7 +1,7 @@
 """A run: a folder that stands alone, is written atomically and is never overwritten."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from importlib.metadata import version
@@ -16,6 +16,8 @@ from parlour.errors import InputError, first_problem, malformed
 from parlour.files import new_folder, read_text, require_unused, write_text
 
 RUN_FORMAT = 1
+LEXICON = "lexicon.safetensors"  # what the training data fixed, such as the vocabulary
+MET = "met.safetensors"  # marks of what was trained or validated on, which no score may include
 
 
 class Run:
@@ -86,6 +88,11 @@ class Run:
     def require_weights(self) -> None:
         if not self.weights.exists():
             raise InputError(f"{self.weights} is missing; try `parlour resume {self.folder}`")
+
+    def require_data(self, digest: str, paths: Sequence[Path]) -> None:
+        if digest != self.config.get("data_digest"):
+            places = ", ".join(map(str, paths)) or "the generated data"
+            raise InputError(f"{places}: changed since {self.folder} was begun")
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 import { chat, concierge } from "./dialogues.js";
 import { guesswhat } from "./game.js";
 import { api, composer, guarded, hint, make, panel } from "./parts.js";
-import { caption, parse, speech } from "./predictions.js";
+import { caption, other, parse, speech } from "./predictions.js";
 
 const VIEWS = { concierge, chat, guesswhat, caption, parse, speech };
 const [main, nav] = ["main", "nav"].map((tag) => document.querySelector(tag));
@@ -9,7 +9,7 @@ const [main, nav] = ["main", "nav"].map((tag) => document.querySelector(tag));
 async function open(run, ...options) {
   sessionStorage.run = run.name;
   for (const tab of nav.children) tab.ariaCurrent = tab.value === run.name;
-  const view = await VIEWS[run.kind](run, (...again) => open(run, ...again), ...options);
+  const view = await (VIEWS[run.kind] ?? other)(run, (...again) => open(run, ...again), ...options);
   if (sessionStorage.run !== run.name) return;
   main.className = run.kind;
   main.replaceChildren(...view);

@@ -48,3 +48,14 @@ export function speech(run) {
   });
   return [panel("Phones", choose, result)];
 }
+
+// For a task that has no view of its own.
+export function other(run) {
+  const result = make("div", { "aria-live": "polite" });
+  const show = async (given) =>
+    result.replaceChildren(...(await predict(run, given)).map((output) => make("code", {}, JSON.stringify(output))));
+  const form = run.takes === "text"
+    ? composer("Type an input", (text) => show({ text }), "Run")
+    : uploader("Choose a file", "", (file) => show({ file }));
+  return [panel(run.kind, form, result)];
+}

@@ -28,9 +28,6 @@ def captioned(paths: Sequence[Path], seen: str, model: str, categories: list[str
     """An item's text is its name and then its captions, a line each."""
     if not paths:
         return Shelf.of(("drawn", seen, model), (), lambda facts: _drawn(seen, model, facts))
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
     annotations, stores = [*paths, *coco.boxes_beside(paths)], coco.nearby(paths)
 
     def read(facts: Facts) -> Iterator[Item]:

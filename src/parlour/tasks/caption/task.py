@@ -66,7 +66,7 @@ class Captioner(SequenceTask):
         return examples
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
-        return Banned(len(self.words), self.device, START, UNKNOWN)
+        return Banned(self.device, START, UNKNOWN)
 
     def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
         found = self.decode([shelf.numbers(row) for row in rows], decoding, seed)

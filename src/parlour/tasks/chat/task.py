@@ -76,7 +76,7 @@ class Chatter(Talker, SequenceTask):
         return np.array([OPENING, *self.subwords.prompts([turns])[0], END])[:, None]
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
-        return Banned(len(self.subwords), self.device, START, OPENING, at_first=[END])
+        return Banned(self.device, START, OPENING, at_first=[END])
 
     def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper:
         if self.recipe.architecture != "glimpse":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -42,6 +43,11 @@ def _never_offer(batch: Batch) -> Array:
     """The rule expert, made to believe that it has named a venue already."""
     batch.dialogues.topics["on_offer"] = True
     return _rule(batch)
+
+
+def allowing(name: str) -> Policy:
+    """An expert from a function of a batch, as module:name, that gives the actions it allows."""
+    return any_of(lambda batch: resolve_name(name)(batch))
 
 
 RULE = Policy(_rule)

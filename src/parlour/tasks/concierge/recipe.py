@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from parlour.errors import InputError, require_within
-from parlour.learn import settings
 from parlour.learn.recipe import Preset, Recipe
 from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient, QLearning
 
+from . import budgets
 from .habits import Habits
 
 MOST_ROWS, PRACTISED_ROWS = 5_000_000, 50_000
@@ -43,7 +43,7 @@ class PolicyRecipe(Recipe):
 class Dqn(PolicyRecipe):
     """Deep Q-learning from the reward alone."""
 
-    learning: QLearning = settings.DQN
+    learning: QLearning = budgets.DQN
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,7 +63,7 @@ class Dqfd(PolicyRecipe):
     """How many times, evenly spaced."""
     rofl_pairs: int = 1_024
     """The most examples in each."""
-    learning: QLearning = settings.DQFD
+    learning: QLearning = budgets.DQFD
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -136,9 +136,9 @@ def defaults(
     if preset == "paper":
         recipe = _as_in_the_source(recipe)
     elif isinstance(recipe, Dqfd) and expert not in (None, *GOOD_EXPERTS):
-        recipe = replace(recipe, learning=settings.WEAK_DQFD)
+        recipe = replace(recipe, learning=budgets.WEAK_DQFD)
     elif isinstance(recipe, Dqfd | Dqn | Ppo) and noise > 0:
-        recipe = replace(recipe, learning=settings.for_noise(recipe.learning))
+        recipe = replace(recipe, learning=budgets.for_noise(recipe.learning))
     if isinstance(recipe, Dqfd | Mle) and (noise > 0 or text) and not preset:
         recipe = replace(recipe, expert="confirm")
     if isinstance(recipe, PolicyRecipe):  # a stored run that does not say has practised on all
@@ -159,5 +159,5 @@ def _as_in_the_source(recipe: Any) -> Any:
         model = "FacebookAI/roberta-base"
         return replace(recipe, model=model, reading="together", tokens=80, learning=learning)
     learning = replace(recipe.learning, head="flat", hidden=(100,))
-    q_learning = {Dqfd: settings.PAPER_DQFD, Dqn: settings.PAPER_DQN}
+    q_learning = {Dqfd: budgets.PAPER_DQFD, Dqn: budgets.PAPER_DQN}
     return replace(recipe, varied=0.0, learning=q_learning.get(type(recipe), learning))

@@ -11,16 +11,14 @@ import numpy as np
 from parlour.corpora.shelf import Facts, Shelf
 from parlour.errors import InputError
 from parlour.nets.images import BOX_FEATURES
-from parlour.runs.folder import Run
+from parlour.runs.folder import LEXICON, MET, Run
 from parlour.runs.tensors import read_tensors, write_tensors
 
 from .corpus import games_at, prepared
-from .players import LEXICON, WITNESS, Players
+from .players import WITNESS, Players
 from .readers import LSTM, sentence_vectors
 from .recipe import STAGES, GuessWhat
 from .words import vocabulary_of
-
-MET = "met.safetensors"  # marks of the scenes trained or validated on, which no score may include
 
 
 def begin(folder: Path, name: str, recipe: GuessWhat) -> tuple[Run, list[str]]:
@@ -29,9 +27,7 @@ def begin(folder: Path, name: str, recipe: GuessWhat) -> tuple[Run, list[str]]:
     recipe = _with_settings_of(lenders, recipe)
     _require_whole(recipe, {*recipe.stages, *lenders})
     shelf = prepared(recipe, recipe.data)
-    if not (len(shelf.train) and len(shelf.validation) and len(shelf.test)):
-        cause = "too little to train, validate and test on; give 3 or more images"
-        raise InputError(f"{', '.join(map(str, recipe.data))}: {cause}")
+    shelf.require_splits(recipe.data, "images")
     lexicon, games = _lexicon_of(shelf, lenders)
     recipe = _with_steps_for(games, len(shelf.train), recipe)
     met = [shelf.index["group"][rows] for rows in (shelf.train, shelf.validation)]

@@ -32,7 +32,7 @@ def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False)
     """An item is a scene with all its games. Its numbers are of the photo, and then each crop."""
     features = recipe.features if recipe.seeing_image() else "none"
     crops, games = "crop" in recipe.oracle.inputs, "given" if given_only else recipe.games
-    stores = coco.nearby(_existing(paths)) if features in ("auto", "photos") else []
+    stores = coco.nearby(paths) if features in ("auto", "photos") else []
 
     def read(facts: Facts) -> Iterator[Item]:
         scenes = scenes_in(paths, games, recipe.games_per_scene, facts)
@@ -51,13 +51,6 @@ def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False)
 
     key = ("guesswhat", games, recipe.games_per_scene, features, stores and (recipe.model, crops))
     return Shelf.of((*key, paths or (recipe.model, crops)), [*paths, *stores], read)
-
-
-def _existing(paths: Sequence[Path]) -> Sequence[Path]:
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
-    return paths
 
 
 def scenes_in(paths: Sequence[Path], games: str, games_per_scene: int, facts: Facts) -> Scenes:

@@ -12,11 +12,11 @@ from parlour.arrays import Array
 from parlour.corpora.guesswhat import ANSWERS
 from parlour.corpora.shelf import Shelf
 from parlour.errors import InputError
+from parlour.runs.folder import MET
 from parlour.runs.intervals import ratio, resampled, wilson
 from parlour.runs.tensors import read_tensors
 
 from . import scores
-from .begin import MET
 from .board import Sample
 from .corpus import prepared
 from .players import WITNESS, Players
@@ -29,9 +29,7 @@ LABELS = {"questioner": "supervised", "reinforce": "reinforce"}
 
 def own_corpus(players: Players) -> Shelf:
     shelf = prepared(players.recipe, players.recipe.data)
-    if shelf.facts["digest"] != players.run.config.get("data_digest"):
-        places = ", ".join(map(str, players.recipe.data)) or "the drawn scenes"
-        raise InputError(f"{places}: changed since {players.run.folder} was begun")
+    players.run.require_data(shelf.facts["digest"], players.recipe.data)
     return shelf
 
 
@@ -118,13 +116,11 @@ class Trial:
         scenes = {"new images": self.samples}
         if self.is_own:
             scenes["new objects"] = self._new_objects()
-        table, topics = (
-            {},
-            {"recorded": scores.topics_of([s.game for s in self.samples], players.lexicon)},
-        )
-        oracles = {SCRIPTED: "scripted oracle"} | (
-            {WITNESS: "second oracle"} if players.has(WITNESS) else {}
-        )
+        table, recorded = {}, [sample.game for sample in self.samples]
+        topics = {"recorded": scores.topics_of(recorded, players.lexicon)}
+        oracles = {SCRIPTED: "scripted oracle", WITNESS: "second oracle"}
+        if not players.has(WITNESS):
+            del oracles[WITNESS]
         for part in filter(players.has, LABELS):
             decoders = get_args(Decoder) if all_decoders else [recipe.decoder]
             trials = [(name, name, decoder, "oracle") for name in scenes for decoder in decoders]

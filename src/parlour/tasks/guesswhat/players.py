@@ -7,7 +7,7 @@ from torch import nn
 from parlour.errors import InputError
 from parlour.learn.learner import set_weights
 from parlour.nets.device import seeded
-from parlour.runs.folder import Run
+from parlour.runs.folder import LEXICON, Run
 from parlour.runs.tensors import read_tensors
 
 from .board import Lexicon
@@ -16,7 +16,6 @@ from .oracle import Oracle
 from .questioner import Questioner
 
 RECIPES = {"guesswhat": "parlour.tasks.guesswhat.recipe:GuessWhat"}
-LEXICON = "lexicon.safetensors"
 WITNESS = "witness"  # a second oracle, which the questioner never practises with
 PARTS = ("oracle", "guesser", "questioner", WITNESS, "reinforce")
 

@@ -16,7 +16,7 @@ from parlour.learn.session import Session, Watcher
 from parlour.learn.supervised import Supervised
 from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
 from parlour.runs.folder import Run
-from parlour.runs.measures import LOWER_IS_BETTER
+from parlour.runs.measures import merit_by
 
 from . import scores
 from .board import Sample
@@ -76,10 +76,7 @@ class Training:
         learner = self._practice() if is_practice else self._imitation(part, network)
         key, validate = self._validator(part)
         s, examples = players.settings(part), learner.progress.shown or len(self.shelf.train)
-        losses = session.notes.setdefault("losses", [])
-
-        def merit(point: dict[str, Any]) -> float:
-            return -point[key] if key in LOWER_IS_BETTER else point[key]
+        losses, merit = session.notes.setdefault("losses", []), merit_by(key)
 
         network.train()
         for progress in session.rounds(learner, recipe.checkpoint_seconds):

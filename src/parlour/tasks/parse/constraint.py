@@ -56,7 +56,11 @@ class WellFormed:
         self.state = lengths.new_full((len(lengths), 1, STACK + MOST_DEPTH + 1), END)
         self.state[:, 0, :STACK] = torch.stack([0 * lengths, lengths, most_brackets(lengths)], 1)
 
+    def restrict(self, log_probs: Tensor, tokens: Tensor) -> Tensor:
+        return torch.where(self.step(tokens), log_probs, -torch.inf)
+
     def step(self, tokens: Tensor) -> Tensor:
+        """Which tokens may follow these."""
         symbols, said = self.symbols, tokens[..., None]
         state, opened = (
             self.state.add_(torch.embedding(symbols.change, tokens)),

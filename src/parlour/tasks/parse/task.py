@@ -84,7 +84,7 @@ class Parser(SequenceTask):
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
         if decoding.unconstrained:
-            return Banned(len(self.symbols), self.device, START, UNKNOWN)
+            return Banned(self.device, START, UNKNOWN)
         return WellFormed(self.effects, lengths - 1)
 
     def limit(self, source_length: int, decoding: Decoding) -> int:

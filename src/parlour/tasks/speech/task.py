@@ -67,7 +67,7 @@ class Recogniser(SequenceTask):
         ]
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
-        return Banned(len(self.phones), self.device, END, START, UNKNOWN)
+        return Banned(self.device, END, START, UNKNOWN)
 
     def limit(self, source_length: int, decoding: Decoding) -> int:
         return source_length

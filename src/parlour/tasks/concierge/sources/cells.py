@@ -18,22 +18,8 @@ SAMPLE = 300  # distinct cells by which most kinds are ruled out
 MOSTLY = 0.8  # of the filled rows must be of a kind; the rest are kept as stray text
 NO_FIGURE = {"na", "none", "nil", ".", "tbd", "tba", "n.a.", "#value!", "#div/0!", "#ref!"}
 YES = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "1",
-    "1.0",
-    "oui",
-    "ja",
-    "si",
-    "sí",
-    "sim",
-    "vrai",
-    "wahr",
-    "✓",
-    "да",
-}
+    "yes", "y", "true", "t", "1", "1.0", "oui", "ja", "si", "sí", "sim", "vrai", "wahr", "✓", "да",
+}  # fmt: skip
 NO = {"no", "n", "false", "f", "0", "0.0", "non", "nein", "não", "faux", "falsch", "✗", "нет"}
 LABELS = re.compile(
     r"\b(id|uuid|key|code|zip|zipcode|postcode|postal|phone|telephone|tel|mobile|fax|isbn|sku|ean"

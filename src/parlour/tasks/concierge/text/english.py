@@ -11,28 +11,10 @@ from parlour.corpora.vocabulary import word_lists
 COMMON = frozenset((files(__package__) / "common_words.txt").read_text("utf-8").split())
 
 NUMBERS = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
     "twenty",
-]
+]  # fmt: skip
 FIGURES = {word: number for number, word in enumerate(NUMBERS)}
 FIGURES |= zip(
     ["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"],

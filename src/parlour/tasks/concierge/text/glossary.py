@@ -22,27 +22,11 @@ from .english import (
 from .tokens import key_of, stem, tokens_of
 
 MOST_WORDS = 24  # in a value that is looked for
-PARTS_WITHIN, MOST_MEANT = (
-    20_000,
-    12,
-)  # values in a column that may be named in part; and by one part
+PARTS_WITHIN = 20_000  # values in a column that may be named in part
+MOST_MEANT = 12  # by one part
 LITTLE_WORDS = {
-    "a",
-    "an",
-    "as",
-    "at",
-    "be",
-    "for",
-    "i",
-    "in",
-    "is",
-    "it",
-    "no",
-    "of",
-    "on",
-    "or",
-    "to",
-}
+    "a", "an", "as", "at", "be", "for", "i", "in", "is", "it", "no", "of", "on", "or", "to",
+}  # fmt: skip
 _NAMES = ("name", "other name")
 _SYNONYMS = {key_of(tokens_of(word)): group for group in SYNONYMS for word in group}
 

@@ -1,0 +1,81 @@
+"""Spell a word backwards. A corpus is text files with a word to a line."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from torch import Tensor, nn
+
+from parlour.arrays import Array
+from parlour.corpora.archive import walk
+from parlour.corpora.shelf import Facts, Item, Shelf
+from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
+from parlour.decode.settings import Decoding
+from parlour.decode.stepper import Banned, Constraint, Hypothesis
+from parlour.learn.batches import Example
+from parlour.learn.recipe import SequenceRecipe
+from parlour.learn.sequence_task import SequenceTask
+from parlour.learn.settings import Descent
+from parlour.learn.writer import Scored
+from parlour.nets.decoder import Decoder, EncoderDecoder
+from parlour.nets.encoders import TokenEncoder
+from parlour.runs.intervals import ratio, resampled
+
+
+@dataclass(frozen=True)
+class Reverse(SequenceRecipe):
+    """Spell a word backwards."""
+
+    task = f"{__name__}:Reverser"
+    learning: Descent = Descent(steps=1_000, batch=64)
+
+
+class Reverser(SequenceTask):
+    measure = validated_by = "exact"
+    groups = "words"
+
+    @classmethod
+    def corpus(cls, recipe: Reverse, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
+        def read(facts: Facts) -> Iterator[Item]:
+            made_up = map("".join, np.random.default_rng(0).choice([*"abcdefgh"], (2_000, 5)))
+            given = (word for entry in walk(paths, [".txt"]) for word in entry.text().split())
+            return (Item(word, group=word) for word in (given if paths else made_up))
+
+        return Shelf.of("words", paths, read)
+
+    @classmethod
+    def lexicon_of(cls, recipe: Reverse, shelf: Shelf, rows: Array) -> Facts:
+        return {"letters": commonest("".join(map(shelf.text, rows)))}
+
+    def build(self) -> EncoderDecoder:
+        r, self.letters = self.recipe, Vocabulary(self.lexicon["letters"])
+        encoder = TokenEncoder(nn.Embedding(len(self.letters), r.width), "both", r.dropout)
+        return EncoderDecoder(
+            encoder, Decoder(len(self.letters), r.width, r.layers, r.dropout, "source")
+        )
+
+    def sources(self, given: str, place: str) -> list[str]:
+        return [given]
+
+    def numbers(self, source: str) -> Array:
+        return np.array([*self.letters.encode(source), END])[:, None]
+
+    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+        words = map(shelf.text, rows)
+        return [Example(self.numbers(word), self.numbers(word[::-1])[:, 0]) for word in words]
+
+    def constraint(self, lengths: Tensor, decoding: Decoding) -> Constraint:
+        return Banned(self.device, START, UNKNOWN)
+
+    def worded(self, source: str, hypothesis: Hypothesis) -> str:
+        return "".join(self.letters.decode(hypothesis.tokens))
+
+    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        words = [*map(shelf.text, rows)]
+        outputs = [
+            {"input": word, "output": self.worded(word, best), "reference": word[::-1]}
+            for word, (best, *_) in zip(words, self.decode(words, decoding, seed), strict=True)
+        ]
+        counts = np.array([(own["output"] == own["reference"], 1) for own in outputs], float)
+        return Scored({"n": len(rows), **resampled("exact", counts, ratio)}, outputs)

@@ -1,0 +1,64 @@
+"""The settings that suit each kind of expert and user, and the source's own."""
+
+from dataclasses import replace
+from typing import Any
+
+from parlour.learn.settings import PolicyGradient, QLearning
+
+DQFD = QLearning()
+DQN = replace(DQFD, demonstrations=0, pretrain=0, epsilon=0.3)
+# A weak expert gets a light touch that soon fades, and the agent longer to find its own way.
+WEAK_DQFD = replace(
+    DQFD.scaled_to(500_000),
+    demonstrations=20_000,
+    pretrain=200,
+    margin=0.05,
+    trust_frames=30_000,
+    epsilon=0.3,
+)
+PAPER_DQFD = QLearning(
+    steps=2_500_000,
+    demonstrations=15_000,
+    pretrain=15_000,
+    episodes=50,
+    round_frames=1_000,
+    round_updates=3_000,
+    batch=32,
+    replay=100_000,
+    hidden=(100,),
+    head="flat",
+    trust_frames=0,
+    gamma=0.9,
+    reward_scale=1.0,
+    n_step=10,
+    margin=0.8,
+    l2=1e-5,
+    learning_rate=0.01,
+    decay=0.99,
+    decay_frames=1_000,
+    rate_floor=1e-7,
+    epsilon=0.1,
+    final_epsilon=0.01,
+    epsilon_frames=500_000,
+    target_frames=10_000,
+)
+PAPER_DQN = replace(PAPER_DQFD, demonstrations=0, pretrain=0)
+
+
+def for_noise(settings: QLearning | PolicyGradient) -> Any:
+    """Noise makes dialogues longer and returns less sure, and leaves any expert room to improve."""
+    if isinstance(settings, PolicyGradient):
+        return settings.scaled_to(2_000_000)
+    return replace(
+        settings.scaled_to(1_500_000),
+        replay=400_000,
+        batch=256,
+        round_updates=4,
+        learning_rate=2e-3,
+        decay_frames=4_500,
+        gamma=0.95,
+        epsilon=0.05,
+        target_frames=4_000,
+        margin=0.1,
+        trust_frames=300_000,
+    )
