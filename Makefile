@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test install bench bench-sequences bench-tables
+BENCHES := recipes concierge tables reading interfaces sequences chat guesswhat
+DATA ?= $(PARLOUR_DATA)
+
+.PHONY: demo test soak installs install bench
 
 demo: install
 	$(BIN)/parlour demo
@@ -13,17 +16,19 @@ test: .venv/.dev
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-# make bench MULTIWOZ=path/to/download CONVLAB=path/to/ConvLab-2
-bench: .venv/.dev
-	$(BIN)/python bench/concierge.py $(MULTIWOZ) $(if $(CONVLAB),--convlab $(CONVLAB))
+# 100 kills and over 10,000 damaged files
+soak: .venv/.dev
+	PARLOUR_KILLS=10 PARLOUR_FUZZ=200 $(BIN)/pytest --numprocesses 2 --dist loadgroup tests/faults
 
-# make bench-sequences DATA=path/to/corpora
-bench-sequences: .venv/.dev
-	$(BIN)/python bench/sequences.py $(DATA)
-	$(BIN)/python bench/sequences.py $(DATA) --recipes
+# make installs PYTHONS="python3.11 python3.14"
+installs: .venv/.dev
+	$(BIN)/python tests/installs.py $(or $(PYTHONS),$(PYTHON))
 
-bench-tables: .venv/.dev
-	$(BIN)/python bench/tables.py
+# make bench DATA=path/to/corpora CONVLAB=path/to/ConvLab-2; or one part, as in make bench-tables
+bench: $(BENCHES:%=bench-%)
+
+bench-%: .venv/.dev
+	$(BIN)/python bench/$*.py $(or $(DATA),.) $(if $(CONVLAB),--convlab $(CONVLAB))
 
 install: .venv/.base
 

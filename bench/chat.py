@@ -1,12 +1,5 @@
-"""Time chat's decoders beside their peers, and the reading of a generated Reddit dump.
+"""Time chat's decoders beside their peers, and the reading of a generated Reddit dump."""
 
-    python bench/chat.py --runs runs/chat --hub NAME... --comments 1000000 10000000
-
-The peer of stochastic beam search needs a glimpse model with the default K.
-Prints a Markdown table. It needs Linux.
-"""
-
-import argparse
 import json
 import subprocess
 import sys
@@ -18,7 +11,8 @@ import numpy as np
 import plain_reranking
 import psutil
 import torch
-from timing import command, heading, report, take_turns
+from recipes import run_of
+from timing import flags, heading, report, take_turns
 from transformers import AutoModelForCausalLM
 
 import parlour
@@ -47,8 +41,6 @@ def time_replies(run):
     times = [f"{1000 * seconds:.0f} ms" if seconds else "" for seconds in (each["alone"], plain)]
     report(f"{name}: stochastic beam, replies a second", *rates)
     report(f"{name}: one reply from Python, mean", *times)
-    report(f"{name}: `predict` of one prompt", command("predict", run, "How are you?")[1], "")
-    report(f"{name}: `eval -n 1000`", command("eval", run, "-n", 1000)[1], "")
 
 
 def time_hub(name, prompts, beam, tokens=32):
@@ -114,18 +106,14 @@ def time_dump(comments, scratch):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", nargs="*", type=Path, default=[])
-    parser.add_argument("--hub", nargs="*", default=[])
-    parser.add_argument("--comments", nargs="*", type=int, default=[])
-    args = parser.parse_args()
+    args = flags(__doc__)
     heading("Measure", "Parlour", "Peer")
-    for run in args.runs:
-        time_replies(run)
-    for name in args.hub:
+    for name in ("glimpse", "chat"):
+        time_replies(run_of(name, args))
+    for name in ("distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"):
         time_hub(name, 1, 4)
         time_hub(name, 16, 4)
-    for comments in args.comments:
+    for comments in (100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as scratch:
             time_dump(comments, Path(scratch))
 

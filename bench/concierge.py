@@ -1,11 +1,5 @@
-"""Time each feature through the interfaces that users call, beside ConvLab-2 if it is given.
+"""Time policies through the interfaces that users call, beside ConvLab-2 if it is given."""
 
-    python bench/concierge.py path/to/multiwoz --convlab path/to/ConvLab-2
-
-Prints a Markdown table. It needs Linux, and an otherwise idle machine.
-"""
-
-import argparse
 import json
 import os
 import random
@@ -18,28 +12,13 @@ from pathlib import Path
 import convlab_peer as peer
 import gymnasium
 import torch
-from timing import command, report
+from recipes import run_of
+from timing import command, flags, heading, report, scored
 
 import parlour
 from parlour.tasks.concierge.experts.choose import open_teacher
 from parlour.tasks.concierge.habits import Habits
 from parlour.tasks.concierge.practice import Dialogues
-from parlour.tasks.concierge.world.tables import write_table
-
-SHOP = """
-name = "shop"
-[domains.item]
-table = "item.csv"
-key = "name"
-venue = true
-constraints = ["colour, maker", "colour, price", "colour, maker, price", "name"]
-[domains.item.slots]
-name = { search = "equal" }
-colour = { search = "equal", request = 0.3 }
-maker = { search = "equal", request = 0.3 }
-price = { search = "at most", kind = "number", request = 0.5 }
-shelf = { request = 0.5 }
-"""
 
 
 @contextmanager
@@ -68,8 +47,7 @@ def steps_a_second(world: parlour.World, count: int, steps: int) -> float:
 
 
 def success(scores: dict) -> str:
-    low, high = scores["success_ci95"]
-    return f"{scores['success']:.4f} ({low:.4f} to {high:.4f})"
+    return scored(scores, 4)
 
 
 def simulator(world: parlour.World, convlab: Path | None) -> None:
@@ -101,14 +79,10 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
         run = scratch / f"dqfd-{seed}"
         _, cost = command("train", "dqfd", "--world", world, "--seed", seed, "--out", run)
         scores, eval_cost = command("eval", run, "-n", 10_000, "--seed", 100 + seed)
-        report(
-            f"`train dqfd --seed {seed}`; success on 10,000 dialogues", f"{cost}; {success(scores)}"
-        )
+        report(f"`train dqfd --seed {seed}`", f"{cost}; {success(scores)}")
     for recipe in ("dqn", "ppo"):
         result, cost = command("train", recipe, "--world", world, "--out", scratch / recipe)
-        report(
-            f"`train {recipe}`; success on 5,000 dialogues", f"{cost}; {success(result['eval'])}"
-        )
+        report(f"`train {recipe}`", f"{cost}; {success(result['eval'])}")
     theirs = ""
     if convlab:
         seconds, scores = peer.rule_policy(convlab, 2000)
@@ -116,14 +90,14 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
         for seed in range(3):
             ours = command("eval", scratch / f"dqfd-{seed}", "--convlab", convlab, "-n", 2000)[0]
             report(
-                f"Seed {seed} inside ConvLab-2, 2,000 dialogues",
+                f"Seed {seed} inside ConvLab-2",
                 success(ours),
                 f"{success(scores)}, its rule policy",
             )
     report("`eval RUN -n 10000`", eval_cost, theirs)
     report("`eval RUN -n 100000`", command("eval", run, "-n", 100_000)[1])
     scores, cost = command("eval", "rule", "--world", world, "-n", 100_000)
-    report("`eval rule -n 100000`; success", f"{cost}; {success(scores)}")
+    report("`eval rule -n 100000`", f"{cost}; {success(scores)}")
     for n in (1000, 10_000):
         saved = scratch / f"saved-{n}.jsonl"
         saving = command("eval", "rule", "--world", world, "-n", n, "--save", saved)[1]
@@ -142,7 +116,7 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
 
     with one_core():
         # The replay is as large as the preset's, and demonstrations fill most of it from the start.
-        flags = [
+        brief = [
             "--preset",
             "paper",
             "--steps",
@@ -152,37 +126,12 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
             "--pretrain",
             0,
         ]
-        result = command("train", "dqfd", "--world", world, *flags, "--out", scratch / "paper")[0]
+        result = command("train", "dqfd", "--world", world, *brief, "--out", scratch / "paper")[0]
         theirs = convlab and peer.dqfd_frames_a_second(convlab)
     rate = f"{result['frames_per_second']:,.0f}"
     report(
         "Frames a second under `--preset paper`, one core", rate, f"{theirs:.0f}" if theirs else ""
     )
-
-
-def large_tables(scratch: Path) -> None:
-    for rows in (100_000, 1_000_000):
-        folder, rng = scratch / f"shop-{rows}", random.Random(rows)
-        folder.mkdir()
-        table = (
-            {
-                "name": f"item {n}",
-                "colour": f"c{rng.randrange(12)}",
-                "maker": f"m{rng.randrange(3000)}",
-            }
-            | {"price": rng.randrange(100, 10**6) / 100, "shelf": rng.randrange(900)}
-            for n in range(rows)
-        )
-        write_table(folder / "item.csv", ["name", "colour", "maker", "price", "shelf"], table)
-        (folder / "world.toml").write_text(SHOP)
-        cost, rate = (
-            command("world", "show", folder)[1],
-            steps_a_second(parlour.World.open(folder), 256, 50_000),
-        )
-        report(
-            f"A generated table of {rows:,} rows: `world show`; steps a second",
-            f"{cost}; {rate:,.0f}",
-        )
 
 
 def demonstrations(world: parlour.World, expert: Path) -> None:
@@ -197,12 +146,9 @@ def demonstrations(world: parlour.World, expert: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("multiwoz", type=Path)
-    parser.add_argument("--convlab", type=Path)
-    args = parser.parse_args()
+    args = flags(__doc__)
     torch.set_num_threads(1)
-    print("| Measure | Parlour | ConvLab-2 |\n|---|---|---|")
+    heading("Measure", "Parlour", "ConvLab-2")
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
         scratch, world = Path(folder), Path(folder, "world")
         report("`--help`", command("--help")[1])
@@ -210,17 +156,13 @@ def main() -> None:
         report("First `demo`, compiling included", cost)
         command("eval", "rule", "-n", 1)  # from here on the kernels are cached
         report(
-            "`world new` from MultiWOZ", command("world", "new", args.multiwoz, "--out", world)[1]
+            "`eval rule -n 1`: starting, with kernels cached", command("eval", "rule", "-n", 1)[1]
         )
-        report("`data show` of MultiWOZ", command("data", "show", args.multiwoz)[1])
+        cost = command("world", "new", args.data / "multiwoz21", "--out", world)[1]
+        report("`world new` from MultiWOZ", cost)
         simulator(parlour.World.open(world), args.convlab)
         training(world, scratch, args.convlab)
-        result, cost = command(
-            "train", "expert", "--data", args.multiwoz, "--out", scratch / "expert"
-        )
-        report("`train expert` on MultiWOZ; accuracy", f"{cost}; {result['eval']['accuracy']:.3f}")
-        demonstrations(parlour.World.open(world), scratch / "expert")
-        large_tables(scratch)
+        demonstrations(parlour.World.open(world), run_of("expert", args))
 
 
 if __name__ == "__main__":

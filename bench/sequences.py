@@ -1,11 +1,5 @@
-"""Time the sequence engine beside a plain step loop, and beside JoeyNMT if it is installed.
+"""Time the sequence engine beside a plain step loop, and beside JoeyNMT if it is installed."""
 
-    python bench/sequences.py path/to/data [--recipes]
-
-The folder holds coco/, ptb-sample/, gum/ and timit-sample/. Prints Markdown tables.
-"""
-
-import argparse
 import logging
 import tempfile
 from dataclasses import replace
@@ -15,9 +9,8 @@ from pathlib import Path
 import numpy as np
 import torch
 from step_loop import StepLoop
-from timing import command, heading, report, take_turns
+from timing import flags, heading, report, take_turns
 
-import parlour
 from parlour.corpora.vocabulary import END
 from parlour.decode.choosing import Streams
 from parlour.decode.recurrent import RecurrentStepper
@@ -138,55 +131,10 @@ def time_search(name, data, scratch):
         )
 
 
-def time_recipes(data, scratch):
-    """Each with an empty cache, so that reading the data is included."""
-    recipes = [(name, [data / path]) for name, path in DATA.items()]
-    recipes += [("caption", [data / "coco/captions_photos.json"]), *((name, []) for name in DATA)]
-    for name, paths in recipes:
-        run = scratch / f"{name}-{paths[0].name if paths else 'generated'}"
-        flags = ["--out", run, *(["--data", *paths] if paths else [])]
-        result, cost = command("train", name, *flags, PARLOUR_CACHE=str(scratch / "cache"))
-        scores = result["eval"]
-        low, high = scores[f"{scores['measure']}_ci95"]
-        score = f"{scores['measure']} {scores[scores['measure']]:.3f} ({low:.3f} to {high:.3f})"
-        report(f"`train {name}` on {scores['data']}", cost, f"{score}, n = {scores['n']}")
-    time_predicting(data, scratch)
-
-
-def time_predicting(data, scratch):
-    import soundfile
-
-    parser = parlour.load(scratch / "parse-ptb-sample")
-    unmet = parser.corpus(parser.recipe, [data / "gum"])
-    sentences = [unmet.text(row).split("\n")[1] for row in range(2_000)]
-    noise = np.random.default_rng(0).uniform(-1, 1, 44_100 * 30)
-    for seconds in (3, 30):
-        soundfile.write(scratch / f"{seconds}.flac", noise[: 44_100 * seconds], 44_100)
-    photos = sorted(map(str, (data / "coco/images").iterdir()))
-    for run, what, small, large in (
-        ("parse-ptb-sample", "200 and 2,000 sentences", sentences[::10], sentences),
-        ("caption-captions_photos.json", "10 and 100 photos", photos[:10], photos[:100]),
-        ("speech-timit-sample", "3 and 30 seconds", [scratch / "3.flac"], [scratch / "30.flac"]),
-    ):
-        costs, model = [], parlour.load(scratch / run)
-        for inputs in (small, large):
-            (scratch / "inputs").write_text("\n".join(map(str, inputs)))
-            costs.append(command("predict", scratch / run, "--from", scratch / "inputs")[1])
-        one = take_turns({"one": lambda m=model, i=small: m.predict(i[-1:])}, 5)["one"] / 5
-        report(f"`predict` of {what}", "; ".join(costs), f"{1000 * one:.0f} ms for one from Python")
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--recipes", action="store_true", help="time whole commands instead")
-    args = parser.parse_args()
+    args = flags(__doc__)
     logging.disable(logging.INFO)
     with tempfile.TemporaryDirectory() as scratch, cpu_threads(2):
-        if args.recipes:
-            heading("Command", "Time and memory", "Result")
-            time_recipes(args.data, Path(scratch))
-            return
         heading("Tokens a second", "Parlour", "Cost over teacher forcing", "Step loop", "JoeyNMT")
         for name in DATA:
             time_training(name, args.data, scratch)

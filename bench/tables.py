@@ -1,23 +1,16 @@
-"""Time the way from a table to a served agent, on generated shops of several sizes.
-
-python bench/tables.py [ROWS...]
-"""
+"""Time the way from a table to a served agent, on generated shops of several sizes."""
 
 import asyncio
 import csv
 import json
 import re
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
 import numpy as np
-import psutil
-from timing import command, heading, report
+from timing import command, flags, heading, report, scored, serving
 
 import parlour
 
@@ -58,19 +51,6 @@ def write_shop(path: Path, rows: int) -> None:
             )
 
 
-@contextmanager
-def serving(run: Path):
-    started = time.perf_counter()
-    line = [sys.executable, "-m", "parlour", "serve", run, "--port", "0"]
-    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            port = next(m[1] for said in process.stderr if (m := re.search(r"1:(\d+)", said)))
-            megabytes = psutil.Process(process.pid).memory_info().rss / 2**20
-            yield int(port), f"{time.perf_counter() - started:.1f} s, {megabytes:,.0f} MB"
-        finally:
-            process.terminate()
-
-
 async def client(port: int, dialogues: list[list[str]], until: float, waits: list[float]) -> None:
     """Bare HTTP, since a client library would take more of the two cores than the server does."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -104,13 +84,7 @@ def load(port: int, dialogues: list[list[str]], clients: int) -> str:
     return f"{rate:,.0f} a second; median {median:.1f} ms, 99% in {slow:.0f} ms"
 
 
-def success(scores: dict) -> str:
-    return "{:.3f} ({:.3f} to {:.3f}), n = {:,}".format(
-        scores["success"], *scores["success_ci95"], scores["n"]
-    )
-
-
-def measure(rows: int, folder: Path) -> dict[str, str]:
+def measure(rows: int, folder: Path) -> dict[str, object]:
     table, world, run, saved = (
         folder / name for name in ("products.csv", "world", "run", "d.jsonl")
     )
@@ -118,14 +92,20 @@ def measure(rows: int, folder: Path) -> dict[str, str]:
     cells = {"`world new`": command("world", "new", table, "--out", world, "--book", "quantity")[1]}
     trained, cells["`train dqfd`"] = command("train", "dqfd", "--world", world, "--out", run)
     with serving(run) as (port, cells["`serve`, until it answers"]):
-        cells["Success in acts"] = success(trained["eval"])
-        cells["Success through text"] = success(
+        cells["Success in acts"] = scored(trained["eval"])
+        cells["Success through text"] = scored(
             command("eval", run, "--text", "-n", 2_000, "--save", saved)[0]
         )
         played = map(json.loads, saved.read_text().splitlines())
         dialogues = [[turn["user_text"] for turn in dialogue["turns"]] for dialogue in played]
         cells["HTTP turns, 1 client"] = load(port, dialogues[:300], 1)
         cells["HTTP turns, 50 clients"] = load(port, dialogues[300:], 50)
+    (folder / "desk.py").write_text("def accept(booking): return True")
+    with serving(run, "--accept", f"{folder / 'desk.py'}:accept") as (
+        port,
+        cells["The next start"],
+    ):
+        cells["50 clients, with `--accept`"] = load(port, dialogues[300:], 50)
     agent = parlour.load(run)
     agent.start().say("hello")
     started = time.perf_counter()
@@ -134,7 +114,8 @@ def measure(rows: int, folder: Path) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    sizes, columns = [*map(int, sys.argv[1:])] or [5_000, 50_000, 1_000_000], []
+    flags(__doc__)
+    sizes, columns = [5_000, 50_000, 1_000_000], []
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             columns.append(measure(size, Path(scratch)))
