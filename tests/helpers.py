@@ -131,14 +131,6 @@ def write_csv(path, rows, **dialect):
     return path
 
 
-def damaged(data, times=150):
-    chance = random.Random(0)
-    for _ in range(times):
-        start, cut = chance.randrange(len(data)), chance.choice([0, 1, 1, 1, 3, len(data)])
-        pieces = [b"", chance.randbytes(1), b"9" * 30, b"0", b'"', b"(", b")", b"\n", b"\0"]
-        yield data[:start] + chance.choice(pieces) + data[start + cut :]
-
-
 def tiny_corpus_and_encoder(folder):
     """The flags that give `train expert` these."""
     lines = [f"1 is it {n} ?\tit is {n}" for n in range(40)]

@@ -79,6 +79,6 @@ def test_draws_follow_their_weights():
 
 
 def test_schedules_stretch_with_the_budget():
-    short = settings.PAPER_DQFD.scaled_to(250_000)
+    short = budgets.PAPER_DQFD.scaled_to(250_000)
     assert (short.epsilon_frames, short.decay_frames, short.demonstrations) == (50_000, 100, 1_500)
-    assert settings.PAPER_DQFD.scaled_to(2_500_000) == settings.PAPER_DQFD
+    assert budgets.PAPER_DQFD.scaled_to(2_500_000) == budgets.PAPER_DQFD

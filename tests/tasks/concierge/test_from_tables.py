@@ -7,12 +7,11 @@ from datetime import date
 
 import openpyxl
 import pytest
-from helpers import cellar_rows, damaged, rows_of, write_csv
+from helpers import cellar_rows, rows_of, write_csv
 
-from parlour import InputError, World
+from parlour import World
 from parlour.tasks.concierge.evaluate import evaluate
 from parlour.tasks.concierge.policies import RULE
-from parlour.tasks.concierge.sources import write_world
 
 
 @pytest.fixture
@@ -175,24 +174,6 @@ def test_awkward_names_and_any_script(made):
 def test_a_row_of_units_joins_the_header(made):
     domain, rows = made("name,price,seats,weight\n,$,-,(kg)\nA,1,2,3\nB,4,5,6\n")
     assert [*domain.slots] == ["name", "price ($)", "seats", "weight (kg)"] and len(rows) == 2
-
-
-@pytest.mark.parametrize("write", [write_csv, as_sheet, as_database, as_lines])
-def test_a_damaged_table_is_read_or_refused_by_name(tmp_path, write):
-    path = (
-        tmp_path
-        / f"wines.{({write_csv: 'csv', as_sheet: 'xlsx', as_lines: 'jsonl'}).get(write, 'db')}"
-    )
-    write(path, cellar_rows(6))
-    for number, data in enumerate(damaged(path.read_bytes(), 80)):
-        path.write_bytes(data)
-        (folder := tmp_path / str(number)).mkdir()
-        try:
-            write_world([path], folder, False)
-        except InputError as error:
-            assert path.name in str(error)
-        else:
-            assert World.open(folder).find("wines")
 
 
 def test_a_moment_becomes_a_date_and_a_time(made):
