@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BRIEF = "--steps 2 --validations 1 --out run"
 FEW = f"{BRIEF} --validation-examples 2 --test-examples 2"
+TORCHRUN = "torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1"
 CUES = "1\n00:00:01,000 --> 00:00:02,000\n- Hi.\n- Ho.\n"
 FILES = {"film.srt": CUES, "chat.txt": "".join(f"1 is it {n} ?\tit is {n}\n" for n in range(40))}
 WAVE = "import wave; w = wave.open('a.wav', 'w'); w.setparams((1, 2, 8000, 0, 'NONE', ''))"
@@ -34,7 +35,7 @@ USES = {
     "guesswhat": [f"parlour train guesswhat {BRIEF} --test-games 2 --validation-games 2"],
     "data": ["import pooch, parlour.corpora.public"],
     "ray": ["import parlour.study.cluster"],
-    "parallel": ["from parlour.learn.team import _accelerator; _accelerator()"],
+    "parallel": [f"{TORCHRUN} -m parlour train parse {FEW}"],
     "convlab": ["import fuzzywuzzy.fuzz, tqdm, parlour.tasks.concierge.convlab"],
 }
 
@@ -68,7 +69,7 @@ def extra_alone(name, python, base, wheel, scratch):
     for file, text in FILES.items():
         (folder / file).write_text(text)
     for use in USES[name]:
-        words = ["-m", *use.split()] if use.startswith("parlour") else ["-c", use]
+        words = ["-m", *use.split()] if not use.startswith("import") else ["-c", use]
         if use is USES[name][-1] and name not in ("data", "convlab"):
             refused = call(base / "bin/python", *words, cwd=folder, check=False)
             assert f"[{name}]" in refused.stderr, refused.stderr

@@ -38,6 +38,10 @@ def test_two_processes_match_one_at_the_same_total_batch(parlour_, tmp_path):
     ones, twos = read_tensors(one.weights)[0], read_tensors(two.weights)[0]
     assert max(np.abs(ones[name] - twos[name]).max() for name in ones) < 1e-4
 
+    again = torchrun("train", "parse", *FLAGS, "--out", tmp_path / "two")
+    assert again.returncode and again.stderr.count("already holds a run") == 1
+    assert "[rank1]" not in again.stderr
+
 
 @pytest.mark.parametrize("rows", [1, 2, 7])
 def test_the_shares_of_a_batch_add_up_even_with_too_few_rows(monkeypatch, rows):

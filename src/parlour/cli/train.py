@@ -68,13 +68,14 @@ def _start_on_corpus(name: str, flags: list[str]) -> None:
     require_alone(name)
     from parlour.learn import team  # torch loads once the flags are sound
 
-    if team.leads():
+    def begin() -> None:
         require_no_run(args.out)
         with errors.status("Preparing the data, which is kept for next time"):
             _, notes = resolve_name(recipe.beginner)(args.out, name, args.recipe)
         for note in notes:
             log(note)
-    team.wait()
+
+    team.lead(begin)
     train_and_show(Run(args.out), args.json)
 
 

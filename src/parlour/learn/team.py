@@ -6,11 +6,13 @@ processes changes the weights only by rounding. The leader alone validates and w
 
 import atexit
 import os
+import sys
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from parlour.errors import needs_extra
@@ -27,9 +29,18 @@ def leads() -> bool:
     return size() == 1 or _accelerator().is_main_process
 
 
-def wait() -> None:
-    if size() > 1:
-        _accelerator().wait_for_everyone()
+def lead(job: Callable[[], object]) -> None:
+    """The leader does it while the others wait. If it fails, they leave the telling to it."""
+    failures = torch.ones(1)
+    try:
+        if leads():
+            job()
+        failures -= 1
+    finally:
+        if size() > 1:
+            failures = _accelerator().reduce(failures.to(_accelerator().device), "sum")
+    if failures.item():
+        sys.exit()
 
 
 def own_rows(tokens: Tensor) -> tuple[slice, float]:
