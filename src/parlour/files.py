@@ -18,7 +18,7 @@ from typing import IO, Any, TypeVar
 from charset_normalizer import CharsetMatch, from_bytes
 from pydantic import BaseModel, ValidationError
 
-from parlour.errors import InputError, first_problem
+from parlour.errors import InputError, first_problem, malformed
 
 Model = TypeVar("Model", bound=BaseModel)
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -42,10 +42,10 @@ def writing_lines(path: Path, compressed: bool) -> IO[str]:
 
 
 def read_toml(path: Path, schema: type[Model]) -> Model:
+    with malformed(f"{path}: not TOML"):
+        content = tomllib.loads(read_text(path))
     try:
-        return schema.model_validate(tomllib.loads(read_text(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
+        return schema.model_validate(content)
     except ValidationError as error:
         raise InputError(f"{path}: {first_problem(error)}") from None
 

@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from parlour.errors import InputError
+
 from . import coco, guesswhat, timit, treebank
 from .archive import Entry, walk
 from .dialogues import Corpus, is_simulated, read_corpus
@@ -32,7 +34,10 @@ def summarise(path: Path) -> Summary:
     reader = next(filter(None, map(_reader_of, islice(entries, SAMPLED_FILES))), None)
     if not reader and path.is_file() and mixture.own_format(path.name):
         reader = _replies
-    return reader(path) if reader else of_dialogues(read_corpus(path))
+    summary = reader(path) if reader else of_dialogues(read_corpus(path))
+    if not summary.records:
+        raise InputError(". ".join([f"{path}: no {summary.unit} in it", *summary.notes]))
+    return summary
 
 
 def _reader_of(entry: Entry) -> Any:
