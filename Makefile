@@ -20,7 +20,7 @@ test: .venv/.dev
 soak: .venv/.dev
 	PARLOUR_KILLS=10 PARLOUR_FUZZ=200 $(BIN)/pytest --numprocesses 2 --dist loadgroup tests/faults
 
-# make installs PYTHONS="python3.11 python3.14"
+# make installs PYTHONS="python3.11 python3.15"
 installs: .venv/.dev
 	$(BIN)/python tests/installs.py $(or $(PYTHONS),$(PYTHON))
 

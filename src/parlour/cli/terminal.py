@@ -114,7 +114,7 @@ def _side_by_side(section: Section, width: int) -> Iterator[Section]:
         yield section
         return
     columns = [*zip(section.header, *section.rows, strict=True)]
-    widths = [2 + max(map(len, [*name.split(), *cells, ""])) for name, *cells in columns]
+    widths = [2 + max(map(len, column)) for column in columns]
     parts = [[0]]
     for place in range(1, len(columns)):
         if (
