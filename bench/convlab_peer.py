@@ -61,7 +61,8 @@ def query_seconds(checkout: Path, queries: list[tuple[str, dict]]) -> float:
 def dqfd_frames_a_second(checkout: Path) -> float | None:
     """One round of MSc-Project's DQfD at a full replay, if its files lie over the checkout's.
 
-    Its sampler is called in this process, which spares it a process start in each round.
+    Its sampler is called in this process, which spares it a process start in each round. It imports
+    boto3, so install that.
     """
     env, vector, expert = _environment(checkout)
     if not (checkout / "convlab2/policy/dqn/RE").is_dir():

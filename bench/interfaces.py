@@ -78,9 +78,9 @@ def time_game(run, photo, scratch):
     command("eval", run, "-n", 1)  # prepares the scenes, if the cache lacks them
     costs = [command("eval", run, "-n", games)[1] for games in (1, 400, 4_000)]
     report(
-        "`guesswhat`, 400 games", loading(run), in_python, by_http, *costs, costs[2].over(costs[1])
+        "`guesswhat`, 400 drawn games", loading(run), in_python, by_http, *costs, costs[2].over(costs[1])
     )
-    report("A new game, its objects found", "", median(agent.start, [photo] * 3), *[""] * 5)
+    report("A new game on a photo, its objects found", "", median(agent.start, [photo] * 3), *[""] * 5)
 
 
 def local(port):
@@ -97,4 +97,4 @@ if __name__ == "__main__":
         inputs = inputs_of(args.data, scratch := Path(folder))
         for name, (unit, given) in inputs.items():
             time_writer(run_of(name, args), unit, given, scratch)
-        time_game(run_of("guesswhat", args), Path(inputs["photos"][1][0]), scratch)
+        time_game(run_of("drawn", args), Path(inputs["photos"][1][0]), scratch)

@@ -7,7 +7,7 @@ import random
 
 import torch
 
-from parlour.corpora.vocabulary import END, START
+from parlour.corpora.vocabulary import END, SPECIAL, START
 from parlour.nets.decoder import Encoded
 from parlour.tasks.chat.glimpse import OPENING
 
@@ -66,4 +66,4 @@ def reply(model, turns, s):
         segments, totals = zip(*draw_segments(model, prompt, said, s), strict=True)
         common = torch.stack([totals_under(model, rival, said, segments) for rival in rivals])
         said += segments[(torch.tensor(totals) - common.logsumexp(0)).argmax()]
-    return model.subwords.text(token for token in said[1:] if token != END)
+    return model.subwords.text(token for token in said if token >= len(SPECIAL))
