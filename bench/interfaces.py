@@ -78,9 +78,16 @@ def time_game(run, photo, scratch):
     command("eval", run, "-n", 1)  # prepares the scenes, if the cache lacks them
     costs = [command("eval", run, "-n", games)[1] for games in (1, 400, 4_000)]
     report(
-        "`guesswhat`, 400 drawn games", loading(run), in_python, by_http, *costs, costs[2].over(costs[1])
+        "`guesswhat`, 400 drawn games",
+        loading(run),
+        in_python,
+        by_http,
+        *costs,
+        costs[2].over(costs[1]),
     )
-    report("A new game on a photo, its objects found", "", median(agent.start, [photo] * 3), *[""] * 5)
+    report(
+        "A new game on a photo, its objects found", "", median(agent.start, [photo] * 3), *[""] * 5
+    )
 
 
 def local(port):
