@@ -17,7 +17,7 @@ from parlour.tasks.concierge.world.tables import write_table
     ("old", "new", "message"),
     [
         ("format = 1", "format = 3", "format: version 3 needs a newer Parlour"),
-        ("format = 1", "format = ", r"world.toml: Invalid value \(at line 3"),
+        ("format = 1", "format = ", r"world.toml: not TOML \(Invalid value \(at line 3"),
         (
             "book = 0.55",
             "book = 55",
