@@ -112,8 +112,7 @@ def _work_there(
                 homes[moves[word]] = str(path)
         for paths, _ in folders:
             luggage.readdress(Path(moves[next(iter(paths))]), moves)
-        kept = 2 if job.command[0] == "train" else 1
-        command = (*job.command[:kept], *(moves.get(word, word) for word in job.command[kept:]))
+        command = (*job.head, *(moves.get(word, word) for word in job.arguments))
         try:
             work_here(moved := replace(job, folder=under(scratch, job.folder), command=command))
         except InputError as error:

@@ -23,9 +23,7 @@ Bundle = tuple[Path, ...]  # paths that travel together, and keep their places a
 
 def folders_of(job: Job) -> dict[str, Path]:
     """The worlds, runs and models that it names, and the models that those runs name in turn."""
-    named = [
-        word for word in job.command[2 if job.command[0] == "train" else 1 :] if _is_ours(word)
-    ]
+    named = [word for word in job.arguments if _is_ours(word)]
     for run in _runs(named):
         named += filter(_is_ours, _strings(run.config.get("settings")))
     return {word: Path(word).resolve() for word in named}

@@ -58,6 +58,15 @@ class Job:
     needs: tuple[Path, ...]
 
     @property
+    def head(self) -> tuple[str, ...]:
+        """The opening words, which are never paths, even if a folder has the recipe's name."""
+        return self.command[: 2 if self.command[0] == "train" else 1]
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return self.command[len(self.head) :]
+
+    @property
     def is_finished(self) -> bool:
         return (self.folder / "result.json").exists()
 
