@@ -16,7 +16,7 @@ from timing import flags, heading, report, take_turns
 from transformers import AutoModelForCausalLM
 
 import parlour
-from parlour.corpora.archive import zstd
+from parlour.archives.archive import zstd
 from parlour.corpora.replies.mixture import Mixture
 from parlour.decode.settings import Decoding
 from parlour.tasks.chat.corpus import prompt_and_reply

@@ -16,9 +16,9 @@ from recipes import run_of
 from timing import command, flags, heading, report, scored
 
 import parlour
+from parlour.sim.users import Habits
 from parlour.tasks.concierge.experts.choose import open_teacher
-from parlour.tasks.concierge.habits import Habits
-from parlour.tasks.concierge.practice import Dialogues
+from parlour.tasks.concierge.vector_env import Dialogues
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from plain_self_play import PlainSelfPlay
 from recipes import run_of
 from timing import flags, heading, report, take_turns
 
+from parlour.learn.checkpointer import cpu_threads
 from parlour.learn.reinforce import Reinforce
-from parlour.learn.session import cpu_threads
 from parlour.nets.arithmetic import keep_freed_memory
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat.board import Board

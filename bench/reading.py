@@ -13,8 +13,8 @@ from nltk.corpus.reader import BracketParseCorpusReader
 from pycocotools.coco import COCO
 from timing import command, flags, heading, report, take_turns
 
+from parlour.archives.archive import walk
 from parlour.corpora import coco, guesswhat, treebank
-from parlour.corpora.archive import walk
 from parlour.corpora.dialogues import read_corpus
 from parlour.corpora.replies.mixture import Mixture
 

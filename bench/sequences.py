@@ -18,9 +18,9 @@ from parlour.decode.search import search
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constrained
 from parlour.learn.batches import Buckets, padded
+from parlour.learn.checkpointer import Watcher, cpu_threads
 from parlour.learn.schedule import Schedule
 from parlour.learn.sequence_training import SequenceTraining, begin
-from parlour.learn.session import Watcher, cpu_threads
 from parlour.nets.arithmetic import autocast, dtype_of
 from parlour.recipes import kind_of
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.tasks.concierge.batch import Batch, Stage
+from parlour.sim.batch import Batch, Stage
 
 
 def allow(batch: Batch) -> Array:

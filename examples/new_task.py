@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor, nn
 
+from parlour.archives.archive import walk
 from parlour.arrays import Array
-from parlour.corpora.archive import walk
-from parlour.corpora.shelf import Facts, Item, Shelf
+from parlour.corpora.dataset import Facts, Item, Shelf
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
 from parlour.learn.batches import Example
+from parlour.learn.generator import Scored
 from parlour.learn.recipe import SequenceRecipe
 from parlour.learn.sequence_task import SequenceTask
 from parlour.learn.settings import Descent
-from parlour.learn.writer import Scored
 from parlour.nets.decoder import Decoder, EncoderDecoder
 from parlour.nets.encoders import TokenEncoder
 from parlour.runs.intervals import ratio, resampled

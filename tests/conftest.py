@@ -13,7 +13,7 @@ from hypothesis import settings
 
 from parlour import World
 from parlour.cli import main
-from parlour.tasks.concierge.sources import write_world
+from parlour.world.importers import write_world
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

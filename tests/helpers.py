@@ -8,11 +8,11 @@ import subprocess
 import sys
 
 from parlour import World
-from parlour.tasks.concierge.batch import Stage
-from parlour.tasks.concierge.conversation import Conversation, verdict
-from parlour.tasks.concierge.evaluate import evaluate
-from parlour.tasks.concierge.habits import Habits
-from parlour.tasks.concierge.policies import BUILT_IN
+from parlour.agent.policies import BUILT_IN
+from parlour.evaluation.evaluate import evaluate
+from parlour.sim.batch import Stage
+from parlour.sim.users import Habits
+from parlour.world.conversation import Conversation, verdict
 
 
 def acts(text):

@@ -16,11 +16,11 @@ import tyro
 import uvicorn
 from helpers import cellar_rows, run_parlour, tiny_corpus_and_encoder, write_csv
 
+from parlour.agent import policies
 from parlour.cli import COMMANDS
+from parlour.nlu import teaching
 from parlour.study.plan import Study, plan
-from parlour.tasks.concierge import policies
-from parlour.tasks.concierge.text import teaching
-from parlour.tasks.concierge.world.spec import Spec
+from parlour.world.spec import Spec
 
 ROOT = Path(__file__).parents[1]
 FIRST = ["README.md", "docs/tables.md", "docs/chat.md"]  # the others use what these make

@@ -9,14 +9,14 @@ import gymnasium
 from parlour.errors import InputError
 
 if TYPE_CHECKING:
-    from parlour.tasks.concierge.world.world import World
+    from parlour.world.world import World
 
 __all__ = ["InputError", "World", "load"]
 
 gymnasium.register(
     "parlour/Concierge-v0",
-    entry_point="parlour.tasks.concierge.env:ConciergeEnv",
-    vector_entry_point="parlour.tasks.concierge.env:ConciergeVectorEnv",
+    entry_point="parlour.evaluation.env:ConciergeEnv",
+    vector_entry_point="parlour.evaluation.env:ConciergeVectorEnv",
 )
 
 
@@ -32,7 +32,7 @@ def load(run: str | PathLike[str]) -> Any:
         from parlour.tasks.guesswhat.live import GameAgent
 
         return GameAgent(Run(Path(run)))
-    from parlour.tasks.concierge.agent import Agent
+    from parlour.agent.agent import Agent
 
     return Agent.load(Run(Path(run)))
 
@@ -41,6 +41,6 @@ def __getattr__(name: str) -> Any:
     """Import `World` on first use, so that `parlour --help` does not wait for Numba."""
     if name != "World":
         raise AttributeError(f"module 'parlour' has no attribute {name!r}")
-    from parlour.tasks.concierge.world.world import World
+    from parlour.world.world import World
 
     return World

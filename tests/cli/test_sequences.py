@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from parlour.learn import sequence_training
-from parlour.learn.session import Session
+from parlour.learn.checkpointer import Session
 from parlour.recipes import SEQUENCES
 from parlour.runs.tensors import read_tensors
 from parlour.tasks.parse import generated

@@ -8,7 +8,7 @@ import pytest
 from helpers import tiny_encoder
 
 from parlour.cli import main
-from parlour.learn.session import Watcher, train
+from parlour.learn.checkpointer import Watcher, train
 from parlour.recipes import recipe_of
 from parlour.runs.folder import Run
 from parlour.tasks.concierge.recipe import defaults

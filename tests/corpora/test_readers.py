@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from parlour import InputError
-from parlour.corpora import archive
+from parlour.archives import archive
 from parlour.corpora.dialogues import read_corpus
 
 TASKMASTER = json.dumps(

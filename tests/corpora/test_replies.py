@@ -6,7 +6,7 @@ import py7zr
 import pytest
 
 from parlour import InputError
-from parlour.corpora.archive import zstd
+from parlour.archives.archive import zstd
 from parlour.corpora.replies.markup import from_html, from_markdown, from_tokens
 from parlour.corpora.replies.mixture import Mixture
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from parlour import InputError
 from parlour.corpora import shelf as shelves
-from parlour.corpora.shelf import Item, Shelf
+from parlour.corpora.dataset import Item, Shelf
 
 
 def shelf_of(items):

@@ -17,7 +17,7 @@ import soundfile
 from helpers import cellar_rows
 from PIL import Image
 
-from parlour.corpora.archive import zstd
+from parlour.archives.archive import zstd
 
 COMMENT = b'{"id": "b", "parent_id": "t1_a", "link_id": "t3_x", "body": "*Hi* [a](b)"}\n'
 THREAD = COMMENT.replace(b'"b"', b'"a"').replace(b"t1_a", b"t3_x") + COMMENT

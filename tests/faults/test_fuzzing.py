@@ -14,8 +14,8 @@ import pytest
 from parlour import InputError, World
 from parlour.corpora import coco
 from parlour.corpora.timit import read_audio
+from parlour.corpora.utterances import read_utterances
 from parlour.runs.tensors import read_tensors
-from parlour.tasks.concierge.text.utterances import read_utterances
 
 from .damage import damaged
 from .samples import BOXES, CORPORA, PHOTOS, SOUNDS, TABLES, dumped

@@ -7,8 +7,8 @@ import tarfile
 import pytest
 
 from parlour import InputError
-from parlour.corpora import room
-from parlour.corpora.archive import zstd
+from parlour.archives import budget as room
+from parlour.archives.archive import zstd
 from parlour.corpora.summary import summarise
 
 from .samples import CORPORA, TREES, made, tarred, zipped

@@ -6,7 +6,7 @@ from parlour.learn import dqfd, settings
 from parlour.learn.learner import draw
 from parlour.learn.policy_gradient import advantages
 from parlour.learn.replay import Sample
-from parlour.nets.chooser import Chooser
+from parlour.nets.policy_network import Chooser
 from parlour.tasks.concierge import budgets
 
 ROWS, STATE, ACTIONS = 12, 7, 6

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from parlour.learn import team
+from parlour.learn import distributed as team
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 

@@ -8,11 +8,11 @@ import pytest
 from fastapi.testclient import TestClient
 
 import parlour
+from parlour.bookings.store import Store
 from parlour.serve import lobby as lobby_module
 from parlour.serve.app import new_app
-from parlour.serve.hosts import ConciergeHost
-from parlour.serve.lobby import Lobby, Room
-from parlour.serve.store import Store
+from parlour.serve.backends import ConciergeHost
+from parlour.serve.sessions import Lobby, Room
 
 BOOK = "book it for 2 bottles on Friday"
 

@@ -5,14 +5,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from weakref import finalize
 
+from parlour.agent.agent import Agent
+from parlour.agent.policies import BUILT_IN
 from parlour.errors import InputError
 from parlour.runs.folder import Run
-from parlour.tasks.concierge.agent import Agent
-from parlour.tasks.concierge.policies import BUILT_IN
-from parlour.tasks.concierge.sources import write_world
-from parlour.tasks.concierge.sources.choices import Choices
-from parlour.tasks.concierge.sources.town import open_world
 from parlour.tasks.concierge.stored import WORLD
+from parlour.world.importers import write_world
+from parlour.world.importers.choices import Choices
+from parlour.world.importers.town import open_world
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any
 
 from tyro.conf import Positional
 
+from parlour.bookings.store import STORE_FILE, Store
 from parlour.errors import InputError
 from parlour.files import replacing, require_absent, spreadsheet_text
 from parlour.runs.report import Section
-from parlour.serve.store import STORE_FILE, Store
 
 from .terminal import Json, answer, parse
 

@@ -8,23 +8,23 @@ from typing import Annotated
 
 from tyro.conf import Positional, arg
 
+from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError, require_within
+from parlour.evaluation import summary
+from parlour.evaluation.evaluate import evaluate, require_sample_size
+from parlour.evaluation.evaluator import Trial
+from parlour.evaluation.outside import is_outside, open_outside
+from parlour.evaluation.transcripts import Transcript
 from parlour.files import require_absent
 from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section, write_report
-from parlour.tasks.concierge import summary
-from parlour.tasks.concierge.batch import Split
-from parlour.tasks.concierge.evaluate import evaluate, require_sample_size
-from parlour.tasks.concierge.habits import Habits
-from parlour.tasks.concierge.outside import is_outside, open_outside
-from parlour.tasks.concierge.policies import BUILT_IN, Policy
+from parlour.sim.batch import Split
+from parlour.sim.users import Habits
 from parlour.tasks.concierge.recipe import TextExpert
-from parlour.tasks.concierge.sources.town import open_world
 from parlour.tasks.concierge.stored import recipe_of
-from parlour.tasks.concierge.transcripts import Transcript
-from parlour.tasks.concierge.trial import Trial
-from parlour.tasks.concierge.world.world import World
+from parlour.world.importers.town import open_world
+from parlour.world.world import World
 
 from .terminal import Device, Json, answer, errors, log, parse, progress_bar, saving, working
 
@@ -142,7 +142,7 @@ def _open(args: Eval, run: Run | None) -> tuple[World, Policy]:
 
         world = open_world(args.world)
         return world, open_teacher(args.agent, world).policy
-    from parlour.tasks.concierge.agent import Agent
+    from parlour.agent.agent import Agent
 
     agent = Agent.load(run, args.world)
     if run.result is None:
@@ -151,7 +151,7 @@ def _open(args: Eval, run: Run | None) -> tuple[World, Policy]:
 
 
 def _understanding(args: Eval) -> None:
-    from parlour.tasks.concierge.text.scoring import score_understanding
+    from parlour.evaluation.nlu_scores import score_understanding
 
     if not args.data:
         raise InputError("give --data, a corpus whose user turns are labelled with acts")
@@ -177,7 +177,7 @@ def _classifier(args: Eval, run: Run) -> None:
 
 
 def _inside_convlab(args: Eval, run: Run | None) -> None:
-    from parlour.tasks.concierge.agent import Agent
+    from parlour.agent.agent import Agent
     from parlour.tasks.concierge.convlab import score_in_convlab
 
     if is_outside(args.agent):

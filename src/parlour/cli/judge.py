@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
+from parlour.evaluation.summary import failure_section, interval
+from parlour.evaluation.transcripts import judge_file
 from parlour.runs.intervals import wilson
 from parlour.runs.report import Section
-from parlour.tasks.concierge.sim.engine import ENV_VERSION
-from parlour.tasks.concierge.sources.town import open_world
-from parlour.tasks.concierge.summary import failure_section, interval
-from parlour.tasks.concierge.transcripts import judge_file
+from parlour.sim.kernel.engine import ENV_VERSION
+from parlour.world.importers.town import open_world
 
 from .terminal import Json, answer, parse, working
 

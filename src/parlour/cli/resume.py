@@ -32,14 +32,15 @@ def main(arguments: list[str]) -> None:
 
 def require_alone(recipe: str) -> None:
     """Unless it is a recipe that several processes can train together."""
-    from parlour.learn import team
+    from parlour.learn import distributed as team
 
     if team.size() > 1 and recipe not in SEQUENCES:
         raise InputError(f"torchrun spreads {', '.join(SEQUENCES)}; run {recipe} without it")
 
 
 def train_and_show(run: Run, as_json: bool) -> None:
-    from parlour.learn import session, team
+    from parlour.learn import checkpointer as session
+    from parlour.learn import distributed as team
 
     recipe, cure = recipe_of(run), f"`parlour resume {run.folder}` continues"
     require_alone(run.config["recipe"])
@@ -73,8 +74,8 @@ def _sections(run: Run, result: dict[str, Any]) -> list[Section]:
 
 
 def _concierge_sections(run: Run, result: dict[str, Any]) -> list[Section]:
-    from parlour.tasks.concierge import summary
-    from parlour.tasks.concierge.agent import Agent
+    from parlour.agent.agent import Agent
+    from parlour.evaluation import summary
 
     if "accuracy" in result["eval"]:
         sections = summary.summarise_classifier(result["eval"])

@@ -15,17 +15,17 @@ from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 from tyro.conf import Positional
 
+from parlour.agent.policies import BUILT_IN
+from parlour.bookings.store import STORE_FILE, Store
 from parlour.errors import InputError, require_within
 from parlour.plugins import load_object
 from parlour.recipes import open_writer, plays_guesswhat, writes_sequences
 from parlour.runs.folder import Run
 from parlour.serve.app import new_app
+from parlour.serve.backends import ConciergeHost, Host, WriterHost
 from parlour.serve.guard import is_loopback
-from parlour.serve.hosts import ConciergeHost, Host, WriterHost
-from parlour.serve.lobby import Lobby, Room
-from parlour.serve.store import STORE_FILE, Store
+from parlour.serve.sessions import Lobby, Room
 from parlour.tasks.chat.recipe import HUB
-from parlour.tasks.concierge.policies import BUILT_IN
 
 from .agents import Setting, open_agent
 from .terminal import LEARNING, Device, errors, log, parse

@@ -10,9 +10,9 @@ from parlour.errors import InputError, unknown
 from parlour.files import new_folder
 from parlour.runs.report import Section
 from parlour.tasks.concierge.recipe import PRACTISED_ROWS, Preset
-from parlour.tasks.concierge.sources import write_world
-from parlour.tasks.concierge.sources.choices import Choices
-from parlour.tasks.concierge.world.world import SPEC_FILE, World
+from parlour.world.importers import write_world
+from parlour.world.importers.choices import Choices
+from parlour.world.world import SPEC_FILE, World
 
 from .terminal import Json, answer, errors, parse, show, working
 

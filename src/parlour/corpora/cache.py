@@ -7,10 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from parlour.archives.archive import files_under
 from parlour.files import drop_drafts, new_folder
 from parlour.places import cache_folder
-
-from .archive import files_under
 
 PREPARATION = 1  # raised with any change to what a reader or a feature yields
 

@@ -14,9 +14,8 @@ import msgspec
 import numpy as np
 from PIL import Image, ImageOps
 
+from parlour.archives.archive import Entry, existing, walk
 from parlour.errors import InputError, malformed
-
-from .archive import Entry, existing, walk
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif")
 MOST_PIXELS = 170_000_000

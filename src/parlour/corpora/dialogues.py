@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from parlour.archives.archive import Entry, list_download
 from parlour.errors import InputError, malformed
 
 from . import personachat, screenplay, task_oriented
-from .archive import Entry, list_download
 from .multiwoz import MultiWoz, is_multiwoz
 from .records import Dialogue
 

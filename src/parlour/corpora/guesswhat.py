@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
+from parlour.archives.archive import Entry, walk
 from parlour.errors import InputError
 
-from .archive import Entry, walk
 from .coco import Box, Note, Picture, box_of, outline_of
 from .records import split_in
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
+from parlour.archives.archive import Entry
 from parlour.errors import InputError, malformed
 
-from .archive import Entry
 from .records import SYSTEM, USER, Dialogue, Turn, split_in
 
 

@@ -6,10 +6,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from parlour.archives.archive import Entry, walk
 from parlour.errors import InputError
 
 from . import coco, guesswhat, timit, treebank
-from .archive import Entry, walk
 from .dialogues import Corpus, is_simulated, read_corpus
 from .game_analysis import analyse
 from .replies import mixture

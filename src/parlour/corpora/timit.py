@@ -8,10 +8,9 @@ from pathlib import Path, PurePath
 
 import numpy as np
 
+from parlour.archives.archive import Entry, walk
 from parlour.arrays import Array
 from parlour.errors import InputError, needs_extra
-
-from .archive import Entry, walk
 
 RATE = 16_000
 MOST_SECONDS, MOST_RATE = 600, 768_000

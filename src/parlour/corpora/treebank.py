@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from parlour.archives.archive import Entry, walk
 from parlour.errors import InputError
 
-from .archive import Entry, walk
 from .records import split_in
 
 WORD = "XX"  # stands for any word and its tag in a linearised tree

@@ -19,13 +19,13 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.nets.chooser import Chooser
 from parlour.nets.device import sent
+from parlour.nets.policy_network import Chooser
 
 from .learner import Learner, Progress, draw, greedy, legal_argmax
-from .practice import Expert, Practice
 from .replay import Replay, Sample
 from .settings import QLearning
+from .vector_env import Expert, Practice
 
 
 def loss(

@@ -13,8 +13,8 @@ from torch.optim.adam import adam
 
 from parlour.arrays import Array
 from parlour.errors import InputError
-from parlour.nets.chooser import Chooser
 from parlour.nets.device import chosen_device, seeded, sent
+from parlour.nets.policy_network import Chooser
 
 from .settings import Descent, Learning
 

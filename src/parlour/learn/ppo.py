@@ -8,13 +8,13 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.nets.chooser import Chooser
 from parlour.nets.device import sent
+from parlour.nets.policy_network import Chooser
 
 from .learner import Learner, Progress, draw
 from .policy_gradient import advantages, objective
-from .practice import Practice
 from .settings import PolicyGradient
+from .vector_env import Practice
 
 
 class Rollout(NamedTuple):

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from parlour.corpora.shelf import Shelf
+from parlour.corpora.dataset import Shelf
 from parlour.decode.settings import Decoding
 from parlour.errors import InputError
 from parlour.runs.folder import MET, Run
 from parlour.runs.tensors import read_tensors
 
+from .generator import Scored
 from .sequence_task import SequenceTask
-from .writer import Scored
 
 
 def own_corpus(run: Run, task: SequenceTask) -> Shelf:

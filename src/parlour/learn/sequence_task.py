@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.corpora.shelf import Facts, Shelf
+from parlour.corpora.dataset import Facts, Shelf
 from parlour.corpora.vocabulary import START
 from parlour.decode.choosing import best
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
@@ -25,9 +25,9 @@ from parlour.runs.folder import LEXICON, Run
 from parlour.runs.tensors import read_tensors
 
 from .batches import PADDING, Batch, Example, padded
+from .generator import Scored, Writer
 from .learner import set_weights
 from .recipe import SequenceRecipe
-from .writer import Scored, Writer
 
 
 class SequenceTask(Writer):

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.corpora.shelf import CHUNK, Shelf
+from parlour.corpora.dataset import CHUNK, Shelf
 from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
 from parlour.runs.folder import LEXICON, MET, Run
 from parlour.runs.measures import merit_by, summarise
@@ -20,14 +20,14 @@ from parlour.runs.plots import validation_curves
 from parlour.runs.report import Section, write_report
 from parlour.runs.tensors import write_tensors
 
-from . import team
+from . import distributed as team
 from .batches import POOL, Buckets, shuffled
+from .checkpointer import Session, Watcher, cpu_threads
 from .learner import Progress
 from .recipe import SequenceRecipe
 from .scheduled_sampling import sequence_loss
 from .sequence_scoring import evaluate, own_corpus
 from .sequence_task import SequenceTask
-from .session import Session, Watcher, cpu_threads
 from .supervised import Supervised
 
 

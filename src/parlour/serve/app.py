@@ -10,13 +10,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from parlour.bookings.store import StoreError
 from parlour.errors import InputError
 
 from .desk import WouldWait
 from .guard import Guard
-from .lobby import Lobby, Refusal
 from .messages import Json, Name, Opening, Prediction, Reply, Turn
-from .store import StoreError
+from .sessions import Lobby, Refusal
 
 
 def new_app(lobby: Lobby, token: str, rate: int) -> FastAPI:

@@ -10,9 +10,8 @@ from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
-from parlour.tasks.concierge.desk import Desk, Order, Refused
-
-from .store import BOOKED, CANCELLED, REPLACED, Json, Store, now
+from parlour.bookings.desk import Desk, Order, Refused
+from parlour.bookings.store import BOOKED, CANCELLED, REPLACED, Json, Store, now
 
 Accept = Callable[[Json], Any]  # False or a reason refuses; True or None accepts
 

@@ -5,14 +5,14 @@ import secrets
 
 from msgspec.structs import asdict
 
+from parlour.bookings.desk import Desk
 from parlour.corpora.coco import Box, open_photo
 from parlour.corpora.guesswhat import as_record
 from parlour.errors import InputError
-from parlour.tasks.concierge.desk import Desk
 from parlour.tasks.guesswhat.live import GameAgent, LiveGame
 from parlour.tasks.guesswhat.pictures import data_address, polygons_of
 
-from .hosts import ONE_MODEL_AT_A_TIME, Host, Session, text_of
+from .backends import ONE_MODEL_AT_A_TIME, Host, Session, text_of
 from .messages import Json, Opening, Turn
 
 LONGEST_SIDE = 1_000  # of the photo that is kept

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from parlour.decode.settings import DecoderName
-from parlour.tasks.concierge.batch import MOST_ACTS
-from parlour.tasks.concierge.text.understanding import MOST_CHARACTERS
+from parlour.nlu.understanding import MOST_CHARACTERS
+from parlour.sim.batch import MOST_ACTS
 
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 Name = Annotated[str, Field(max_length=200)]

@@ -20,10 +20,10 @@ from parlour.corpora.cache import cached, signature
 from parlour.errors import InputError, needs_extra
 from parlour.files import new_folder
 
-from . import luggage
+from . import staging as luggage
 from .jobs import work_here
-from .luggage import Bundle, under
 from .plan import Job
+from .staging import Bundle, under
 
 with needs_extra("ray"):
     import ray

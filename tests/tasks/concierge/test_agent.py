@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parlour
-from parlour.tasks.concierge.language import Narrator, describe_goal
-from parlour.tasks.concierge.world.schema import INTENT_NAMES
+from parlour.nlg.language import Narrator, describe_goal
+from parlour.world.schema import INTENT_NAMES
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,8 @@
 from helpers import recorded
 
-from parlour.tasks.concierge.agent import Agent
+from parlour.agent.agent import Agent
+from parlour.agent.policies import RULE
 from parlour.tasks.concierge.convlab import ConvLabAgent
-from parlour.tasks.concierge.policies import RULE
 
 
 def test_it_answers_convlabs_user_in_convlabs_acts_and_references(multiwoz, data):

@@ -5,8 +5,8 @@ from gymnasium.utils.env_checker import check_env
 from helpers import Played, transcripts
 
 from parlour import InputError
-from parlour.tasks.concierge.batch import Stage
-from parlour.tasks.concierge.world.vocabulary import delexicalise
+from parlour.sim.batch import Stage
+from parlour.world.vocabulary import delexicalise
 
 ID = "parlour/Concierge-v0"
 

@@ -6,14 +6,14 @@ import torch
 from helpers import edited, tiny_encoder, transcripts
 
 from parlour.cli import main
+from parlour.nlg.language import Narrator
 from parlour.runs.folder import Run
+from parlour.sim.users import Habits
 from parlour.tasks.concierge.experts import classifier, examples
 from parlour.tasks.concierge.experts.text_expert import ActingExpert
 from parlour.tasks.concierge.experts.wording import word_actions, word_user_turn
-from parlour.tasks.concierge.habits import Habits
-from parlour.tasks.concierge.language import Narrator
-from parlour.tasks.concierge.practice import Dialogues
 from parlour.tasks.concierge.recipe import TextExpert
+from parlour.tasks.concierge.vector_env import Dialogues
 
 QUICK = ["--validations", 2, "--validation-dialogues", 200, "--test-dialogues", 500]
 

@@ -10,8 +10,8 @@ import pytest
 from helpers import cellar_rows, rows_of, write_csv
 
 from parlour import World
-from parlour.tasks.concierge.evaluate import evaluate
-from parlour.tasks.concierge.policies import RULE
+from parlour.agent.policies import RULE
+from parlour.evaluation.evaluate import evaluate
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ from statistics import fmean
 import pytest
 from helpers import recorded, transcripts
 
-from parlour.tasks.concierge.evaluate import evaluate
-from parlour.tasks.concierge.habits import Habits
-from parlour.tasks.concierge.policies import BUILT_IN, RULE
+from parlour.agent.policies import BUILT_IN, RULE
+from parlour.evaluation.evaluate import evaluate
+from parlour.sim.users import Habits
 
 DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 

@@ -5,8 +5,8 @@ from statistics import fmean
 import pytest
 from helpers import Played, acts, recorded, rows_of, transcripts
 
-from parlour.tasks.concierge.conversation import Conversation
-from parlour.tasks.concierge.transcripts import Saved, judge_dialogue, judge_file
+from parlour.evaluation.transcripts import Saved, judge_dialogue, judge_file
+from parlour.world.conversation import Conversation
 
 VENUES = ("Hotel", "Restaurant", "Attraction")
 INVENTED = {"Phone": "01223000000", "Post": "cb99zz", "Addr": "1 made-up lane", "Fee": "9 pounds"}

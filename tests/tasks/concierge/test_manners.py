@@ -8,11 +8,11 @@ from helpers import acts, rows_of, transcripts
 from hypothesis import given
 from hypothesis import strategies as st
 
+from parlour.agent.agent import Agent
+from parlour.agent.policies import RULE
+from parlour.evaluation.transcripts import Saved, judge_dialogue
 from parlour.runs.folder import Run
-from parlour.tasks.concierge.agent import Agent
-from parlour.tasks.concierge.conversation import Conversation
-from parlour.tasks.concierge.policies import RULE
-from parlour.tasks.concierge.transcripts import Saved, judge_dialogue
+from parlour.world.conversation import Conversation
 
 FIGURES = {"Price": float, "Rating": float, "Bottled": str}
 

@@ -3,14 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from parlour.tasks.concierge.evaluate import evaluate
-from parlour.tasks.concierge.policies import RULE
+from parlour.agent.policies import RULE
+from parlour.evaluation.evaluate import evaluate
 
 AGENTS = """
 import time
 from parlour import World
-from parlour.tasks.concierge.agent import Agent
-from parlour.tasks.concierge.policies import RULE
+from parlour.agent.agent import Agent
+from parlour.agent.policies import RULE
 
 ours = Agent(World.open("worlds/wines"), RULE)
 

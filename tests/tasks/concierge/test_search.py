@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parlour import InputError, World
-from parlour.tasks.concierge.conversation import Conversation
-from parlour.tasks.concierge.world.tables import write_table
+from parlour.world.conversation import Conversation
+from parlour.world.tables import write_table
 
 SPEC = """
 name = "shop"

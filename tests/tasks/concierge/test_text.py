@@ -11,15 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parlour
+from parlour.agent.policies import RULE
+from parlour.evaluation.evaluate import evaluate
+from parlour.nlg.phrasing import WORDINGS
+from parlour.nlu import teaching
+from parlour.nlu.spotting import Context
 from parlour.runs.folder import Run
-from parlour.tasks.concierge.evaluate import evaluate
-from parlour.tasks.concierge.habits import Habits
-from parlour.tasks.concierge.policies import RULE
-from parlour.tasks.concierge.sim import acts
-from parlour.tasks.concierge.text import teaching
-from parlour.tasks.concierge.text.phrasing import WORDINGS
-from parlour.tasks.concierge.text.spotting import Context
-from parlour.tasks.concierge.world.codec import Codec
+from parlour.sim.kernel import acts
+from parlour.sim.users import Habits
+from parlour.world.codec import Codec
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +148,7 @@ def test_training_goes_through_words(parlour_, cellar, tmp_path):
 
 def test_understanding_is_the_same_in_every_process(cellar, tmp_path):
     script = (
-        "import sys; from parlour.tasks.concierge.text import teaching as t; t.MOST_LESSONS = 600;"
+        "import sys; from parlour.nlu import teaching as t; t.MOST_LESSONS = 600;"
         "t.understanding_of(t.World(t.Path(sys.argv[1])))"
     )
     for seed in "12":

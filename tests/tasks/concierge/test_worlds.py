@@ -8,9 +8,9 @@ import pytest
 from helpers import edited, rows_of, transcripts
 
 from parlour import InputError, World
-from parlour.tasks.concierge.evaluate import evaluate
-from parlour.tasks.concierge.policies import RULE
-from parlour.tasks.concierge.world.tables import write_table
+from parlour.agent.policies import RULE
+from parlour.evaluation.evaluate import evaluate
+from parlour.world.tables import write_table
 
 
 @pytest.mark.parametrize(

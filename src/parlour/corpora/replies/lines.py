@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from parlour.archives.archive import Entry
+from parlour.corpora.records import split_in
 from parlour.errors import MALFORMED, InputError
+from parlour.tables.sheets import NoHeader, find_header, read_columns
 
-from ..archive import Entry
-from ..records import split_in
-from ..sheets import NoHeader, find_header, read_columns
 from .markup import from_tokens
 from .pairs import Pair, Skipped, consecutive, one_line
 

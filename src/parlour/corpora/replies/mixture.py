@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from parlour.archives.archive import Entry, walk
+from parlour.corpora.dialogues import read_corpus
 from parlour.errors import needs_extra
 
-from ..archive import Entry, walk
-from ..dialogues import read_corpus
 from . import lines
 from .pairs import Pair, Skipped, consecutive, one_line
 from .threads import Threads

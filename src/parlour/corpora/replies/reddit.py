@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from parlour.archives.archive import MOST_LINE, Entry
 from parlour.errors import InputError
 
-from ..archive import MOST_LINE, Entry
 from .markup import from_markdown
 from .pairs import Skipped
 from .threads import Message

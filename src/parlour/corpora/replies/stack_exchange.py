@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..archive import Entry
+from parlour.archives.archive import Entry
+
 from .markup import from_html, from_markdown
 from .pairs import Pair, Skipped, one_line
 from .threads import Message, Threads

@@ -6,9 +6,9 @@ from pathlib import PurePath
 
 import srt
 
+from parlour.archives.archive import Entry
 from parlour.errors import InputError
 
-from ..archive import Entry
 from .markup import from_tokens, without_tags
 from .pairs import Pair, consecutive
 from .xml import elements

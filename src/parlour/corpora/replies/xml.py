@@ -6,9 +6,8 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from parlour.archives.archive import Entry
 from parlour.errors import InputError
-
-from ..archive import Entry
 
 
 def elements(entry: Entry, tag: str) -> Iterator[Element]:

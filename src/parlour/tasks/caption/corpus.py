@@ -9,8 +9,8 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.corpora import coco, drawn
 from parlour.corpora.coco import Scene
+from parlour.corpora.dataset import Facts, Item, Shelf
 from parlour.corpora.records import split_in
-from parlour.corpora.shelf import Facts, Item, Shelf
 from parlour.errors import InputError
 from parlour.nets.images import box_features, photo_features
 

@@ -14,7 +14,7 @@ from PIL.Image import Image
 
 from parlour.arrays import Array
 from parlour.corpora import coco
-from parlour.corpora.shelf import Facts, Shelf
+from parlour.corpora.dataset import Facts, Shelf
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis

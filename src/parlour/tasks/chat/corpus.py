@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from parlour.corpora.dataset import Facts, Item, Shelf
 from parlour.corpora.replies.mixture import Mixture
-from parlour.corpora.shelf import Facts, Item, Shelf
 from parlour.errors import InputError
 
 from . import generated

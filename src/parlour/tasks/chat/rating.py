@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from parlour.corpora.archive import Entry, one_file
-from parlour.corpora.sheets import read_columns
+from parlour.archives.archive import Entry, one_file
 from parlour.errors import InputError, malformed
 from parlour.files import (
     read_text,
@@ -20,6 +19,7 @@ from parlour.files import (
     write_text,
 )
 from parlour.runs.intervals import wilson
+from parlour.tables.sheets import read_columns
 
 VERDICT = "better (a, b or same)"
 SAME = ("same", "tie", "equal", "both", "neither", "=")

@@ -8,8 +8,8 @@ import numpy as np
 
 from parlour.arrays import Array
 from parlour.corpora.cache import cached
+from parlour.corpora.dataset import Shelf
 from parlour.corpora.ragged import Rows, writing_rows
-from parlour.corpora.shelf import Shelf
 from parlour.corpora.vocabulary import END, SPECIAL
 from parlour.errors import needs_extra
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.corpora.shelf import Shelf
+from parlour.corpora.dataset import Shelf
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
 from parlour.files import well_formed
-from parlour.learn.writer import Scored, Writer
+from parlour.learn.generator import Scored, Writer
 from parlour.runs.intervals import resampled
 
 from .corpus import prompt_and_reply

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.corpora.shelf import Facts, Shelf
+from parlour.corpora.dataset import Facts, Shelf
 from parlour.corpora.vocabulary import END, START
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constrained, Constraint, Hypothesis, Stepper

@@ -13,11 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from parlour.agent.agent import Agent
 from parlour.errors import InputError, needs_extra
 from parlour.runs.intervals import wilson
-
-from .agent import Agent
-from .world.codec import Act
+from parlour.world.codec import Act
 
 MOST_TURNS = 40  # ConvLab's user leaves after 20
 

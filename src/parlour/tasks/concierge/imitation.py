@@ -9,20 +9,20 @@ import numpy as np
 import torch
 from torch.nn.functional import nll_loss
 
+from parlour.agent.policies import Policy
 from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.corpora.records import SYSTEM, USER
 from parlour.errors import InputError
 from parlour.learn.settings import Imitation
 from parlour.learn.supervised import Supervised
-from parlour.nets.chooser import Chooser
 from parlour.nets.device import sent
+from parlour.nets.policy_network import Chooser
+from parlour.world.conversation import Conversation
+from parlour.world.vocabulary import delexicalise
+from parlour.world.world import World
 
-from .conversation import Conversation
-from .policies import Policy
-from .practice import Dialogues
-from .world.vocabulary import delexicalise
-from .world.world import World
+from .vector_env import Dialogues
 
 
 class Shown(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from parlour.errors import InputError, require_within
 from parlour.learn.recipe import Preset, Recipe
 from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient, QLearning
+from parlour.sim.users import Habits
 
 from . import budgets
-from .habits import Habits
 
 MOST_ROWS, PRACTISED_ROWS = 5_000_000, 50_000
 

@@ -8,11 +8,11 @@ from parlour.errors import InputError
 from parlour.files import read_text
 from parlour.learn.recipe import Recipe
 from parlour.runs.folder import Run
+from parlour.sim.kernel.engine import ENV_VERSION
+from parlour.world.vocabulary import read_composites
+from parlour.world.world import World
 
 from .recipe import KINDS, RECIPES, PolicyRecipe
-from .sim.engine import ENV_VERSION
-from .world.vocabulary import read_composites
-from .world.world import World
 
 WORLD, COMPOSITES, STATE = "world", "composites.txt", "state.txt"
 

@@ -7,30 +7,30 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from parlour.agent.agent import network_policy
+from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError
+from parlour.evaluation.evaluate import evaluate
+from parlour.evaluation.summary import expert_section, sample_dialogue, summarise
+from parlour.learn.checkpointer import Session, Watcher
 from parlour.learn.dqfd import DQfD
 from parlour.learn.learner import Learner, Progress, new_network
 from parlour.learn.ppo import PPO
-from parlour.learn.practice import Expert
-from parlour.learn.session import Session, Watcher
+from parlour.learn.vector_env import Expert
 from parlour.runs.folder import Run
 from parlour.runs.plots import learning_curves
 from parlour.runs.report import Section, write_report
+from parlour.sim.batch import Split
+from parlour.sim.kernel.engine import ENV_VERSION
+from parlour.tasks.concierge.experts.choose import Teacher, open_teacher
+from parlour.tasks.concierge.experts.rofl import Rofl
+from parlour.world.importers.town import open_world
 
 from . import imitation
-from .agent import network_policy
-from .batch import Split
-from .evaluate import evaluate
 from .experts import classifier
-from .experts.choose import Teacher, open_teacher
-from .experts.rofl import Rofl
-from .policies import BUILT_IN, Policy
-from .practice import Dialogues
 from .recipe import Dqfd, Mle, PolicyRecipe, Ppo, TextExpert
-from .sim.engine import ENV_VERSION
-from .sources.town import open_world
 from .stored import WORLD, create_policy_run, world_of
-from .summary import expert_section, sample_dialogue, summarise
+from .vector_env import Dialogues
 
 HOPELESS = 0.1  # an expert that succeeds less often is pointed out before any time is spent
 _MERIT = itemgetter("success", "reward")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from parlour.corpora.shelf import Facts, Shelf
+from parlour.corpora.dataset import Facts, Shelf
 from parlour.errors import InputError
 from parlour.nets.images import BOX_FEATURES
 from parlour.runs.folder import LEXICON, MET, Run

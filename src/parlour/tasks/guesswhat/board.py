@@ -12,8 +12,8 @@ from torch import Tensor
 
 from parlour.arrays import Array
 from parlour.corpora.coco import Box
+from parlour.corpora.dataset import Facts, Shelf
 from parlour.corpora.guesswhat import Game, Turn
-from parlour.corpora.shelf import Facts, Shelf
 from parlour.corpora.vocabulary import START
 from parlour.learn.batches import PADDING, padded
 from parlour.nets.device import chosen_device, sent

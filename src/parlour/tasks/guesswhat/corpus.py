@@ -12,17 +12,17 @@ from msgspec import structs
 from parlour.arrays import Array
 from parlour.corpora import coco
 from parlour.corpora.coco import Box, Picture, Scene, scene_id
+from parlour.corpora.dataset import SPLITS, Facts, Item, Shelf
 from parlour.corpora.guesswhat import Game, as_record, read_games
 from parlour.corpora.records import split_in
-from parlour.corpora.shelf import SPLITS, Facts, Item, Shelf
 from parlour.errors import InputError
 from parlour.files import writing_lines
 from parlour.nets.images import photo_features
+from parlour.tasks.guesswhat.script.players import LEAST_OBJECTS, games_in
 
 from .drawings import DRAWINGS, drawn_scene
 from .pictures import looks, photo_files, photos_of
 from .recipe import GuessWhat
-from .script.players import LEAST_OBJECTS, games_in
 
 ENOUGH_GAMES = 1_000  # fewer, given beside COCO's boxes, are a test
 Scenes = dict[str, list[Game]]  # by scene id; a scene's games have one picture and one split

@@ -9,12 +9,13 @@ from typing import Any, get_args
 import numpy as np
 
 from parlour.arrays import Array
+from parlour.corpora.dataset import Shelf
 from parlour.corpora.guesswhat import ANSWERS
-from parlour.corpora.shelf import Shelf
 from parlour.errors import InputError
 from parlour.runs.folder import MET
 from parlour.runs.intervals import ratio, resampled, wilson
 from parlour.runs.tensors import read_tensors
+from parlour.tasks.guesswhat.script.players import SCRIPTED
 
 from . import scores
 from .board import Sample
@@ -22,7 +23,6 @@ from .corpus import prepared
 from .players import WITNESS, Players
 from .recipe import Decoder
 from .scores import Outcome
-from .script.players import SCRIPTED
 
 LABELS = {"questioner": "supervised", "reinforce": "reinforce"}
 

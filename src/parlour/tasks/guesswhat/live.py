@@ -19,6 +19,7 @@ from parlour.files import read_bytes
 from parlour.nets.detector import Detector
 from parlour.nets.images import photo_features
 from parlour.runs.folder import Run
+from parlour.tasks.guesswhat.script.players import MOST_OBJECTS, candidates
 
 from .board import Board, Dialogues
 from .drawings import drawn_photo, drawn_scene, is_drawn
@@ -26,7 +27,6 @@ from .pictures import looks
 from .play import Match, answers_of
 from .players import Players
 from .recipe import CONFIDENCE, DETR
-from .script.players import MOST_OBJECTS, candidates
 
 NEVER_TRAINED_ON = 10**6  # the number of the first such drawing
 SPELLINGS = {"y": "Yes", "n": "No", "na": "N/A", "?": "N/A"} | {a.lower(): a for a in ANSWERS}

@@ -10,9 +10,9 @@ import numpy as np
 from PIL import ImageDraw
 from PIL.Image import Image
 
+from parlour.archives.archive import Entry, walk
 from parlour.arrays import Array
 from parlour.corpora import coco
-from parlour.corpora.archive import Entry, walk
 from parlour.corpora.coco import Box, Picture, scene_id
 from parlour.corpora.guesswhat import in_pixels
 

@@ -13,13 +13,13 @@ from parlour.corpora.guesswhat import Game
 from parlour.decode.choosing import Streams
 from parlour.decode.settings import Decoding
 from parlour.runs.intervals import wilson
+from parlour.tasks.guesswhat.script.meaning import Truth
+from parlour.tasks.guesswhat.script.players import SCRIPTED, ScriptedOracle
+from parlour.tasks.guesswhat.script.topics import TOPICS, topic_of
 
 from .board import Board, Dialogues, Lexicon, Sample
 from .play import Answering, Match, answers_of, play
 from .players import Players
-from .script.meaning import Truth
-from .script.players import SCRIPTED, ScriptedOracle
-from .script.topics import TOPICS, topic_of
 
 BATCH, MOST_BEAMS = 256, 1_536
 

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
+from parlour.learn.checkpointer import Session, Watcher
 from parlour.learn.learner import Learner
 from parlour.learn.reinforce import Reinforce
-from parlour.learn.session import Session, Watcher
 from parlour.learn.supervised import Supervised
 from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
 from parlour.runs.folder import Run

@@ -17,7 +17,7 @@ from torch import nn
 
 from parlour.arrays import Array
 from parlour.corpora import treebank
-from parlour.corpora.shelf import Facts, Item, Shelf
+from parlour.corpora.dataset import Facts, Item, Shelf
 from parlour.corpora.treebank import MOST_WORDS, WORD, Tree
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.corpora.shelf import Facts, Item, Shelf
+from parlour.corpora.dataset import Facts, Item, Shelf
 from parlour.corpora.timit import read_audio, read_utterances
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from parlour.agent.agent import Agent
+from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError, unknown
 from parlour.runs.folder import Run
+from parlour.tasks.concierge.recipe import TextExpert
+from parlour.tasks.concierge.stored import recipe_of
+from parlour.world.world import World
 
-from ..agent import Agent
-from ..policies import BUILT_IN, Policy
-from ..recipe import TextExpert
-from ..stored import recipe_of
-from ..world.world import World
 from . import classifier
 from .text_expert import ActingExpert
 

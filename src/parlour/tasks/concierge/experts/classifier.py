@@ -12,8 +12,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.errors import InputError
+from parlour.evaluation.summary import summarise_classifier
+from parlour.learn.checkpointer import Session, Watcher
 from parlour.learn.learner import set_weights, weights_of
-from parlour.learn.session import Session, Watcher
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
 from parlour.nets.device import chosen_device, device_of, seeded, sent
@@ -24,10 +25,9 @@ from parlour.runs.intervals import wilson
 from parlour.runs.plots import loss_curve
 from parlour.runs.report import Section, write_report
 from parlour.runs.tensors import read_tensors, write_tensors
+from parlour.tasks.concierge.recipe import TextExpert
+from parlour.tasks.concierge.stored import create_run, recipe_of
 
-from ..recipe import TextExpert
-from ..stored import create_run, recipe_of
-from ..summary import summarise_classifier
 from . import examples
 from .examples import KINDS, Examples
 

@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from parlour.learn.practice import Advice
 from parlour.learn.settings import Descent
+from parlour.learn.vector_env import Advice
+from parlour.tasks.concierge.recipe import Dqfd
+from parlour.tasks.concierge.vector_env import Dialogues
 
-from ..practice import Dialogues
-from ..recipe import Dqfd
 from .classifier import learner_for
 from .examples import Examples
 from .text_expert import ActingExpert, UserTurn

@@ -3,13 +3,13 @@
 import numpy as np
 import torch
 
+from parlour.agent.policies import any_of
 from parlour.arrays import Array
 from parlour.nets.matchers import Classifier, Tagger
+from parlour.sim.batch import Batch
+from parlour.world.schema import INTENT_NAMES
+from parlour.world.world import World
 
-from ..batch import Batch
-from ..policies import any_of
-from ..world.schema import INTENT_NAMES
-from ..world.world import World
 from .examples import kinds_of
 from .wording import word_actions, word_user_turn
 

@@ -5,12 +5,12 @@ The values tell a text expert nothing, and without them there are few distinct t
 
 from collections.abc import Iterable
 
-from ..language import Narrator
-from ..sim import acts
-from ..world.codec import Act
-from ..world.schema import INTENT_NAMES, NOT_BOOK
-from ..world.vocabulary import Atom
-from ..world.world import World
+from parlour.nlg.language import Narrator
+from parlour.sim.kernel import acts
+from parlour.world.codec import Act
+from parlour.world.schema import INTENT_NAMES, NOT_BOOK
+from parlour.world.vocabulary import Atom
+from parlour.world.world import World
 
 _SPECIAL = {acts.NO_SLOT: "none", acts.CHOICE: "5", acts.REF: "7GAWK763", acts.EVERY: "none"}
 

@@ -10,9 +10,9 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.corpora.coco import Box
 from parlour.corpora.guesswhat import NO, NOT_APPLICABLE, YES
+from parlour.tasks.guesswhat import geometry
+from parlour.tasks.guesswhat.geometry import BOTTOM, LEFT, ORDERS, RIGHT, X, Y
 
-from .. import geometry
-from ..geometry import BOTTOM, LEFT, ORDERS, RIGHT, X, Y
 from .things import kinds_of
 
 LOOKS_TRUE = 0.35

@@ -1,0 +1,1 @@
+"""The pipeline: a customer's turn goes in, and a grounded reply comes out."""

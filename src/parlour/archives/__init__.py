@@ -1,0 +1,1 @@
+"""Paths go in; the files inside them come out, unpacked within limits."""

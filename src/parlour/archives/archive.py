@@ -1,0 +1,249 @@
+"""The files of a download, however it is packed. Nothing is ever unpacked under its own name."""
+
+import bz2
+import errno
+import gzip
+import io
+import json
+import lzma
+import re
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, TypeVar
+
+import msgspec
+
+from parlour.errors import InputError, malformed, needs_extra
+from parlour.files import decode, encoding_of
+
+from .budget import MOST_BYTES, Room, require_room
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MOST_LINE = 2**24
+HEAD = 2**18  # bytes by which a format or an encoding is known
+MOST_NESTING = 4
+MOST_FILES = 1_000_000
+LEAST_SIZE = 512  # bytes that each file of an archive counts for, so that empty ones run out too
+
+_LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's dumps need
+_COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_COMPRESSED[".zst"] = partial(zstd.open, options=_LONG_WINDOW)
+_TARS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+_PACKED = {".zip", ".7z", ".tar", ".tgz", *_COMPRESSED}
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, zstd.ZstdError)
+
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str  # in lower case, without any ending of compression
+    place: str
+    opener: Callable[[], IO[bytes]]
+    room: Room
+    in_memory: int = 0  # bytes
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with _unpacking(self.place), self.opener() as file:
+            yield file
+
+    def read(self) -> bytes:
+        chunks: list[bytes] = []
+        with self.open() as file:
+            while chunk := file.read(1 << 24):
+                chunks.append(chunk)
+                require_room(sum(map(len, chunks)), MOST_BYTES, self.place)
+        return b"".join(chunks)
+
+    def text(self) -> str:
+        return decode(self.read(), self.place)
+
+    def head(self) -> bytes:
+        with self.open() as file:
+            return file.read(HEAD)
+
+    def glance(self) -> bytes:
+        """The head as a pattern of ASCII can search it, whatever the encoding."""
+        return self.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+
+    def lines(self) -> Iterator[str]:
+        """As a stream, each with its ending."""
+        head, number = self.head(), 0
+        whole_lines = re.match(rb".*\n\0?", head, re.DOTALL) if len(head) == HEAD else None
+        encoding = encoding_of(whole_lines[0] if whole_lines else head, self.place)
+        with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:
+            try:
+                for number, line in enumerate(iter(partial(text.readline, MOST_LINE), ""), 1):
+                    if len(line) == MOST_LINE:
+                        cause = f"over {MOST_LINE:,} characters"
+                        raise InputError(f"{self.place}, line {number}: {cause}")
+                    yield line
+            except UnicodeError:
+                cause = "not text; save it as UTF-8"
+                raise InputError(f"{self.place}, after line {number}: {cause}") from None
+
+    def json(self, skip: int = 0) -> Any:
+        with malformed(f"{self.place}: not JSON, or cut short"):
+            return json.loads(self.read()[skip:])
+
+    def members(self) -> dict[str, msgspec.Raw]:
+        """Those of a JSON object, not yet decoded; none for any other JSON."""
+        data = self.read()
+        with malformed(f"{self.place}: not JSON, or cut short"):
+            if (encoding := json.detect_encoding(data)) != "utf-8":
+                data = data.decode(encoding).encode()
+            if not re.match(rb"\s*{", data):
+                json.loads(data)  # so that damage is not passed over
+                return {}
+            return msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+
+    def records(self, complaint: str, convert: Callable[[Any], Record]) -> Iterator[Record]:
+        """Of JSON Lines. `convert` may take a record on trust; a fault is told with its line."""
+        for number, line in enumerate(self.lines(), 1):
+            if line.strip():
+                try:
+                    with malformed(complaint):
+                        record = convert(json.loads(line))
+                except InputError as error:
+                    raise InputError(f"{self.place}, line {number}: {error}") from None
+                yield record
+
+
+def existing(paths: Sequence[Path]) -> Sequence[Path]:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+    return paths
+
+
+def files_under(*paths: Path) -> Iterator[Path]:
+    for path in existing(paths):
+        files: list[Path] = []
+        for file in path.rglob("*") if path.is_dir() else [path]:
+            if file.is_file() and ".git" not in file.relative_to(path).parts:
+                files.append(file)
+            if len(files) > MOST_FILES:
+                raise InputError(f"{path}: more than {MOST_FILES:,} files; name the corpus itself")
+        yield from sorted(files)
+
+
+def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
+    """The files with these endings, one at a time."""
+    wanted = {*endings, *_PACKED}
+    for file in dict.fromkeys(files_under(*paths)):
+        opener: Any = partial(file.open, "rb")
+        room = Room(file.stat().st_size)
+        yield from _unpack(Entry(file.name.lower(), str(file), opener, room), wanted, 0)
+
+
+def one_file(path: Path) -> Entry:
+    """Whatever its ending, and compressed or not."""
+    entries = walk([path], [suffix.lower() for suffix in ("", *path.suffixes)])
+    if path.is_dir() or not (entry := next(entries, None)):
+        raise InputError(f"{path}: expected a file")
+    return entry
+
+
+def list_download(*paths: Path) -> list[Entry]:
+    """The text and JSON files under these paths, the least deeply buried first."""
+    entries, held = [], 0
+    for entry in walk(paths, ("", ".json", ".jsonl", ".txt")):
+        entries.append(entry)
+        require_room(held := held + entry.in_memory, MOST_BYTES, entry.place)
+    return sorted(entries, key=lambda entry: (entry.place.count("/"), entry.place))
+
+
+def _is_wanted(name: str, wanted: set[str]) -> bool:
+    # macOS leaves a "._" file beside each that it packs.
+    path = PurePosixPath(name.lower())
+    return not path.name.startswith(".") and path.suffix in wanted
+
+
+def _unpack(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    if not _is_wanted(entry.name, wanted):
+        return
+    if depth > MOST_NESTING:
+        raise InputError(f"{entry.place}: archives nested more than {MOST_NESTING} deep")
+    name = PurePosixPath(entry.name)
+    lister = _tarred if entry.name.endswith(_TARS) else _LISTERS.get(name.suffix)
+    if lister:
+        with _unpacking(entry.place):
+            for member in lister(entry, wanted, depth):
+                yield from _unpack(member, wanted, depth + 1)
+    elif opener := _COMPRESSED.get(name.suffix):
+        watched = entry.room.watching(lambda: opener(_source(entry, depth)), entry.place)
+        yield from _unpack(replace(entry, name=name.stem, opener=watched), wanted, depth + 1)
+    else:
+        yield entry
+
+
+def _source(entry: Entry, depth: int) -> Any:
+    """By its path where it has one, so that whatever opens it also closes it."""
+    return entry.opener() if depth else entry.place
+
+
+def _member(archive: Entry, path: str, opener: Callable[[], IO[bytes]], size: int = 0) -> Entry:
+    name, place = PurePosixPath(path).name.lower(), f"{archive.place}/{path}"
+    return Entry(name, place, opener, archive.room, size)
+
+
+def _zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    archive = zipfile.ZipFile(io.BytesIO(entry.read()) if depth else entry.place)
+    for member in sorted(archive.infolist(), key=lambda member: member.filename):
+        if not member.is_dir() and _is_wanted(member.filename, wanted):
+            entry.room.take(LEAST_SIZE + member.file_size, entry.place)
+            yield _member(entry, member.filename, partial(archive.open, member))
+
+
+def _tarred(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    """A compressed tar cannot be read out of order, so each file is read as it is passed."""
+    with entry.open() as packed, tarfile.open(fileobj=packed) as archive:
+        for member in archive:
+            entry.room.take(LEAST_SIZE + member.size, entry.place)
+            is_wanted = member.isfile() and _is_wanted(member.name, wanted)
+            if is_wanted and (file := archive.extractfile(member)):
+                require_room(member.size, MOST_BYTES, entry.place)
+                yield _member(entry, member.name, partial(io.BytesIO, file.read()), member.size)
+
+
+def _seven_zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
+    with needs_extra("chat"):
+        from . import seven_zip
+
+    for name, size in seven_zip.members(entry.opener):
+        entry.room.take(LEAST_SIZE + size, entry.place)
+        yield _member(entry, name, partial(seven_zip.unpacked, entry.opener, name))
+
+
+_LISTERS = {".zip": _zipped, ".7z": _seven_zipped}
+
+
+@contextmanager
+def _unpacking(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (
+        *_DAMAGE,
+        EOFError,
+        UnicodeError,
+        OSError,
+        RuntimeError,
+    ) as error:  # the last, for a password
+        # The disk's fault, unless the archive made us seek to where no file reaches.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
+        cause = (str(error) or repr(error)).splitlines()[0].rstrip(":")
+        raise InputError(f"{place}: cannot be unpacked; is it cut short? ({cause})") from None

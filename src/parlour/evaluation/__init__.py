@@ -1,0 +1,1 @@
+"""An agent goes in, meets simulated users or written cases, and scores come out."""

@@ -1,0 +1,1 @@
+"""Natural language generation: acts go in, and words come out."""

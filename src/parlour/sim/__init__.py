@@ -1,0 +1,1 @@
+"""A compiled world and a user configuration go in; batches of simulated dialogues come out."""

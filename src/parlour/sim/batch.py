@@ -1,0 +1,96 @@
+"""A batch of dialogues: the one way from Python into the compiled simulator."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from parlour.arrays import Array
+from parlour.errors import InputError
+from parlour.sim.kernel.engine import CONTROL, Exchange, advance
+from parlour.sim.kernel.engine import Stage as Stage
+from parlour.sim.kernel.layout import Rules
+from parlour.sim.kernel.state import allocate
+
+from .users import Habits
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+MOST_ACTS = 256  # in a turn that comes from outside the simulator
+
+TURN = Stage.FILL | Stage.DELIVER | Stage.RESPOND | Stage.TRACK
+NEXT_DIALOGUE = Stage.WIPE | Stage.OPEN | Stage.TRACK
+
+
+class Batch:
+    """Row j plays dialogues j, j + count, j + 2 count... of a seed, each from its own stream."""
+
+    def __init__(self, rules: Rules, count: int, state_size: int = 0, room: int = 0) -> None:
+        self.rules = rules
+        self.count = count
+        self.channel: Callable[[Batch], None] | None = None  # may change what the tracker hears
+        self.texts = [""] * count  # and note here the words that it went through
+        self.dialogues = allocate(rules, count, room or int(rules.summary["room"][0]))
+        self.dialogues.now["over"] = True
+        self.controls = np.zeros(1, CONTROL)
+        self.io = Exchange(
+            actions=np.zeros(count, np.int64),
+            rewards=np.zeros(count, np.float64),
+            ended=np.zeros(count, bool),
+            succeeded=np.zeros(count, bool),
+            states=np.zeros((count, state_size), np.int8),
+            masks=np.zeros((count, len(rules.actions)), bool),
+            advice=np.zeros(count, np.int64),
+        )
+
+    def seed(self, seed: int, split: Split, habits: Habits, first: int = 0) -> None:
+        """Abandon all dialogues, so that the next to begin are numbers `first` and up."""
+        if seed < 0:
+            raise InputError(f"--seed must be 0 or more, not {seed}")
+        control = self.controls[0]
+        entropy = np.random.SeedSequence([seed, SPLITS.index(split)])
+        control["seed"], control["stride"] = entropy.generate_state(1, np.uint64)[0], self.count
+        control["habits"] = (
+            *(habits.noise, habits.change_of_mind, habits.another, habits.start_over),
+            *(habits.interrupts, habits.variety),
+            *(habits.patience, habits.acts_per_turn),
+            *(habits.order != "listed", habits.order == "booking-first"),
+        )
+        self.dialogues.now["index"] = np.arange(first - self.count, first)
+        self.dialogues.now["over"] = True
+
+    def choose(self, actions: Array) -> None:
+        """Set the actions that the next FILL plays."""
+        actions, table = np.asarray(actions), len(self.rules.actions)
+        if actions.shape != (self.count,) or actions.dtype.kind not in "iu":
+            raise InputError(f"expected {self.count} whole numbers as actions, not {actions!r}")
+        if actions.min() < 0 or actions.max() >= table:
+            raise InputError(f"actions must be between 0 and {table - 1}")
+        self.io.actions[:] = actions
+
+    def run(self, stages: int) -> Exchange:
+        if self.channel and stages & Stage.TRACK:
+            heard = stages & (Stage.TRACK | Stage.OBSERVE)
+            outcome = [part.copy() for part in self._advance(stages - heard)[1:4]]
+            self.channel(self)
+            io = self._advance(heard)
+            io.rewards[:], io.ended[:], io.succeeded[:] = outcome
+            return io
+        return self._advance(stages)
+
+    def _advance(self, stages: int) -> Exchange:
+        advance(self.rules, self.dialogues, self.controls, self.io, int(stages))
+        return self.io
+
+    @property
+    def over(self) -> Array:
+        return self.dialogues.now["over"]
+
+    def arrays(self) -> dict[str, Array]:
+        """Everything that changes, as bytes that share the batch's memory."""
+        named = {**self.dialogues._asdict(), **self.io._asdict()}
+        if not self.rules.summary["has_manners"][0]:  # they stay blank
+            del named["nuances"], named["asides"], named["shown"]
+        return {
+            f"dialogues.{name}": array.reshape(-1).view(np.uint8) for name, array in named.items()
+        }

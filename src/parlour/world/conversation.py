@@ -1,0 +1,94 @@
+"""One dialogue whose turns come from outside, as strings: a batch of one."""
+
+from collections.abc import Sequence
+
+from parlour.sim.batch import MOST_ACTS, Batch, Split, Stage
+from parlour.sim.kernel.judge import REASONS, SUCCESS, UNANSWERED
+from parlour.sim.users import Habits
+
+from .codec import Act, Codec, Coded, write_acts
+from .goal_codec import Goal, read_goal, write_goal
+from .world import World
+
+Turn = Sequence[Sequence[object]]
+
+
+class Conversation:
+    """Either side may be simulated or supplied, and each side's step is a call of its own."""
+
+    def __init__(self, world: World, state_size: int = 0, seed: int = 0) -> None:
+        self.world = world
+        self.batch = Batch(world.rules, 1, state_size, room=MOST_ACTS)
+        self.batch.seed(seed, "test", Habits())
+        self.reset()
+
+    def reset(self) -> None:
+        """Begin with no goal and no simulated user."""
+        self.codec = Codec(self.world)
+        self.batch.over[:] = True
+        self.batch.run(Stage.WIPE | Stage.OBSERVE)
+
+    def meet_user(self, seed: int, number: int, habits: Habits, split: Split = "test") -> list[Act]:
+        """Begin dialogue `number` of a seed, and return the simulated user's first turn."""
+        self.codec = Codec(self.world)
+        self.batch.seed(seed, split, habits, first=number)
+        self.batch.run(Stage.WIPE | Stage.OPEN)
+        return self.codec.decode(self.batch.dialogues.heard[0])
+
+    def user_responds(self) -> list[Act]:
+        """The simulated user's next turn, after noise. The tracker has yet to hear it."""
+        self.batch.run(Stage.RESPOND)
+        return self.codec.decode(self.batch.dialogues.heard[0])
+
+    def hear(self, heard: Turn, said: Turn | None = None) -> None:
+        """Track the user's turn; `said` is what was meant, where that is known to differ."""
+        coded = self.codec.encode_user(heard)
+        if said is not None:
+            meant = coded if said is heard else self.codec.encode_user(said)
+            write_acts(self.batch.dialogues.said[0], meant)
+        self.hear_coded(coded)
+
+    def hear_coded(self, heard: list[Coded]) -> None:
+        write_acts(self.batch.dialogues.heard[0], heard)
+        self.batch.run(Stage.TRACK | Stage.OBSERVE)
+
+    def reply(self, turn: Turn) -> None:
+        """Say these acts as the agent."""
+        focus = int(self.batch.dialogues.now["focus"][0])
+        write_acts(self.batch.dialogues.reply[0], self.codec.encode_system(turn, focus))
+        self.batch.run(Stage.DELIVER)
+
+    def play(self, action: int) -> list[Act]:
+        """Say an action of the table as the agent, and return its acts."""
+        self.batch.choose([action])
+        self.batch.run(Stage.FILL | Stage.DELIVER)
+        return self.codec.decode(self.batch.dialogues.reply[0])
+
+    def abandon(self) -> None:
+        """End the dialogue as a failure in every domain of its goal."""
+        now, topics = self.batch.dialogues.now, self.batch.dialogues.topics
+        self.batch.run(Stage.VERDICT)
+        topics["failure"][topics["wanted"]] = now["failure"] = UNANSWERED
+        now["failed_in"] = topics["goal"][0, 0]
+
+    @property
+    def over(self) -> bool:
+        return bool(self.batch.over[0])
+
+    @property
+    def goal(self) -> Goal:
+        return read_goal(self.codec, self.batch.dialogues, 0)
+
+    def judge(self, goal: Goal) -> dict[str, object]:
+        """End the dialogue and judge it against a goal from outside."""
+        write_goal(self.codec, self.batch.dialogues, 0, goal)
+        self.batch.run(Stage.VERDICT)
+        return verdict(self.world, self.batch, 0)
+
+
+def verdict(world: World, batch: Batch, i: int) -> dict[str, object]:
+    now = batch.dialogues.now[i]
+    if now["failure"] == SUCCESS:
+        return {"success": True, "reason": None, "domain": None}
+    domain = world.schema.domain_names[now["failed_in"]]
+    return {"success": False, "reason": REASONS[now["failure"]], "domain": domain}

@@ -1,0 +1,204 @@
+"""The schema of `world.toml`."""
+
+import re
+from collections import Counter
+from random import Random
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
+
+WORLD_FORMAT = 2
+MOST_DOMAINS, MOST_SLOTS = 50, 2_000
+MOST_ROWS = 5_000_000
+SAMPLED_SETS, BY_NAME = 2_000, 0.25
+
+
+def _evenly(values: Any) -> Any:
+    return dict.fromkeys(map(str, values), 1.0) if isinstance(values, list) else values
+
+
+def _plain_file_name(name: Any) -> Any:
+    if isinstance(name, str) and re.search(r"[/\\]", name):
+        raise ValueError("must be the name of a file in the world's own folder")
+    return name
+
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+Weights = Annotated[
+    dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]], BeforeValidator(_evenly)
+]
+FileName = Annotated[str, BeforeValidator(_plain_file_name)]
+Label = Annotated[str, Field(pattern=r"^\w*$")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Slot(Section):
+    act: Label = ""
+    words: str = ""
+    phrase: str = ""
+    kind: Literal["text", "number", "time", "date"] = "text"
+    unit: str = ""
+    separator: str = ""
+    strays: bool = False
+    synonyms: list[str] = []
+    search: Literal["equal", "at least", "at most"] | None = None
+    request: Chance = 0
+    booking: bool = False
+    values: Weights = {}
+    aliases: dict[str, str] = {}
+    same: str = ""
+    after: str = ""
+    empty_matches: bool = False
+    venue: Literal["last", "previous"] | None = None
+    digits: int = Field(default=0, ge=0, le=15)
+
+
+class Manners(Section):
+    """How often a domain's users go beyond stating values."""
+
+    most_constraints: int = Field(default=0, ge=0, le=8)
+    bounds: Chance = 0
+    negations: Chance = 0
+    alternatives: Chance = 0
+    indifference: Chance = 0
+    extremes: Chance = 0
+    lists: Chance = 0
+    no_match: Chance = 0
+    asks_at_once: Chance = 0
+    asks_to_book: Chance = 0
+    change_of_mind: Chance = 0
+    another: Chance = 0
+    start_over: Chance = 0
+
+
+class Domain(Section):
+    act: Label = ""
+    words: str = ""
+    synonyms: list[str] = []
+    table: FileName = ""
+    key: str = ""
+    venue: bool = False
+    variants: bool = False
+    users: Manners = Manners()
+    needs: list[str] = []
+    together: list[str] = []
+    first_choice_fails: bool = True
+    book: Chance = 0
+    refuse: Chance = 0
+    constraints: Weights = {}
+    slots: dict[str, Slot] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _fill_in(self) -> "Domain":
+        _name_parts(self.slots)
+        if not self.constraints and self.users.most_constraints:
+            self.constraints, self.together = self._sampled_constraints(), self.searched
+        elif not self.constraints:
+            searched = self.searched
+            others = [name for name in searched if name != self.key]
+            sets = [*searched, ", ".join(others)] if self.table else [", ".join(searched)]
+            self.constraints = dict.fromkeys(sets, 1.0)
+        return self
+
+    def _sampled_constraints(self) -> dict[str, float]:
+        """A name alone, or a few other slots, with something always left to ask for."""
+        rng, others = Random(0), [name for name in self.searched if name != self.key]
+        sets = Counter(
+            {self.key: round(BY_NAME * SAMPLED_SETS)} if self.key in self.searched else {}
+        )
+        for _ in range(SAMPLED_SETS if others else 0):
+            size = rng.randint(1, min(len(others), self.users.most_constraints))
+            if set(self.requested) - set(chosen := rng.sample(others, size)):
+                sets[", ".join(sorted(chosen))] += 1
+        return dict(sets)
+
+    @property
+    def searched(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if slot.search]
+
+    @property
+    def requested(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if slot.request]
+
+    @property
+    def details(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if slot.booking]
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name, slot in self.slots.items() if self.table and not slot.booking]
+
+
+class Link(Section):
+    to: str
+    source: str = Field(alias="from")
+    chance: Chance = 1
+    order: Literal["any", "earlier", "just before"] = "any"
+    when: dict[str, str] = Field(default={}, max_length=1)
+    plus: str = ""
+    replaces: str = ""
+
+
+class Vocabulary(Section):
+    system_acts: FileName = ""
+    user_acts: FileName = ""
+    composites: FileName = ""
+    counted: list[str] | None = None
+    shorthand: bool = False
+    state: Literal["full", "paper"] = "full"
+
+
+class Spec(Section):
+    format: int = 1
+    name: str
+    about: str = ""
+    references: Literal["opaque", "row"] = "opaque"
+    utterances: FileName = ""
+    vocabulary: Vocabulary = Vocabulary()
+    orders: Weights = {}
+    links: list[Link] = []
+    domains: dict[str, Domain] = Field(min_length=1, max_length=MOST_DOMAINS)
+
+    @field_validator("format")
+    @classmethod
+    def _is_known(cls, format: int) -> int:
+        if format > WORLD_FORMAT:
+            raise ValueError(f"version {format} needs a newer Parlour")
+        return format
+
+    @model_validator(mode="after")
+    def _fill_in(self) -> "Spec":
+        if sum(len(domain.slots) for domain in self.domains.values()) > MOST_SLOTS:
+            raise ValueError(f"a world has at most {MOST_SLOTS:,} slots")
+        _name_parts(self.domains)
+        self.orders = self.orders or dict.fromkeys(self.domains, 1.0)
+        return self
+
+    @property
+    def files(self) -> list[str]:
+        acts = self.vocabulary
+        tables = [domain.table for domain in self.domains.values()]
+        lists = [acts.system_acts, acts.user_acts, acts.composites, self.utterances]
+        return [file for file in [*lists, *tables] if file]
+
+
+def _name_parts(parts: dict[str, Slot] | dict[str, Domain]) -> None:
+    for name, part in parts.items():
+        label = re.sub(r"\W+", "_", name)
+        part.act = part.act or label[:1].upper() + label[1:]
+        part.words = part.words or name
+
+
+def split_names(names: str) -> list[str]:
+    """The names in a key such as "area, food"."""
+    return [name.strip() for name in names.split(",") if name.strip()]

@@ -1,0 +1,196 @@
+"""A world, opened from its folder."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from parlour.arrays import Array
+from parlour.errors import InputError, unknown
+from parlour.files import read_bytes, read_toml
+from parlour.sim.batch import MOST_ACTS, Batch, Stage
+from parlour.sim.kernel import acts
+from parlour.sim.kernel.layout import Rules
+
+from . import vocabulary
+from .action_table import expert_composites, missing_acts, with_actions
+from .checks import problems
+from .codec import Codec, Coded, write_acts
+from .compile import Compiler, SpecProblem
+from .lexicon import Lexicon
+from .schema import Schema
+from .spec import Spec
+from .tables import read_table
+from .vocabulary import COMPOSITES, Atom
+
+SPEC_FILE = "world.toml"
+
+
+def read_spec(folder: Path) -> Spec:
+    if not (folder / SPEC_FILE).is_file():
+        cause = f"it has no {SPEC_FILE}" if folder.exists() else "no such folder"
+        raise InputError(f"{folder} is not a world: {cause}")
+    spec = read_toml(folder / SPEC_FILE, Spec)
+    for problem in problems(spec):
+        raise InputError(f"{folder / SPEC_FILE}: {problem}")
+    return spec
+
+
+class World:
+    """Tables, the goals that users bring to them, and the vocabularies that follow from both."""
+
+    def __init__(self, folder: Path, most_rows: int | None = None) -> None:
+        """Given `most_rows`, a longer table is cut down to a fixed sample of that many."""
+        self.folder, self.spec = folder, (spec := read_spec(folder))
+        self.schema, self.lexicon = Schema(spec), Lexicon()
+        domains = self.schema.domains
+        self.tables = {
+            number: read_table(folder / domain.table, domain.columns, spec.format > 1, most_rows)
+            for number, domain in enumerate(domains)
+            if domain.table
+        }
+        files = spec.vocabulary
+        self.atoms = self._vocabulary(
+            files.system_acts, vocabulary.derive_system_acts(domains, files.shorthand)
+        )
+        self.atom_numbers = {atom.name: number for number, atom in enumerate(self.atoms)}
+        user_acts = self._vocabulary(files.user_acts, vocabulary.derive_user_acts(domains))
+        try:
+            compiler = Compiler(spec, self.schema, self.lexicon)
+            rules, self.positions = compiler.compile(self.tables, user_acts, self.atoms)
+            self.coded_columns = compiler.index.columns
+        except SpecProblem as problem:
+            raise InputError(f"{folder / SPEC_FILE}: {problem}") from None
+        for act in missing_acts(rules, self.schema):
+            raise InputError(f"{folder / files.system_acts}: some goals need the act {act}; add it")
+
+        self.understanding: Any = None  # kept here by `text`, once it is first needed
+        self._rules_without_actions = rules
+        file = folder / files.composites
+        self._listed = vocabulary.read_composites(file, self.atoms) if files.composites else []
+
+    @classmethod
+    def open(cls, folder: str | PathLike[str]) -> "World":
+        return cls(Path(folder))
+
+    def _vocabulary(self, file: str, derived: list[str]) -> list[Atom]:
+        if file:
+            return vocabulary.read_atoms(self.schema, self.folder / file)
+        return [vocabulary.parse_atom(self.schema, name) for name in derived]
+
+    @cached_property
+    def composites(self) -> list[tuple[int, ...]]:
+        """Those that the world lists, made up to number with the expert's."""
+        if len(self._listed) >= COMPOSITES:
+            return self._listed
+        played = expert_composites(self._rules_without_actions, self.atoms)
+        return list(dict.fromkeys(self._listed + played))[:COMPOSITES]
+
+    @cached_property
+    def rules(self) -> Rules:
+        return with_actions(self._rules_without_actions, self.atoms, self.composites)
+
+    def use_composites(self, composites: list[tuple[int, ...]]) -> None:
+        """Take a run's action table, which its network's outputs are numbered by."""
+        self.composites = composites
+        self.rules = with_actions(self._rules_without_actions, self.atoms, composites)
+
+    @property
+    def actions(self) -> list[tuple[str, ...]]:
+        """The acts, without values, that each action number stands for."""
+        table = [(number,) for number in range(len(self.atoms))] + self.composites
+        return [tuple(self.atoms[atom].name for atom in action) for action in table]
+
+    @property
+    def parts(self) -> Array:
+        """[action, act]: which acts each action is made of."""
+        parts = np.eye(len(self.atoms) + len(self.composites), len(self.atoms), dtype=bool)
+        for action, composite in enumerate(self.composites, len(self.atoms)):
+            parts[action, list(composite)] = True
+        return parts
+
+    def state_size(self, preset: str | None = None) -> int:
+        if preset not in (None, "paper"):
+            raise InputError(unknown("preset", preset, ["paper"]))
+        paper = "paper" in (preset, self.spec.vocabulary.state)
+        return self.positions.paper_size if paper else len(self.positions.names)
+
+    def find(
+        self, domain: str, constraints: Mapping[str, Any] | Iterable[tuple[str, Any]] = ()
+    ) -> list[int]:
+        """The rows that meet the constraints, in file order. A list of values means any of them."""
+        number = self.schema.find_domain(domain)
+        if number not in self.tables:
+            known = [self.schema.domain_names[table] for table in self.tables]
+            raise InputError(unknown("table", domain, known))
+        codec, coded = Codec(self), []
+        for name, values in dict(constraints).items():
+            if (slot := self._column(number, name)) is None:
+                continue
+            for value in values if isinstance(values, list | tuple | set) else [values]:
+                code = codec.literal(self.schema.fields[slot], str(value))
+                coded.append(Coded(code, acts.INFORM, number, slot))
+
+        batch = Batch(self.rules, 1, room=max(MOST_ACTS, len(coded)))
+        batch.run(Stage.WIPE)
+        write_acts(batch.dialogues.heard[0], coded)
+        batch.dialogues.topics["changed"][0, number] = True
+        batch.run(Stage.TRACK)
+        rows = len(self.tables[number])
+        matches = np.unpackbits(batch.dialogues.matches.view(np.uint8), bitorder="little")
+        return np.flatnonzero(matches[:rows]).tolist()
+
+    def _column(self, domain: int, name: str) -> int | None:
+        """Booking details, of whichever domain, do not narrow a search."""
+        slot = self.schema.slots[domain].get(name, self.schema.find_slot(domain, name))
+        if slot is not None and slot >= 0:
+            return None if self.schema.fields[slot].spec.booking else slot
+        if any(name in other.details for other in self.schema.domains):
+            return None
+        raise InputError(unknown("slot", name, self.schema.domains[domain].columns))
+
+    def row(self, domain: str, number: int) -> dict[str, str]:
+        table = self.tables[self.schema.domain_names.index(domain)]
+        return {name: column[number] for name, column in table.columns.items()}
+
+    def cell(self, domain: str, number: int, slot: str) -> str:
+        """The slot may be named as in an act. An empty cell is `unknown`, as acts have it."""
+        if (found := self._column(self.schema.domain_names.index(domain), slot)) is None:
+            raise InputError(f"{slot!r} is a booking detail, not a column")
+        return self.row(domain, number)[self.schema.fields[found].name] or "unknown"
+
+    def describe(self, preset: str | None = None) -> dict[str, Any]:
+        return {
+            "name": self.spec.name,
+            "about": self.spec.about,
+            "state_size": self.state_size(preset),
+            "paper_state_size": self.positions.paper_size,
+            "acts": len(self.atoms),
+            "actions": len(self.actions),
+            "domains": {
+                name: {
+                    "rows": len(t) + t.left_out if (t := self.tables.get(number)) else 0,
+                    "search": domain.searched,
+                    "request": domain.requested,
+                    "book": domain.details,
+                }
+                for number, (name, domain) in enumerate(self.spec.domains.items())
+            },
+        }
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for file in [SPEC_FILE, *self.spec.files]:
+            digest.update(read_bytes(self.folder / file))
+        return digest.hexdigest()[:16]
+
+    def copy_to(self, folder: Path) -> None:
+        folder.mkdir()
+        for name in [SPEC_FILE, *self.spec.files]:
+            shutil.copyfile(self.folder / name, folder / name)
