@@ -18,7 +18,7 @@ from parlour.decode.search import search
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constrained
 from parlour.learn.batches import Buckets, padded
-from parlour.learn.checkpointer import Watcher, cpu_threads
+from parlour.learn.checkpointer import Callback, cpu_threads
 from parlour.learn.schedule import Schedule
 from parlour.learn.sequence_training import SequenceTraining, begin
 from parlour.nets.arithmetic import autocast, dtype_of
@@ -36,7 +36,7 @@ def training_of(name, data, scratch, precision="auto", epsilon=1.0):
         kind_of(name)(), data=(data / DATA[name],), precision=precision, feeding=feeding
     )
     run, _ = begin(Path(tempfile.mkdtemp(dir=scratch)), name, recipe)
-    return SequenceTraining(run, recipe, Watcher())
+    return SequenceTraining(run, recipe, Callback())
 
 
 def peers_of(name, task):

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from parlour.archives.archive import walk
 from parlour.arrays import Array
-from parlour.corpora.dataset import Facts, Item, Shelf
+from parlour.corpora.dataset import Dataset, Facts, Item
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
@@ -36,16 +36,18 @@ class Reverser(SequenceTask):
     groups = "words"
 
     @classmethod
-    def corpus(cls, recipe: Reverse, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
+    def corpus(
+        cls, recipe: Reverse, paths: Sequence[Path], lexicon: Facts | None = None
+    ) -> Dataset:
         def read(facts: Facts) -> Iterator[Item]:
             made_up = map("".join, np.random.default_rng(0).choice([*"abcdefgh"], (2_000, 5)))
             given = (word for entry in walk(paths, [".txt"]) for word in entry.text().split())
             return (Item(word, group=word) for word in (given if paths else made_up))
 
-        return Shelf.of("words", paths, read)
+        return Dataset.of("words", paths, read)
 
     @classmethod
-    def lexicon_of(cls, recipe: Reverse, shelf: Shelf, rows: Array) -> Facts:
+    def lexicon_of(cls, recipe: Reverse, shelf: Dataset, rows: Array) -> Facts:
         return {"letters": commonest("".join(map(shelf.text, rows)))}
 
     def build(self) -> EncoderDecoder:
@@ -61,7 +63,7 @@ class Reverser(SequenceTask):
     def numbers(self, source: str) -> Array:
         return np.array([*self.letters.encode(source), END])[:, None]
 
-    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
         words = map(shelf.text, rows)
         return [Example(self.numbers(word), self.numbers(word[::-1])[:, 0]) for word in words]
 
@@ -71,7 +73,7 @@ class Reverser(SequenceTask):
     def worded(self, source: str, hypothesis: Hypothesis) -> str:
         return "".join(self.letters.decode(hypothesis.tokens))
 
-    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
         words = [*map(shelf.text, rows)]
         outputs = [
             {"input": word, "output": self.worded(word, best), "reference": word[::-1]}

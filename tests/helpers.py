@@ -11,7 +11,7 @@ from parlour import World
 from parlour.agent.policies import BUILT_IN
 from parlour.evaluation.evaluate import evaluate
 from parlour.sim.batch import Stage
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.world.conversation import Conversation, verdict
 
 
@@ -25,9 +25,9 @@ def recorded(data, name):
         return [json.loads(line) for line in file]
 
 
-def transcripts(world, policy="rule", n=300, seed=0, **habits):
+def transcripts(world, policy="rule", n=300, seed=0, **users):
     kept = []
-    evaluate(world, BUILT_IN[policy], n, seed, Habits(**habits), keep=kept.append)
+    evaluate(world, BUILT_IN[policy], n, seed, UserConfig(**users), keep=kept.append)
     return kept
 
 
@@ -46,9 +46,9 @@ def edited(world, folder, old="", new="", file="world.toml"):
 class Played:
     """One simulated user, met through strings alone."""
 
-    def __init__(self, world, number, **habits):
+    def __init__(self, world, number, **users):
         self.world, self.talk = world, Conversation(world, world.state_size())
-        self.user = self.talk.meet_user(0, number, Habits(**habits))
+        self.user = self.talk.meet_user(0, number, UserConfig(**users))
         self.talk.hear(self.user)
         self.goal, self.reward, self.replies = self.talk.goal.domains, 0.0, []
 
@@ -73,8 +73,8 @@ class Played:
         return verdict(self.world, self.talk.batch, 0)
 
 
-def first_user(world, fits, **habits):
-    return next(p for n in range(5000) if fits((p := Played(world, n, **habits)).goal))
+def first_user(world, fits, **users):
+    return next(p for n in range(5000) if fits((p := Played(world, n, **users)).goal))
 
 
 def tiny_encoder(folder, texts):

@@ -63,7 +63,7 @@ def home(data, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.setenv("PARLOUR_CACHE", str(tmp_path / "cache"))  # for so poor an understanding
-    for name, count in (("MOST_LESSONS", 300), ("MOST_LABELLED", 100)):
+    for name, count in (("MAX_LESSONS", 300), ("MAX_LABELLED", 100)):
         monkeypatch.setattr(teaching, name, count)
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, sockets: None)
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -22,10 +22,10 @@ gymnasium.register(
 
 def load(run: str | PathLike[str]) -> Any:
     """What a run trained: an agent that can `start` a dialogue, or a model that can `predict`."""
-    from parlour.recipes import open_writer, plays_guesswhat, writes_sequences
+    from parlour.recipes import open_generator, plays_guesswhat, writes_sequences
 
     if writes_sequences(fspath(run)):
-        return open_writer(fspath(run))
+        return open_generator(fspath(run))
     from parlour.runs.folder import Run
 
     if plays_guesswhat(fspath(run)):

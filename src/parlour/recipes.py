@@ -41,7 +41,7 @@ def recipe_named(name: str) -> str:
     return str(Run(Path(name)).config.get("recipe")) if is_run else ""
 
 
-def open_writer(name: str) -> Any:
+def open_generator(name: str) -> Any:
     if name.startswith(HUB):
         from parlour.tasks.chat.hub import HubTalker
 

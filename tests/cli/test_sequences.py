@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from parlour.learn import sequence_training
-from parlour.learn.checkpointer import Session
+from parlour.learn.checkpointer import Checkpointer
 from parlour.recipes import SEQUENCES
 from parlour.runs.tensors import read_tensors
 from parlour.tasks.parse import generated
@@ -24,14 +24,14 @@ def weights(run):
 @pytest.mark.parametrize("name", SEQUENCES)
 def test_a_resumed_run_matches_an_unbroken_one(parlour_, tmp_path, monkeypatch, name):
     whole = parlour_("train", name, *TINY, "--out", tmp_path / "whole")
-    save = Session._save
+    save = Checkpointer._save
 
     def save_then_stop(session, learner):
         save(session, learner)
         if learner.progress.updates in (3, 8):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Session, "_save", save_then_stop)
+    monkeypatch.setattr(Checkpointer, "_save", save_then_stop)
     assert parlour_.run("train", name, *TINY, "--out", tmp_path / "broken") == 130
     assert parlour_.run("resume", tmp_path / "broken") == 130
     assert parlour_("resume", tmp_path / "broken")["eval"] == whole["eval"]

@@ -8,7 +8,7 @@ import pytest
 from helpers import tiny_encoder
 
 from parlour.cli import main
-from parlour.learn.checkpointer import Watcher, train
+from parlour.learn.checkpointer import Callback, train
 from parlour.recipes import recipe_of
 from parlour.runs.folder import Run
 from parlour.tasks.concierge.recipe import defaults
@@ -107,7 +107,7 @@ def interrupt_after(calls):
         if next(remaining, None) is None:
             raise KeyboardInterrupt
 
-    return Watcher(progress)
+    return Callback(progress)
 
 
 def begin(monkeypatch, *words):

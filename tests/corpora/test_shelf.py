@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parlour import InputError
-from parlour.corpora import shelf as shelves
-from parlour.corpora.dataset import Item, Shelf
+from parlour.corpora import dataset as shelves
+from parlour.corpora.dataset import Dataset, Item
 
 
 def shelf_of(items):
-    return Shelf.of(repr(items), (), lambda facts: items)
+    return Dataset.of(repr(items), (), lambda facts: items)
 
 
 def texts(shelf):
@@ -42,7 +42,7 @@ def test_without_a_test_split_nothing_is_tuned_on_the_reported_one():
 
 
 def test_chunks_change_nothing_and_the_held_out_count_is_bounded(monkeypatch):
-    monkeypatch.setattr(shelves, "MOST_HELD_OUT", 20)
+    monkeypatch.setattr(shelves, "MAX_HELD_OUT", 20)
     monkeypatch.setattr(shelves, "CHUNK", 512)
     train, validation, test = texts(shelf_of([Item(str(n), str(n)) for n in range(3000)]))
     assert len(train | validation | test) == len(train) + len(validation) + len(test) == 3000
@@ -57,11 +57,11 @@ def test_it_is_prepared_once_and_again_when_a_file_changes(tmp_path):
         reads.append(file.read_text())
         yield Item(reads[-1], "", numbers=np.array([[1.5, 2], [3, 4]]))
 
-    assert Shelf.of("key", [tmp_path], read).numbers(0).tolist() == [[1.5, 2], [3, 4]]
-    Shelf.of("key", [tmp_path], read)
+    assert Dataset.of("key", [tmp_path], read).numbers(0).tolist() == [[1.5, 2], [3, 4]]
+    Dataset.of("key", [tmp_path], read)
     file.write_text("another")
-    shelf = Shelf.of("key", [tmp_path], read)
+    shelf = Dataset.of("key", [tmp_path], read)
     assert (reads, list(shelf.texts())) == (["one", "another"], ["another"])
     (shelf.folder / "texts").write_bytes(b"ano")
     with pytest.raises(InputError, match="only a cache"):
-        Shelf.of("key", [tmp_path], read)
+        Dataset.of("key", [tmp_path], read)

@@ -59,7 +59,7 @@ def test_a_corpus_reads_the_same_however_it_was_saved(tmp_path, name):
     ],
 )
 def test_no_archive_expands_without_limit(monkeypatch, tmp_path, name, bomb):
-    monkeypatch.setattr(room, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(room, "MAX_BYTES", 2**20)
     (tmp_path / name).write_bytes(bomb())
     with pytest.raises(InputError, match=f"{name}.*unpacks to more than"):
         summarise(tmp_path / name)

@@ -6,7 +6,7 @@ from parlour.learn import dqfd, settings
 from parlour.learn.learner import draw
 from parlour.learn.policy_gradient import advantages
 from parlour.learn.replay import Sample
-from parlour.nets.policy_network import Chooser
+from parlour.nets.policy_network import PolicyNetwork
 from parlour.tasks.concierge import budgets
 
 ROWS, STATE, ACTIONS = 12, 7, 6
@@ -18,21 +18,21 @@ def seeded():
 
 
 def test_a_state_scores_the_same_alone_and_in_a_batch():
-    network, states = Chooser(STATE, (8,), ACTIONS), torch.rand(ROWS, STATE)
+    network, states = PolicyNetwork(STATE, (8,), ACTIONS), torch.rand(ROWS, STATE)
     torch.testing.assert_close(network.q(states)[:1], network.q(states[:1]))
     torch.testing.assert_close(network.q(states).mean(dim=1), network(states)[0][:, 0])
 
 
 def test_a_factored_action_scores_the_sum_of_its_parts():
     parts = torch.tensor([[1.0, 0], [0, 1], [1, 1]])
-    scores = Chooser(STATE, (8,), 3, parts)(torch.rand(ROWS, STATE))[1]
+    scores = PolicyNetwork(STATE, (8,), 3, parts)(torch.rand(ROWS, STATE))[1]
     torch.testing.assert_close(scores[:, 2], scores[:, 0] + scores[:, 1])
 
 
 @pytest.mark.parametrize("trust", [1.0, 0.4, 0.0])
 @torch.no_grad()
 def test_the_dqfd_loss_agrees_with_its_plain_definition(trust):
-    online, target = Chooser(STATE, (8,), ACTIONS), Chooser(STATE, (8,), ACTIONS)
+    online, target = PolicyNetwork(STATE, (8,), ACTIONS), PolicyNetwork(STATE, (8,), ACTIONS)
     actions = torch.randint(ACTIONS, (ROWS,))
     taken = torch.eye(ACTIONS, dtype=torch.bool)[actions]
     b = Sample(

@@ -9,17 +9,17 @@ from fastapi.testclient import TestClient
 
 import parlour
 from parlour.bookings.store import Store
-from parlour.serve import lobby as lobby_module
+from parlour.serve import sessions as lobby_module
 from parlour.serve.app import new_app
-from parlour.serve.backends import ConciergeHost
-from parlour.serve.sessions import Lobby, Room
+from parlour.serve.backends import ConciergeBackend
+from parlour.serve.sessions import ServedModel, Sessions
 
 BOOK = "book it for 2 bottles on Friday"
 
 
 @pytest.fixture(scope="module")
 def host(cellar_run):
-    return ConciergeHost(parlour.load(cellar_run))
+    return ConciergeBackend(parlour.load(cellar_run))
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def client_of(host, tmp_path):
     with closing(Store(tmp_path / "dialogues.sqlite")) as store:
 
         def make(accept=None, token="", rate=10**6, most=100):
-            app = new_app(Lobby([Room("wines", host, store)], accept, most), token, rate)
+            app = new_app(Sessions([ServedModel("wines", host, store)], accept, most), token, rate)
             (client := TestClient(app, "http://127.0.0.1")).store = store
             return client
 
@@ -166,7 +166,7 @@ def test_limits_and_bad_requests(client_of, monkeypatch):
     assert client.post("/api/dialogues/guessed/turns", json={"text": "a"}).status_code == 404
     assert client.post("/api/dialogues", json={"run": "wine"}).status_code == 404
     assert client.post("/api/dialogues").status_code == 429
-    monkeypatch.setattr(lobby_module, "MOST_TURNS", 1)
+    monkeypatch.setattr(lobby_module, "MAX_TURNS", 1)
     assert dialogue.post(text="hello").status_code == 429
     hurried = client_of(rate=2)
     assert 429 in [hurried.get("/api/health").status_code for _ in range(30)]

@@ -10,12 +10,12 @@ from parlour.arrays import Array
 from parlour.bookings.desk import Desk
 from parlour.errors import InputError
 from parlour.learn.learner import greedy, new_network, set_weights
-from parlour.nets.policy_network import Chooser
+from parlour.nets.policy_network import PolicyNetwork
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 from parlour.sim.batch import Batch
 from parlour.sim.kernel import acts
-from parlour.sim.kernel.state import Dialogue
+from parlour.sim.kernel.state import DialogueArrays
 from parlour.tasks.concierge.recipe import PolicyRecipe
 from parlour.tasks.concierge.stored import recipe_of, world_of
 from parlour.world.codec import listed_acts
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from parlour.nlu.understanding import Understanding
 
 
-def network_policy(network: Chooser, state_size: int) -> Policy:
+def network_policy(network: PolicyNetwork, state_size: int) -> Policy:
     def act(batch: Batch) -> Array:
         live, actions = ~batch.over, np.zeros(batch.count, np.int64)
         actions[live] = greedy(network, batch.io.states[live, :state_size], batch.io.masks[live])
@@ -76,7 +76,7 @@ class Agent:
 
         return understanding_of(self.world)
 
-    def fitting(self, dialogues: Dialogue, domain: int) -> Array:
+    def fitting(self, dialogues: DialogueArrays, domain: int) -> Array:
         """The actions that do not lie, book what was not asked for, or pass over a question."""
         topic, slots = dialogues.topics[0, domain], self.world.schema.slots[domain]
         details = [slots[name] for name in self.world.schema.domains[domain].details]

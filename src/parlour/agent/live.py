@@ -159,7 +159,7 @@ class LiveDialogue:
                 )
             except Refused as refusal:
                 kept = [act for act in reply if act.intent not in (acts.BOOK, acts.OFFER_BOOKED)]
-                atom = int(talk.world.rules.atom_of[acts.NO_BOOK, domain, NO_SLOT])
+                atom = int(talk.world.compiled.atom_of[acts.NO_BOOK, domain, NO_SLOT])
                 write_acts(
                     self._dialogues.reply[0], [*kept, Coded(NONE, acts.NO_BOOK, domain, atom=atom)]
                 )

@@ -23,18 +23,18 @@ import msgspec
 from parlour.errors import InputError, malformed, needs_extra
 from parlour.files import decode, encoding_of
 
-from .budget import MOST_BYTES, Room, require_room
+from .budget import MAX_BYTES, UnpackBudget, require_room
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-MOST_LINE = 2**24
+MAX_LINE = 2**24
 HEAD = 2**18  # bytes by which a format or an encoding is known
-MOST_NESTING = 4
-MOST_FILES = 1_000_000
-LEAST_SIZE = 512  # bytes that each file of an archive counts for, so that empty ones run out too
+MAX_NESTING = 4
+MAX_FILES = 1_000_000
+MIN_SIZE = 512  # bytes that each file of an archive counts for, so that empty ones run out too
 
 _LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's dumps need
 _COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
@@ -52,7 +52,7 @@ class Entry:
     name: str  # in lower case, without any ending of compression
     place: str
     opener: Callable[[], IO[bytes]]
-    room: Room
+    room: UnpackBudget
     in_memory: int = 0  # bytes
 
     @contextmanager
@@ -65,7 +65,7 @@ class Entry:
         with self.open() as file:
             while chunk := file.read(1 << 24):
                 chunks.append(chunk)
-                require_room(sum(map(len, chunks)), MOST_BYTES, self.place)
+                require_room(sum(map(len, chunks)), MAX_BYTES, self.place)
         return b"".join(chunks)
 
     def text(self) -> str:
@@ -86,9 +86,9 @@ class Entry:
         encoding = encoding_of(whole_lines[0] if whole_lines else head, self.place)
         with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:
             try:
-                for number, line in enumerate(iter(partial(text.readline, MOST_LINE), ""), 1):
-                    if len(line) == MOST_LINE:
-                        cause = f"over {MOST_LINE:,} characters"
+                for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
+                    if len(line) == MAX_LINE:
+                        cause = f"over {MAX_LINE:,} characters"
                         raise InputError(f"{self.place}, line {number}: {cause}")
                     yield line
             except UnicodeError:
@@ -135,8 +135,8 @@ def files_under(*paths: Path) -> Iterator[Path]:
         for file in path.rglob("*") if path.is_dir() else [path]:
             if file.is_file() and ".git" not in file.relative_to(path).parts:
                 files.append(file)
-            if len(files) > MOST_FILES:
-                raise InputError(f"{path}: more than {MOST_FILES:,} files; name the corpus itself")
+            if len(files) > MAX_FILES:
+                raise InputError(f"{path}: more than {MAX_FILES:,} files; name the corpus itself")
         yield from sorted(files)
 
 
@@ -145,7 +145,7 @@ def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
     wanted = {*endings, *_PACKED}
     for file in dict.fromkeys(files_under(*paths)):
         opener: Any = partial(file.open, "rb")
-        room = Room(file.stat().st_size)
+        room = UnpackBudget(file.stat().st_size)
         yield from _unpack(Entry(file.name.lower(), str(file), opener, room), wanted, 0)
 
 
@@ -162,7 +162,7 @@ def list_download(*paths: Path) -> list[Entry]:
     entries, held = [], 0
     for entry in walk(paths, ("", ".json", ".jsonl", ".txt")):
         entries.append(entry)
-        require_room(held := held + entry.in_memory, MOST_BYTES, entry.place)
+        require_room(held := held + entry.in_memory, MAX_BYTES, entry.place)
     return sorted(entries, key=lambda entry: (entry.place.count("/"), entry.place))
 
 
@@ -175,8 +175,8 @@ def _is_wanted(name: str, wanted: set[str]) -> bool:
 def _unpack(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
     if not _is_wanted(entry.name, wanted):
         return
-    if depth > MOST_NESTING:
-        raise InputError(f"{entry.place}: archives nested more than {MOST_NESTING} deep")
+    if depth > MAX_NESTING:
+        raise InputError(f"{entry.place}: archives nested more than {MAX_NESTING} deep")
     name = PurePosixPath(entry.name)
     lister = _tarred if entry.name.endswith(_TARS) else _LISTERS.get(name.suffix)
     if lister:
@@ -204,7 +204,7 @@ def _zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
     archive = zipfile.ZipFile(io.BytesIO(entry.read()) if depth else entry.place)
     for member in sorted(archive.infolist(), key=lambda member: member.filename):
         if not member.is_dir() and _is_wanted(member.filename, wanted):
-            entry.room.take(LEAST_SIZE + member.file_size, entry.place)
+            entry.room.take(MIN_SIZE + member.file_size, entry.place)
             yield _member(entry, member.filename, partial(archive.open, member))
 
 
@@ -212,10 +212,10 @@ def _tarred(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
     """A compressed tar cannot be read out of order, so each file is read as it is passed."""
     with entry.open() as packed, tarfile.open(fileobj=packed) as archive:
         for member in archive:
-            entry.room.take(LEAST_SIZE + member.size, entry.place)
+            entry.room.take(MIN_SIZE + member.size, entry.place)
             is_wanted = member.isfile() and _is_wanted(member.name, wanted)
             if is_wanted and (file := archive.extractfile(member)):
-                require_room(member.size, MOST_BYTES, entry.place)
+                require_room(member.size, MAX_BYTES, entry.place)
                 yield _member(entry, member.name, partial(io.BytesIO, file.read()), member.size)
 
 
@@ -224,7 +224,7 @@ def _seven_zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]
         from . import seven_zip
 
     for name, size in seven_zip.members(entry.opener):
-        entry.room.take(LEAST_SIZE + size, entry.place)
+        entry.room.take(MIN_SIZE + size, entry.place)
         yield _member(entry, name, partial(seven_zip.unpacked, entry.opener, name))
 
 

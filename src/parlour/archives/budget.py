@@ -6,8 +6,8 @@ from typing import IO, Any
 
 from parlour.errors import InputError
 
-MOST_BYTES = 2**31  # of a file that is read whole; and what any file may unpack to
-MOST_GROWTH = 200  # so many times its own size, if that is more
+MAX_BYTES = 2**31  # of a file that is read whole; and what any file may unpack to
+MAX_GROWTH = 200  # so many times its own size, if that is more
 
 
 def require_room(size: int, room: int, place: str) -> None:
@@ -15,11 +15,11 @@ def require_room(size: int, room: int, place: str) -> None:
         raise InputError(f"{place}: unpacks to more than {room:,} bytes")
 
 
-class Room:
+class UnpackBudget:
     """One file's allowance, which all that is inside it shares."""
 
     def __init__(self, packed: int) -> None:
-        self.whole, self.taken = max(MOST_BYTES, MOST_GROWTH * packed), 0
+        self.whole, self.taken = max(MAX_BYTES, MAX_GROWTH * packed), 0
 
     def take(self, size: int, place: str) -> None:
         self.taken += size

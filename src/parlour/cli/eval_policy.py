@@ -12,7 +12,7 @@ from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError, require_within
 from parlour.evaluation import summary
 from parlour.evaluation.evaluate import evaluate, require_sample_size
-from parlour.evaluation.evaluator import Trial
+from parlour.evaluation.evaluator import Evaluator
 from parlour.evaluation.outside import is_outside, open_outside
 from parlour.evaluation.transcripts import Transcript
 from parlour.files import require_absent
@@ -20,7 +20,7 @@ from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section, write_report
 from parlour.sim.batch import Split
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.recipe import TextExpert
 from parlour.tasks.concierge.stored import recipe_of
 from parlour.world.importers.town import open_world
@@ -29,7 +29,7 @@ from parlour.world.world import World
 from .terminal import Device, Json, answer, errors, log, parse, progress_bar, saving, working
 
 CONVLAB_RULE, UNDERSTANDING = "convlab-rule", "understanding"
-MOST_REPORTED = 2_000  # failures
+MAX_REPORTED = 2_000  # failures
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Eval:
     """A ConvLab-2 checkout: meet its user and its evaluator instead of ours."""
     device: Device = ""
     json: Json = False
-    users: Habits = Habits()
+    users: UserConfig = UserConfig()
 
 
 def main(arguments: list[str]) -> None:
@@ -103,14 +103,14 @@ def _play(args: Eval, run: Run | None) -> None:
         def keep(transcript: Transcript) -> None:
             if save:
                 save(transcript | {"split": args.split})
-            if not transcript["verdict"]["success"] and len(failed) < MOST_REPORTED:
+            if not transcript["verdict"]["success"] and len(failed) < MAX_REPORTED:
                 failed.append(transcript)
 
         if is_outside(args.agent):
             world, policy = open_world(args.world), None
             with redirect_stdout(sys.stderr):  # the agent's own printing is not our answer
                 start = open_outside(args.agent, args.timeout)
-                trial = Trial(world, start, args.users, args.seed, args.split, args.timeout)
+                trial = Evaluator(world, start, args.users, args.seed, args.split, args.timeout)
                 scores = trial.run(_count(args), args.at_once, keep) | {"failed": failed}
         else:
             world, policy = _open(args, run)
@@ -123,7 +123,7 @@ def _play(args: Eval, run: Run | None) -> None:
 
     if args.report:
         args.report.parent.mkdir(parents=True, exist_ok=True)
-        write_report(args.report, f"{args.agent} on {world.spec.name}", sections(MOST_REPORTED))
+        write_report(args.report, f"{args.agent} on {world.spec.name}", sections(MAX_REPORTED))
     answer(
         args.json,
         scores,
@@ -167,7 +167,7 @@ def _understanding(args: Eval) -> None:
 def _classifier(args: Eval, run: Run) -> None:
     from parlour.tasks.concierge.experts import classifier
 
-    if args.save or args.users != Habits():
+    if args.save or args.users != UserConfig():
         raise InputError("give --world to let this expert play; without it only pairs are scored")
     with errors.status("Scoring"):
         recipe = recipe_of(run)
@@ -184,7 +184,7 @@ def _inside_convlab(args: Eval, run: Run | None) -> None:
         raise InputError("--convlab is for runs and built-in policies")
     if not args.convlab:
         raise InputError(f"{CONVLAB_RULE} needs --convlab CHECKOUT")
-    if args.save or args.users != Habits():
+    if args.save or args.users != UserConfig():
         raise InputError("--save and the users' habits do not apply to ConvLab-2's own user")
     agent = None if args.agent == CONVLAB_RULE else Agent(*_open(args, run))
     with progress_bar() as progress:

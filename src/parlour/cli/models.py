@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from parlour.recipes import SEQUENCES, open_writer, writes_sequences
+from parlour.recipes import SEQUENCES, open_generator, writes_sequences
 from parlour.runs.folder import Run
 from parlour.tasks.chat.recipe import HUB, HUB_DECODING
 
@@ -22,4 +22,4 @@ def open_model(
         decoding = Run(Path(name)).recipe({key: SEQUENCES[key] for key in recipes}).decoding
     args = parse(kind, command, arguments, replace(kind(name), decoding=decoding))
     with errors.status("Loading"):
-        return args, open_writer(args.run)
+        return args, open_generator(args.run)

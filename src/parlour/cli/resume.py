@@ -50,8 +50,8 @@ def train_and_show(run: Run, as_json: bool) -> None:
         return follow(run, recipe)
     try:
         with progress_bar() as progress:
-            watcher = session.Watcher(progress, lambda section: show(section, errors))
-            result = session.train(run, recipe, watcher)
+            callback = session.Callback(progress, lambda section: show(section, errors))
+            result = session.train(run, recipe, callback)
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"interrupted; {cure}") from None
     except OSError as error:

@@ -19,18 +19,18 @@ from parlour.agent.policies import BUILT_IN
 from parlour.bookings.store import STORE_FILE, Store
 from parlour.errors import InputError, require_within
 from parlour.plugins import load_object
-from parlour.recipes import open_writer, plays_guesswhat, writes_sequences
+from parlour.recipes import open_generator, plays_guesswhat, writes_sequences
 from parlour.runs.folder import Run
 from parlour.serve.app import new_app
-from parlour.serve.backends import ConciergeHost, Host, WriterHost
+from parlour.serve.backends import Backend, ConciergeBackend, GeneratorBackend
 from parlour.serve.guard import is_loopback
-from parlour.serve.sessions import Lobby, Room
+from parlour.serve.sessions import ServedModel, Sessions
 from parlour.tasks.chat.recipe import HUB
 
 from .agents import Setting, open_agent
 from .terminal import LEARNING, Device, errors, log, parse
 
-LEAST_TOKEN = 16
+MIN_TOKEN = 16
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def main(arguments: list[str]) -> None:
     require_within(args, 0, 65_535, "port")
     require_within(args, 1, 10**9, "rate", "most_dialogues")
     token = args.token or os.environ.get("PARLOUR_TOKEN", "")
-    if not is_loopback(args.host) and len(token) < LEAST_TOKEN:
-        cure = f"set PARLOUR_TOKEN or --token to {LEAST_TOKEN} or more random characters"
+    if not is_loopback(args.host) and len(token) < MIN_TOKEN:
+        cure = f"set PARLOUR_TOKEN or --token to {MIN_TOKEN} or more random characters"
         raise InputError(f"--host {args.host} can be reached from other machines; {cure}")
     if not args.runs or (args.store and args.runs[1:]):
         raise InputError("name one or more runs to serve; with --store, just one")
@@ -80,7 +80,7 @@ def main(arguments: list[str]) -> None:
             rooms = [
                 replace(room, name=given) for room, given in zip(rooms, args.runs, strict=True)
             ]
-        app = new_app(Lobby(rooms, accept, args.most_dialogues), token, args.rate)
+        app = new_app(Sessions(rooms, accept, args.most_dialogues), token, args.rate)
         host = f"[{args.host}]" if ":" in args.host else args.host
         listener.listen(1024)
         log(
@@ -106,12 +106,12 @@ def _bound(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _room(given: str, args: Serve, held: ExitStack) -> Room:
+def _room(given: str, args: Serve, held: ExitStack) -> ServedModel:
     host, is_run = _host(given, args.setting), given not in BUILT_IN and not given.startswith(HUB)
     home = Path(given) if is_run else args.setting.world if given in BUILT_IN else None
     name = home.resolve().name if home else given
     if not host.converses:
-        return Room(name, host, None)
+        return ServedModel(name, host, None)
     path = (
         args.store or (home or user_data_path("parlour") / re.sub(r"\W+", "-", name)) / STORE_FILE
     )
@@ -121,16 +121,16 @@ def _room(given: str, args: Serve, held: ExitStack) -> Room:
     except Timeout:
         raise InputError(f"{path} is in use by another server; give another --store") from None
     log(f"{name} keeps its dialogues in {path}")
-    return Room(name, host, held.enter_context(closing(Store(path))))
+    return ServedModel(name, host, held.enter_context(closing(Store(path))))
 
 
-def _host(name: str, setting: Setting) -> Host:
+def _host(name: str, setting: Setting) -> Backend:
     if writes_sequences(name):
         kind = "chat" if name.startswith(HUB) else Run(Path(name)).config["recipe"]
-        return WriterHost(kind, open_writer(name))
+        return GeneratorBackend(kind, open_generator(name))
     if plays_guesswhat(name):
-        from parlour.serve.games import GameHost
+        from parlour.serve.games import GameBackend
         from parlour.tasks.guesswhat.live import GameAgent
 
-        return GameHost(GameAgent(Run(Path(name))))
-    return ConciergeHost(open_agent(name, setting))
+        return GameBackend(GameAgent(Run(Path(name))))
+    return ConciergeBackend(open_agent(name, setting))

@@ -7,7 +7,7 @@ from tyro.conf import Positional
 
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
-from parlour.tasks.chat.recipe import MOST_TURNS
+from parlour.tasks.chat.recipe import MAX_TURNS
 
 from .models import open_model
 from .terminal import Device, log, say, typed_lines
@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> None:
                 say(f"{'bot' if number % 2 else 'you'}> {turn}")
         else:
             history.append(line)
-            turns = [(history[-MOST_TURNS:], "the conversation")]
+            turns = [(history[-MAX_TURNS:], "the conversation")]
             found = model.n_best(turns, args.decoding, args.seed + len(history) // 2)
             history.append(found[0][0]["output"])
             say(("bot> " if is_person else "") + history[-1])

@@ -25,7 +25,7 @@ Json = Annotated[bool, tyro.conf.arg(help="Print one JSON object instead of tabl
 Device = Annotated[
     str, tyro.conf.arg(help="auto, cpu, cuda or cuda:N. PARLOUR_DEVICE sets it too.")
 ]
-MOST_COLUMNS = 6  # that are ever squeezed to fit the terminal
+MAX_COLUMNS = 6  # that are ever squeezed to fit the terminal
 LEARNING = "Loading (the first time in a world, it learns that world's words for a quarter minute)"
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
@@ -110,7 +110,7 @@ def show(section: Section, console: Console) -> None:
 
 def _side_by_side(section: Section, width: int) -> Iterator[Section]:
     """A table of many figures is cut between its columns, and each part repeats the first."""
-    if len(section.header) <= MOST_COLUMNS:
+    if len(section.header) <= MAX_COLUMNS:
         yield section
         return
     columns = [*zip(section.header, *section.rows, strict=True)]

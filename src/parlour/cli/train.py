@@ -66,7 +66,7 @@ def _start_on_corpus(name: str, flags: list[str]) -> None:
     kind: Any = Train[type(recipe)]  # type: ignore[misc]
     args = parse(kind, f"train {name}", flags, Train(recipe, tyro.MISSING), prefixes=name == GAME)
     require_alone(name)
-    from parlour.learn import team  # torch loads once the flags are sound
+    from parlour.learn import distributed  # torch loads once the flags are sound
 
     def begin() -> None:
         require_no_run(args.out)
@@ -75,7 +75,7 @@ def _start_on_corpus(name: str, flags: list[str]) -> None:
         for note in notes:
             log(note)
 
-    team.lead(begin)
+    distributed.lead(begin)
     train_and_show(Run(args.out), args.json)
 
 

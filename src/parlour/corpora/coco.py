@@ -18,7 +18,7 @@ from parlour.archives.archive import Entry, existing, walk
 from parlour.errors import InputError, malformed
 
 PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif")
-MOST_PIXELS = 170_000_000
+MAX_PIXELS = 170_000_000
 
 
 class Box(msgspec.Struct, frozen=True, gc=False):
@@ -182,7 +182,7 @@ def open_photo(data: bytes, place: object) -> Image.Image:
     """Upright, in 8-bit RGB, and on white where it was transparent."""
     try:
         photo: Image.Image = Image.open(io.BytesIO(data))
-        if photo.width * photo.height > MOST_PIXELS:
+        if photo.width * photo.height > MAX_PIXELS:
             raise Image.DecompressionBombError
         photo = ImageOps.exif_transpose(photo)
         if photo.mode.startswith("I"):  # Pillow would clip 16 bits to 8, not scale them
@@ -192,7 +192,7 @@ def open_photo(data: bytes, place: object) -> Image.Image:
             photo = Image.alpha_composite(white, photo.convert("RGBA"))
         return photo.convert("RGB")
     except Image.DecompressionBombError:
-        raise InputError(f"{place}: more than {MOST_PIXELS:,} pixels") from None
+        raise InputError(f"{place}: more than {MAX_PIXELS:,} pixels") from None
     except Image.UnidentifiedImageError:
         raise InputError(f"{place}: not an image; save it as JPEG or PNG") from None
     except (OSError, ValueError, SyntaxError) as error:

@@ -18,7 +18,7 @@ from .ragged import Rows, mapped, writing_rows
 
 SPLITS = ("", "train", "validation", "test")
 UNSAID, TRAIN, VALIDATION, TEST = range(4)
-HELD_OUT, MOST_HELD_OUT = 0.1, 5_000  # for each of validation and test: a share, and about a count
+HELD_OUT, MAX_HELD_OUT = 0.1, 5_000  # for each of validation and test: a share, and about a count
 CHUNK = 2**18
 _INDEX, _PACKED = np.dtype([("group", "<u8"), ("text", "<u8"), ("split", "u1")]), "<8s8sB"
 
@@ -34,7 +34,7 @@ class Item:
 Facts = dict[str, Any]
 
 
-class Shelf:
+class Dataset:
     def __init__(self, folder: Path) -> None:
         self.folder, self.index = folder, mapped(folder / "index", _INDEX)
         self.facts: Facts = json.loads((folder / "facts.json").read_text("utf-8"))
@@ -44,7 +44,7 @@ class Shelf:
     @classmethod
     def of(
         cls, key: object, paths: Iterable[Path], read: Callable[[Facts], Iterable[Item]]
-    ) -> "Shelf":
+    ) -> "Dataset":
         """`read` may add facts to keep, and to their `notes` what the user should be told."""
 
         def fill(folder: Path) -> None:
@@ -156,7 +156,7 @@ def _assigner(folder: Path, facts: Facts) -> Callable[[Array], Array]:
 
     index = np.concatenate(sample)
     groups = np.unique(index["group"][is_free(meaning[index["split"]], VALIDATION)])
-    each = max(1, round(min(HELD_OUT, MOST_HELD_OUT / max(1, count)) * len(groups)))
+    each = max(1, round(min(HELD_OUT, MAX_HELD_OUT / max(1, count)) * len(groups)))
 
     def assign(chunk: Array) -> Array:
         said, rank = meaning[chunk["split"]], np.searchsorted(groups, chunk["group"]) // each

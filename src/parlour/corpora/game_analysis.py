@@ -9,7 +9,7 @@ from parlour.runs.intervals import wilson
 
 from .guesswhat import ANSWERS, Game
 
-MOST_TURNS, MOST_OBJECTS, CELLS = 10, 20, 5  # later turns and fuller scenes count with the last
+MAX_TURNS, MAX_OBJECTS, CELLS = 10, 20, 5  # later turns and fuller scenes count with the last
 COMMON_WORDS = {"is", "it", "the", "a", "an", "on", "in", "of", "to", "this", "that", "object"}
 Table = dict[str, dict[str, Any]]
 
@@ -28,10 +28,10 @@ def analyse(games: Iterable[Game]) -> tuple[dict[str, Any], dict[str, Table]]:
             counts[name][value] += 1
         for turn, (question, answer) in enumerate(game.turns, 1):
             counts["answers"][ANSWERS[answer]] += 1
-            answers[min(turn, MOST_TURNS)][ANSWERS[answer]] += 1
-            words[min(turn, MOST_TURNS)].update(question.lower().replace("?", " ").split())
+            answers[min(turn, MAX_TURNS)][ANSWERS[answer]] += 1
+            words[min(turn, MAX_TURNS)].update(question.lower().replace("?", " ").split())
         if game.status != "incomplete":
-            objects, box = min(len(game.objects), MOST_OBJECTS), game.objects[game.target]
+            objects, box = min(len(game.objects), MAX_OBJECTS), game.objects[game.target]
             questions[objects][len(game.turns)] += 1
             centre = (box.top + box.height / 2, box.left + box.width / 2)
             place = tuple(1 + min(CELLS - 1, max(0, int(CELLS * share))) for share in centre)

@@ -19,7 +19,7 @@ from .records import split_in
 ANSWERS = ("Yes", "No", "N/A")
 YES, NO, NOT_APPLICABLE = range(3)
 STATUSES = ("success", "failure", "incomplete")
-MOST_OBJECTS, MOST_TURNS, MOST_CHARACTERS = 100, 200, 1_000
+MAX_OBJECTS, MAX_TURNS, MAX_CHARACTERS = 100, 200, 1_000
 OVERHANG = 0.02  # of the picture's side; COCO's boxes stick out by a pixel or so
 
 Turn = tuple[str, int]  # a question as typed, and its answer
@@ -73,8 +73,8 @@ def _game(record: dict[str, Any], split: str, met: dict[Any, tuple[Box, ...]]) -
     if ids.count(wanted) != 1:
         cause = "is not among" if wanted not in ids else "stands twice among"
         raise InputError(f"the target of game {record['id']}, {wanted}, {cause} its objects")
-    if len(record["qas"]) > MOST_TURNS:
-        raise InputError(f"game {record['id']} has more than {MOST_TURNS} questions")
+    if len(record["qas"]) > MAX_TURNS:
+        raise InputError(f"game {record['id']} has more than {MAX_TURNS} questions")
     if (status := record["status"].strip().lower()) not in STATUSES:
         raise InputError(f"the status {record['status']!r} is none of {', '.join(STATUSES)}")
     turns, players = tuple(map(_turn, record["qas"])), str(record.get("players", "human"))
@@ -101,13 +101,13 @@ def _turn(pair: dict[str, str]) -> Turn:
 
 
 def require_short(question: str) -> None:
-    if len(question) > MOST_CHARACTERS:
-        raise InputError(f"a question has more than {MOST_CHARACTERS:,} characters")
+    if len(question) > MAX_CHARACTERS:
+        raise InputError(f"a question has more than {MAX_CHARACTERS:,} characters")
 
 
 def require_playable(picture: Picture, objects: Sequence[Box]) -> None:
-    if not 2 <= len(objects) <= MOST_OBJECTS:
-        cause = f"a game needs 2 to {MOST_OBJECTS} objects, and it has {len(objects)}"
+    if not 2 <= len(objects) <= MAX_OBJECTS:
+        cause = f"a game needs 2 to {MAX_OBJECTS} objects, and it has {len(objects)}"
         raise InputError(f"{picture.file_name}: {cause}")
     for box in objects:
         reach = max(-box.left, -box.top, box.left + box.width - 1, box.top + box.height - 1)
@@ -135,7 +135,7 @@ def as_record(game: Game) -> dict[str, Any]:
     ]
     qas = [
         {"id": number, "question": question, "answer": ANSWERS[answer]}
-        for number, (question, answer) in enumerate(game.turns, game.id * MOST_TURNS)
+        for number, (question, answer) in enumerate(game.turns, game.id * MAX_TURNS)
     ]
     return {
         "id": game.id,

@@ -13,7 +13,7 @@ from parlour.arrays import Array
 from parlour.errors import InputError, needs_extra
 
 RATE = 16_000
-MOST_SECONDS, MOST_RATE = 600, 768_000
+MAX_SECONDS, MAX_RATE = 600, 768_000
 RECORDINGS = (".wav", ".flac", ".sph")
 SAID_BY_ALL = ("sa1", "sa2")  # so they would be in both training and test
 
@@ -34,11 +34,11 @@ def read_audio(data: bytes, place: object) -> tuple[Array, int]:
     try:
         with soundfile.SoundFile(io.BytesIO(data)) as file:
             rate = file.samplerate
-            if rate > MOST_RATE:
-                raise InputError(f"{place}: {rate:,} samples a second; the limit is {MOST_RATE:,}")
-            if file.frames > MOST_SECONDS * rate:
+            if rate > MAX_RATE:
+                raise InputError(f"{place}: {rate:,} samples a second; the limit is {MAX_RATE:,}")
+            if file.frames > MAX_SECONDS * rate:
                 length = f"{file.frames / rate:,.0f} seconds"
-                raise InputError(f"{place}: {length}; the limit is {MOST_SECONDS}")
+                raise InputError(f"{place}: {length}; the limit is {MAX_SECONDS}")
             samples = file.read(file.frames, "float32", always_2d=True).mean(axis=1)
     except soundfile.LibsndfileError as error:
         raise InputError(f"{place}: not a WAV or FLAC recording: {error.error_string}") from None

@@ -12,7 +12,7 @@ from parlour.errors import InputError
 from .records import split_in
 
 WORD = "XX"  # stands for any word and its tag in a linearised tree
-MOST_WORDS = 400
+MAX_WORDS = 400
 ROOTS = ("", "ROOT", "TOP", "S1")
 _TREES = (".mrg", ".ptb", ".tree", ".trees", ".penn")
 ENDINGS = (*_TREES, "", ".txt", ".clean")
@@ -69,8 +69,8 @@ def read_trees(text: str, place: object) -> Iterator[Tree]:
             else:
                 tree.symbols.append(f"){label}")
             if not open_labels:
-                if len(tree.words) > MOST_WORDS:
-                    raise wrong(start, f"{len(tree.words):,} words; the limit is {MOST_WORDS}")
+                if len(tree.words) > MAX_WORDS:
+                    raise wrong(start, f"{len(tree.words):,} words; the limit is {MAX_WORDS}")
                 if tree.words:
                     yield _unrooted(tree)
                 tree = Tree()

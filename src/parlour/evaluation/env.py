@@ -14,7 +14,7 @@ from parlour.arrays import Array
 from parlour.errors import InputError, unknown
 from parlour.sim.batch import NEXT_DIALOGUE, SPLITS, TURN, Split, Stage
 from parlour.sim.kernel.engine import Exchange
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.world.conversation import verdict
 from parlour.world.importers.town import open_world
 from parlour.world.world import World
@@ -28,7 +28,7 @@ class _Dialogues:
     """What the single and the vector environment share."""
 
     def __init__(
-        self, count: int, world: WorldLike, preset: str | None, split: Split, habits: dict[str, Any]
+        self, count: int, world: WorldLike, preset: str | None, split: Split, users: dict[str, Any]
     ) -> None:
         if split not in SPLITS:
             raise InputError(unknown("split", split, SPLITS))
@@ -36,16 +36,16 @@ class _Dialogues:
             raise InputError(f"num_envs must be 1 or more, not {count}")
         if not isinstance(world, World):
             world = open_world(None if world is None else Path(world))
-        self.world, self.split, self.habits = world, split, Habits(**habits)
-        self.batch = batch_of(world, count, world.state_size(preset), self.habits, split)
+        self.world, self.split, self.users = world, split, UserConfig(**users)
+        self.batch = batch_of(world, count, world.state_size(preset), self.users, split)
         self.state_space = MultiBinary(world.state_size(preset))
-        self.choice_space: Discrete = Discrete(len(world.rules.actions))
+        self.choice_space: Discrete = Discrete(len(world.compiled.actions))
         self._seeded = False
 
     def _begin(self, seed: int | None, rng: np.random.Generator) -> Exchange:
         if seed is not None or not self._seeded:
             seed = int(rng.integers(2**63)) if seed is None else seed
-            self.batch.seed(seed, self.split, self.habits)
+            self.batch.seed(seed, self.split, self.users)
             self._seeded = True
         self.batch.over[:] = True
         return self._run(NEXT_DIALOGUE)
@@ -72,9 +72,9 @@ class ConciergeEnv(_Dialogues, gymnasium.Env):
         world: WorldLike = None,
         preset: str | None = None,
         split: Split = "train",
-        **habits: Any,
+        **users: Any,
     ) -> None:
-        super().__init__(1, world, preset, split, habits)
+        super().__init__(1, world, preset, split, users)
         self.observation_space, self.action_space = self.state_space, self.choice_space
 
     def reset(
@@ -107,9 +107,9 @@ class ConciergeVectorEnv(_Dialogues, VectorEnv):
         world: WorldLike = None,
         preset: str | None = None,
         split: Split = "train",
-        **habits: Any,
+        **users: Any,
     ) -> None:
-        super().__init__(num_envs, world, preset, split, habits)
+        super().__init__(num_envs, world, preset, split, users)
         self.num_envs = num_envs
         self.single_observation_space = self.state_space
         self.single_action_space = self.choice_space

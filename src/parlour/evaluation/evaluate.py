@@ -14,19 +14,19 @@ from parlour.runs.intervals import wilson
 from parlour.sim.batch import NEXT_DIALOGUE, TURN, Batch, Split, Stage
 from parlour.sim.kernel import judge
 from parlour.sim.kernel.engine import ENV_VERSION
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.world.world import World
 
 from .transcripts import Recorder, Transcript
 from .users import batch_of
 
 SIDE_BY_SIDE = 1024
-MOST_DIALOGUES = 100_000_000
+MAX_DIALOGUES = 100_000_000
 
 
 def require_sample_size(n: int) -> None:
-    if not 1 <= n <= MOST_DIALOGUES:
-        raise InputError(f"-n must be between 1 and {MOST_DIALOGUES:,}, not {n}")
+    if not 1 <= n <= MAX_DIALOGUES:
+        raise InputError(f"-n must be between 1 and {MAX_DIALOGUES:,}, not {n}")
 
 
 def evaluate(
@@ -34,7 +34,7 @@ def evaluate(
     policy: Policy,
     n: int,
     seed: int = 0,
-    habits: Habits = Habits(),
+    users: UserConfig = UserConfig(),
     split: Split = "test",
     keep: Callable[[Transcript], object] | None = None,
 ) -> dict[str, Any]:
@@ -42,8 +42,8 @@ def evaluate(
     require_sample_size(n)
     tally = Tally(world)
     for first in range(0, n, SIDE_BY_SIDE):
-        batch = batch_of(world, min(SIDE_BY_SIDE, n - first), policy.state_size, habits, split)
-        batch.seed(seed, split, habits, first)
+        batch = batch_of(world, min(SIDE_BY_SIDE, n - first), policy.state_size, users, split)
+        batch.seed(seed, split, users, first)
         batch.run(NEXT_DIALOGUE | Stage.OBSERVE)
         recorder, reward = Recorder(world, batch) if keep else None, 0.0
         while not batch.over.all():
@@ -55,7 +55,7 @@ def evaluate(
         if keep and recorder:
             for transcript in recorder.transcripts():
                 keep(transcript)
-    return tally.scores(seed, split, habits)
+    return tally.scores(seed, split, users)
 
 
 class Tally:
@@ -67,7 +67,7 @@ class Tally:
             self.sums[name] = self.sums.get(name, 0) + amount
 
     def scores(
-        self, seed: int, split: Split, habits: Habits, broken: Mapping[str, int] = {}
+        self, seed: int, split: Split, users: UserConfig, broken: Mapping[str, int] = {}
     ) -> dict[str, Any]:
         """`broken` counts, by their own reasons, the dialogues that were abandoned."""
         scores = _scores(self.world, self.sums, broken)
@@ -75,7 +75,7 @@ class Tally:
             "world": self.world.spec.name,
             "seed": seed,
             "split": split,
-            "users": asdict(habits),
+            "users": asdict(users),
         }
 
 

@@ -11,7 +11,7 @@ from parlour.errors import InputError
 from parlour.nlg.speaker import Speaker, spoken
 from parlour.nlu.glossary import Glossary
 from parlour.sim.batch import Split, Stage
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.world.codec import Act
 from parlour.world.conversation import Conversation, verdict
 from parlour.world.world import World
@@ -23,16 +23,16 @@ from .transcripts import Transcript, goal_of
 
 TIMED_OUT, BROKE = "agent timed out", "agent raised an error"
 HOPELESS = 16  # if so many dialogues break first, before any reply, the agent is not there
-MOST_TEXT = 10_000  # characters of a reply that are read
+MAX_TEXT = 10_000  # characters of a reply that are read
 
 
-class Trial:
+class Evaluator:
     def __init__(
-        self, world: World, start: Start, habits: Habits, seed: int, split: Split, seconds: float
+        self, world: World, start: Start, users: UserConfig, seed: int, split: Split, seconds: float
     ) -> None:
-        self.world, self.start, self.habits = world, start, habits
+        self.world, self.start, self.users = world, start, users
         self.seed, self.split, self.seconds = seed, split, seconds
-        self.listener = Listener(self.glossary) if habits.text else None
+        self.listener = Listener(self.glossary) if users.text else None
 
     @cached_property
     def glossary(self) -> Glossary:
@@ -57,15 +57,15 @@ class Trial:
                         raise InputError(
                             f"the agent never replies: {transcript['verdict']['error']}"
                         )
-        return tally.scores(self.seed, self.split, self.habits, broken)
+        return tally.scores(self.seed, self.split, self.users, broken)
 
     def _play(self, number: int) -> tuple[Conversation, Transcript, float]:
         talk, turns, reward = Conversation(self.world), list[dict[str, Any]](), 0.0
         speaker = (
-            Speaker(self.glossary, Random(), self.split == "test") if self.habits.text else None
+            Speaker(self.glossary, Random(), self.split == "test") if self.users.text else None
         )
         heard, dialogue, fault = (
-            talk.meet_user(self.seed, number, self.habits, self.split),
+            talk.meet_user(self.seed, number, self.users, self.split),
             None,
             None,
         )
@@ -105,7 +105,7 @@ class Trial:
         if not isinstance(reply, dict):
             reply = {"text" if isinstance(reply, str) else "acts": reply}
         if isinstance(text := reply.get("text"), str):
-            turn["system_text"] = text = text[:MOST_TEXT]
+            turn["system_text"] = text = text[:MAX_TEXT]
             if self.listener and not reply.get("acts"):
                 return self.listener(text, talk)
         return reply["acts"]

@@ -12,7 +12,7 @@ from typing import Any
 from parlour.errors import InputError
 from parlour.plugins import load_object
 
-MOST_REPLY = 2**20  # bytes
+MAX_REPLY = 2**20  # bytes
 
 Start = Callable[[], Any]  # gives a dialogue that has `act(acts)` or `say(text)`
 
@@ -58,7 +58,7 @@ class HttpDialogue:
             headers["Authorization"] = f"Bearer {token}"
         request = urllib.request.Request(self.address, json.dumps(body).encode(), headers)
         with self._opener.open(request, timeout=2 * self.seconds) as response:
-            return json.loads(response.read(MOST_REPLY))
+            return json.loads(response.read(MAX_REPLY))
 
 
 def within(seconds: float, call: Callable[..., Any], *arguments: Any) -> Any:

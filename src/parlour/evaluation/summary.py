@@ -6,7 +6,7 @@ from typing import Any
 from parlour.agent.policies import Policy
 from parlour.nlg.language import Narrator, describe_goal
 from parlour.runs.report import Section
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.world.world import World
 
 from .evaluate import evaluate
@@ -41,7 +41,7 @@ def _overall(world: World, scores: dict[str, Any]) -> Section:
     def rate(key: str) -> str:
         return "none" if scores[key] is None else f"{scores[key]:.3f}"
 
-    usual = asdict(Habits())
+    usual = asdict(UserConfig())
     users = [f"{name} {value}" for name, value in scores["users"].items() if value != usual[name]]
     tested = [
         f"{scores['n']:,} simulated {_split(scores)} dialogues",
@@ -101,9 +101,9 @@ def sample_dialogue(
     world: World, policy: Policy, scores: dict[str, Any], failed: bool = False
 ) -> Section:
     played: list[Transcript] = []
-    habits = Habits(**scores["users"])
+    users = UserConfig(**scores["users"])
     count = min(SAMPLES, scores["n"])
-    evaluate(world, policy, count, scores["seed"], habits, _split(scores), played.append)
+    evaluate(world, policy, count, scores["seed"], users, _split(scores), played.append)
     played.sort(key=lambda transcript: failed and transcript["verdict"]["success"])
     sample = next((t for t in played if len(t["goal"]["domains"]) > 1), played[0])
     return transcript_section(world, sample)

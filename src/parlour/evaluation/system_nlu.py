@@ -22,7 +22,7 @@ _REFERENCE = re.compile(
     r"(?i:reference|confirmation)(?: number| code)?(?: is)?[: #]*([A-Z0-9-]{5,})\b"
 )
 _UNKNOWN = re.compile(r"\b(unknown|no|not|n't)\b", re.I)
-MOST_ROWS = 500  # of one name, that are looked through
+MAX_ROWS = 500  # of one name, that are looked through
 
 
 class Listener:
@@ -55,7 +55,7 @@ class Listener:
         if _REFUSAL.search(text) and not talk.batch.dialogues.topics["count"][0, domain]:
             return [said("NoOffer", NO_SLOT, "none")]
 
-        is_list = dialogues.asides["to_show"][0, domain] > 1
+        is_list = dialogues.listings["to_show"][0, domain] > 1
         names = self._likeliest_first(names, talk, domain)[: None if is_list else 1]
         turn = [said("Select" if n else "Inform", key or 0, name) for n, name in enumerate(names)]
         asked = [term for term in terms if dialogues.flags["open"][0, term.field.number]]
@@ -91,7 +91,7 @@ class Listener:
         world, topic = talk.world, talk.batch.dialogues.topics[0, domain]
         about, rows = world.schema.domains[domain], topic["shortlist"][: topic["count"]].tolist()
         if names:
-            named = world.find(about.act, {about.key: names[0]})[:MOST_ROWS]
+            named = world.find(about.act, {about.key: names[0]})[:MAX_ROWS]
             rows = [row for row in rows if row in named] + named
         columns = world.tables[domain].columns.values()
         rows = rows if names else rows[:1]

@@ -21,11 +21,11 @@ from parlour.runs.tensors import read_tensors, write_tensors
 from .learner import Learner, Progress, set_weights, weights_of
 from .recipe import Recipe
 
-Merit = Callable[[dict[str, Any]], Any]  # of a point in the history; higher is better
+Metric = Callable[[dict[str, Any]], Any]  # of a point in the history; higher is better
 
 
 @dataclass(frozen=True)
-class Watcher:
+class Callback:
     """Whoever is told how training goes."""
 
     progress: Callable[[float, str], object] = lambda share, text: None
@@ -44,17 +44,17 @@ def cpu_threads(threads: int) -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-def train(run: Run, recipe: Recipe, watcher: Watcher = Watcher()) -> dict[str, Any]:
+def train(run: Run, recipe: Recipe, callback: Callback = Callback()) -> dict[str, Any]:
     """To its end, from wherever it stands."""
     with run.exclusive(), cpu_threads(recipe.threads), torch.random.fork_rng(devices=[]):
         if not (result := run.result):
             for folder in (run.folder, *run.folder.glob("*/")):
                 drop_drafts(folder)
-            run.finish(result := resolve_name(recipe.trainer)(run, recipe, watcher))
+            run.finish(result := resolve_name(recipe.trainer)(run, recipe, callback))
         return result
 
 
-class Session:
+class Checkpointer:
     """`history`, `notes` and `best` are the caller's to fill; checkpoints keep them."""
 
     def __init__(self, run: Run) -> None:
@@ -94,7 +94,7 @@ class Session:
                 self._save(learner)
                 saved_at = self.seconds
 
-    def record(self, point: dict[str, Any], network: nn.Module, merit: Merit) -> None:
+    def record(self, point: dict[str, Any], network: nn.Module, merit: Metric) -> None:
         """Add a validation to the history, and keep the weights if it is the best."""
         self.history.append(point)
         if self._best_point(merit) is point:
@@ -102,14 +102,14 @@ class Session:
             write_tensors(self.run.weights, self.best)
         self.run.write_metrics(self.history)
 
-    def return_to_best(self, network: nn.Module, merit: Merit) -> dict[str, Any]:
+    def return_to_best(self, network: nn.Module, merit: Metric) -> dict[str, Any]:
         """The files are written again, as a kill may have left them ahead of the checkpoint."""
         write_tensors(self.run.weights, self.best)
         self.run.write_metrics(self.history)
         set_weights(network, self.best, self.run.weights)
         return self._best_point(merit)
 
-    def _best_point(self, merit: Merit) -> dict[str, Any]:
+    def _best_point(self, merit: Metric) -> dict[str, Any]:
         """Of equals, the latest: it has seen the most."""
         return max(self.history, key=lambda point: (merit(point), point["updates"]))
 

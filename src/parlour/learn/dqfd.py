@@ -20,16 +20,16 @@ from torch import Tensor
 
 from parlour.arrays import Array
 from parlour.nets.device import sent
-from parlour.nets.policy_network import Chooser
+from parlour.nets.policy_network import PolicyNetwork
 
 from .learner import Learner, Progress, draw, greedy, legal_argmax
 from .replay import Replay, Sample
 from .settings import QLearning
-from .vector_env import Expert, Practice
+from .vector_env import Expert, VectorEnv
 
 
 def loss(
-    online: Chooser, target: Chooser, batch: Sample, s: QLearning, trust: float
+    online: PolicyNetwork, target: PolicyNetwork, batch: Sample, s: QLearning, trust: float
 ) -> tuple[Tensor, Array]:
     """The loss, and each transition's 1-step error.
 
@@ -60,7 +60,12 @@ def loss(
 
 class DQfD(Learner):
     def __init__(
-        self, network: Chooser, practice: Practice, expert: Expert, settings: QLearning, seed: int
+        self,
+        network: PolicyNetwork,
+        practice: VectorEnv,
+        expert: Expert,
+        settings: QLearning,
+        seed: int,
     ) -> None:
         super().__init__(network, settings, seed)
         self.network, self.settings = network, settings

@@ -30,7 +30,7 @@ class Scored:
         return replace(self, scores=about | self.scores)
 
 
-class Writer(ABC):
+class SequenceGenerator(ABC):
     decoding: Decoding  # its own
     takes = "text"  # or a file: a photo, boxes or audio
     most_beams, most_places = 320, 8_192  # beams, and places of their sources, decoded at a time

@@ -14,7 +14,7 @@ from torch.optim.adam import adam
 from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.nets.device import chosen_device, seeded, sent
-from parlour.nets.policy_network import Chooser
+from parlour.nets.policy_network import PolicyNetwork
 
 from .settings import Descent, Learning
 
@@ -29,14 +29,14 @@ class Progress:
     share: float = 0.0  # of the whole run
 
 
-def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0) -> Chooser:
+def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0) -> PolicyNetwork:
     factors = torch.from_numpy(parts).float() if settings.head == "factored" else None
     with seeded(seed):
-        network = Chooser(state_size, settings.hidden, len(parts), factors)
+        network = PolicyNetwork(state_size, settings.hidden, len(parts), factors)
     return network.to(chosen_device(is_small=True))
 
 
-def greedy(network: Chooser, states: Array, legal: Array) -> Array:
+def greedy(network: PolicyNetwork, states: Array, legal: Array) -> Array:
     with torch.inference_mode():
         scores = network(sent(states, network.device).float())[1]
     return legal_argmax(scores.numpy(force=True), legal)

@@ -9,12 +9,12 @@ from torch import Tensor
 
 from parlour.arrays import Array
 from parlour.nets.device import sent
-from parlour.nets.policy_network import Chooser
+from parlour.nets.policy_network import PolicyNetwork
 
 from .learner import Learner, Progress, draw
 from .policy_gradient import advantages, objective
 from .settings import PolicyGradient
-from .vector_env import Practice
+from .vector_env import VectorEnv
 
 
 class Rollout(NamedTuple):
@@ -26,7 +26,9 @@ class Rollout(NamedTuple):
     returns: Tensor
 
 
-def loss(network: Chooser, batch: Rollout, s: PolicyGradient, entropy_weight: float) -> Tensor:
+def loss(
+    network: PolicyNetwork, batch: Rollout, s: PolicyGradient, entropy_weight: float
+) -> Tensor:
     log_policy, values = network.policy(batch.states.float(), batch.legal)
     ratio = (log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.log_probabilities).exp()
     clipped = ratio.clamp(1 - s.clip, 1 + s.clip)
@@ -36,7 +38,7 @@ def loss(network: Chooser, batch: Rollout, s: PolicyGradient, entropy_weight: fl
 
 class PPO(Learner):
     def __init__(
-        self, network: Chooser, practice: Practice, settings: PolicyGradient, seed: int
+        self, network: PolicyNetwork, practice: VectorEnv, settings: PolicyGradient, seed: int
     ) -> None:
         super().__init__(network, settings, seed)
         self.network, self.practice, self.settings = network, practice, settings

@@ -7,7 +7,7 @@ from typing import Literal
 
 from parlour.errors import InputError, require_within
 
-LEAST_SHARE = 0.01  # two of the decays never reach 0, so they aim for this
+MIN_SHARE = 0.01  # two of the decays never reach 0, so they aim for this
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Schedule:
     def over(self, updates: int) -> Callable[[int], float]:
         """Epsilon at each update of a run that has so many."""
         first, last, given = self.first_epsilon, self.last_epsilon, self.decay_constant
-        share = max(LEAST_SHARE, last / first) if first else 1.0
+        share = max(MIN_SHARE, last / first) if first else 1.0
         match self.schedule:
             case "teacher-forcing":
                 return lambda i: 1.0

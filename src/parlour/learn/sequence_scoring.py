@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from parlour.corpora.dataset import Shelf
+from parlour.corpora.dataset import Dataset
 from parlour.decode.settings import Decoding
 from parlour.errors import InputError
 from parlour.runs.folder import MET, Run
@@ -12,7 +12,7 @@ from .generator import Scored
 from .sequence_task import SequenceTask
 
 
-def own_corpus(run: Run, task: SequenceTask) -> Shelf:
+def own_corpus(run: Run, task: SequenceTask) -> Dataset:
     shelf = task.corpus(task.recipe, task.recipe.data)
     run.require_data(shelf.facts["digest"], task.recipe.data)
     return shelf

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.corpora.dataset import Facts, Shelf
+from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.vocabulary import START
 from parlour.decode.choosing import best
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
@@ -25,12 +25,12 @@ from parlour.runs.folder import LEXICON, Run
 from parlour.runs.tensors import read_tensors
 
 from .batches import PADDING, Batch, Example, padded
-from .generator import Scored, Writer
+from .generator import Scored, SequenceGenerator
 from .learner import set_weights
 from .recipe import SequenceRecipe
 
 
-class SequenceTask(Writer):
+class SequenceTask(SequenceGenerator):
     measure: ClassVar[str]  # the score that runs are compared by
     validated_by: ClassVar[str]  # and the one that picks the best checkpoint
     groups: ClassVar[str]  # what its data is split by
@@ -44,26 +44,26 @@ class SequenceTask(Writer):
 
     @classmethod
     @abstractmethod
-    def corpus(cls, recipe: Any, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
+    def corpus(cls, recipe: Any, paths: Sequence[Path], lexicon: Facts | None = None) -> Dataset:
         """Generated data if there are no paths. Given a lexicon, prepared to suit it."""
 
     @classmethod
     @abstractmethod
-    def lexicon_of(cls, recipe: Any, shelf: Shelf, rows: Array) -> Facts: ...
+    def lexicon_of(cls, recipe: Any, shelf: Dataset, rows: Array) -> Facts: ...
 
     @abstractmethod
     def build(self) -> EncoderDecoder: ...
 
     @abstractmethod
-    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]: ...
+    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]: ...
 
     @abstractmethod
-    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored: ...
+    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored: ...
 
     @abstractmethod
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint: ...
 
-    def validate(self, shelf: Shelf, rows: Array) -> float:
+    def validate(self, shelf: Dataset, rows: Array) -> float:
         greedy = replace(self.decoding, decoder="greedy", n_best=1)
         return self.score(shelf, rows, greedy, 0).scores[self.validated_by]
 

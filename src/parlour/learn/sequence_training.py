@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.corpora.dataset import CHUNK, Shelf
+from parlour.corpora.dataset import CHUNK, Dataset
 from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
 from parlour.runs.folder import LEXICON, MET, Run
 from parlour.runs.measures import merit_by, summarise
@@ -22,7 +22,7 @@ from parlour.runs.tensors import write_tensors
 
 from . import distributed as team
 from .batches import POOL, Buckets, shuffled
-from .checkpointer import Session, Watcher, cpu_threads
+from .checkpointer import Callback, Checkpointer, cpu_threads
 from .learner import Progress
 from .recipe import SequenceRecipe
 from .scheduled_sampling import sequence_loss
@@ -51,11 +51,11 @@ def begin(folder: Path, name: str, recipe: SequenceRecipe) -> tuple[Run, list[st
     return run, shelf.facts["notes"]
 
 
-def _training_rows(recipe: SequenceRecipe, shelf: Shelf) -> Array:
+def _training_rows(recipe: SequenceRecipe, shelf: Dataset) -> Array:
     return shelf.train[: recipe.most_examples or None]
 
 
-def _marks_met(recipe: SequenceRecipe, shelf: Shelf, rows: Array) -> Array:
+def _marks_met(recipe: SequenceRecipe, shelf: Dataset, rows: Array) -> Array:
     drawn = min(len(rows), (recipe.learning.steps + POOL) * recipe.learning.batch)
     parts = (
         shelf.marks(rows[shuffled(len(rows), recipe.seed, start, min(drawn, start + CHUNK))])
@@ -65,8 +65,13 @@ def _marks_met(recipe: SequenceRecipe, shelf: Shelf, rows: Array) -> Array:
 
 
 class SequenceTraining:
-    def __init__(self, run: Run, recipe: SequenceRecipe, watcher: Watcher) -> None:
-        self.run, self.recipe, self.watcher, self.session = run, recipe, watcher, Session(run)
+    def __init__(self, run: Run, recipe: SequenceRecipe, callback: Callback) -> None:
+        self.run, self.recipe, self.callback, self.session = (
+            run,
+            recipe,
+            callback,
+            Checkpointer(run),
+        )
         self.task = SequenceTask.open(run, recipe, trained=False)
         self.shelf = own_corpus(run, self.task)
         self.merit = merit_by(self.task.validated_by)
@@ -103,7 +108,7 @@ class SequenceTraining:
                 self._validate(progress, float(np.mean(losses)))
                 losses.clear()
                 network.train()
-            self.watcher.progress(progress.share, self._status(progress))
+            self.callback.progress(progress.share, self._status(progress))
             last_round = time.monotonic()
         return self._conclude()
 
@@ -129,7 +134,7 @@ class SequenceTraining:
         run, session, recipe, task = self.run, self.session, self.recipe, self.task
         best, key = session.return_to_best(task.network.eval(), self.merit), task.validated_by
         task.forget_frozen()
-        self.watcher.progress(1, "scoring")
+        self.callback.progress(1, "scoring")
         scored = evaluate(run, task, (), None, recipe.decoding, recipe.seed)
         scores = scored.scores | {"epochs_to_best": best["epoch"], f"validation_{key}": best[key]}
         facts = [
@@ -146,15 +151,15 @@ class SequenceTraining:
         return {"seconds": session.seconds, **result}
 
 
-def train(run: Run, recipe: SequenceRecipe, watcher: Watcher) -> dict[str, Any]:
-    return SequenceTraining(run, recipe, watcher).finish()
+def train(run: Run, recipe: SequenceRecipe, callback: Callback) -> dict[str, Any]:
+    return SequenceTraining(run, recipe, callback).finish()
 
 
 def follow(run: Run, recipe: SequenceRecipe) -> None:
     """What all but the leader of a team do: the same updates, and nothing else."""
     if run.result is None:
         with cpu_threads(recipe.threads):
-            training = SequenceTraining(run, recipe, Watcher())
+            training = SequenceTraining(run, recipe, Callback())
             training.task.network.train()
             for _ in training.session.rounds(training.learner(), math.inf):
                 pass

@@ -11,7 +11,7 @@ class Outcome(NamedTuple):
     ended: Array
 
 
-class Practice(Protocol):
+class VectorEnv(Protocol):
     """Episodes played side by side. One that ends is replaced by the next at once."""
 
     @property

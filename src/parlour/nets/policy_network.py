@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 
-class Chooser(nn.Module):
+class PolicyNetwork(nn.Module):
     """Given `parts`, [action, part] of 0 and 1, an action scores the sum of its parts' scores.
 
     What is learnt about "give the phone number" then holds for every action that includes it.

@@ -71,7 +71,7 @@ class SentenceVectors:
     to the last bit whatever was asked for before. A resumed run depends on that.
     """
 
-    ROWS, MOST_KEPT = 16, 2**20
+    ROWS, MAX_KEPT = 16, 2**20
 
     def __init__(self, name: str) -> None:
         self.encoder = TextEncoder.open(name, CHUNK_TOKENS // self.ROWS).to(dtype_of("auto"))
@@ -84,7 +84,7 @@ class SentenceVectors:
 
     @torch.inference_mode()
     def learn(self, texts: Sequence[str]) -> None:
-        if len(self.known) > self.MOST_KEPT:
+        if len(self.known) > self.MAX_KEPT:
             self.known.clear()
         if not (texts := [text for text in dict.fromkeys(texts) if text not in self.known]):
             return

@@ -13,7 +13,7 @@ from parlour.world.spec import Domain
 _COURTESIES = {acts.BYE: "Goodbye!", acts.WELCOME: "You're welcome."}
 _BOUNDS = {acts.AT_LEAST: ("at least", "over"), acts.AT_MOST: ("at most", "under")}
 _MOMENTS = {acts.AT_LEAST: ("no earlier than", "after"), acts.AT_MOST: ("no later than", "before")}
-MOST_HINTS = 5
+MAX_HINTS = 5
 
 
 class Replier:
@@ -69,7 +69,7 @@ class Replier:
         """The words for a few of these slots, those that people know by name first."""
         slots = [domain.slots[name] for name in names if name != domain.key]
         slots.sort(key=lambda slot: concept_of(slot.words, slot.kind) is None)
-        return [slot.words for slot in slots[:MOST_HINTS]]
+        return [slot.words for slot in slots[:MAX_HINTS]]
 
     def _about(self, domain: int, turn: list[Coded], reference: str) -> Iterator[str]:
         about, fields = self.schema.domains[domain], self.schema.fields
@@ -127,8 +127,8 @@ class Replier:
 
     def _cell(self, domain: int, slot: int) -> int:
         """Of the row on offer."""
-        rules, row = self.talk.world.rules, self.dialogues.topics["shortlist"][0, domain, 0]
-        return int(rules.cells[rules.slots["first_cell"][slot] + row])
+        compiled, row = self.talk.world.compiled, self.dialogues.topics["shortlist"][0, domain, 0]
+        return int(compiled.cells[compiled.slots["first_cell"][slot] + row])
 
     def _subject(self, domain: int) -> str:
         about = self.schema.domains[domain]
@@ -147,7 +147,7 @@ class Replier:
         return f"I found {found} {self._wanted(domain)}".strip()
 
     def _offer(self, domain: int, names: list[str]) -> str:
-        order, slot = self.dialogues.asides[["order", "order_slot"]][0, domain].tolist()
+        order, slot = self.dialogues.listings[["order", "order_slot"]][0, domain].tolist()
         pole, found = "lowest" if order == acts.LOWEST else "highest", self._found(domain)
         extreme = f"with the {pole} {self.schema.fields[slot].spec.words}"
         if names[1:]:
@@ -175,7 +175,7 @@ class Replier:
     def _evidence(self, domain: int) -> list[tuple[int, int]]:
         """The offer's own values, where the user's constraints leave them open."""
         slots = [s for s, own in self._held(domain).items() if own[1:] or own[0][0] != acts.INFORM]
-        order, by = self.dialogues.asides[["order", "order_slot"]][0, domain].tolist()
+        order, by = self.dialogues.listings[["order", "order_slot"]][0, domain].tolist()
         key = self.schema.slots[domain][self.schema.domains[domain].key]
         return [
             (slot, self._cell(domain, slot))

@@ -22,9 +22,9 @@ from .english import (
 )
 from .tokens import key_of, stem, tokens_of
 
-MOST_WORDS = 24  # in a value that is looked for
+MAX_WORDS = 24  # in a value that is looked for
 PARTS_WITHIN = 20_000  # values in a column that may be named in part
-MOST_MEANT = 12  # by one part
+MAX_MEANT = 12  # by one part
 LITTLE_WORDS = {
     "a", "an", "as", "at", "be", "for", "i", "in", "is", "it", "no", "of", "on", "or", "to",
 }  # fmt: skip
@@ -101,7 +101,7 @@ class Glossary:
 
     def _term(self, field: Field) -> Term:
         world, spec, domain = self.world, field.spec, self.schema.domains[field.domain]
-        column = world.coded_columns.get(int(world.rules.slots["members"][field.number]))
+        column = world.coded_columns.get(int(world.compiled.slots["members"][field.number]))
         values = {world.lexicon.encode(spec, text) for text in spec.values}
         is_said = bool(spec.search or spec.booking or field.name == domain.key)
         if column and (is_said or len(column.values) <= 3):
@@ -125,7 +125,7 @@ class Glossary:
 
     def _add(self, tokens: list[str], reading: Reading) -> None:
         """Values of one slot that are spelt alike share a reading."""
-        if not (key := key_of(tokens)) or len(tokens) > MOST_WORDS:
+        if not (key := key_of(tokens)) or len(tokens) > MAX_WORDS:
             return
         self.words.update(tokens)
         if tokens[0] in LITTLE_WORDS:
@@ -134,7 +134,7 @@ class Glossary:
         known = self.phrases.get(key, ())
         for place, other in enumerate(known):
             if other[1:3] == reading[1:3] and bool(other.values) == bool(reading.values):
-                if other.source == reading.source and len(other.values) <= MOST_MEANT:
+                if other.source == reading.source and len(other.values) <= MAX_MEANT:
                     both = other._replace(values=(*dict.fromkeys(other.values + reading.values),))
                     self.phrases[key] = (*known[:place], both, *known[place + 1 :])
                 return
@@ -178,7 +178,7 @@ class Glossary:
         for part, values in parts.items():
             rivals = self.phrases.get(key_of(part), ())  # "cabernet" is a grape before it is a wine
             is_free = not term.is_key or all(r.domain != term.field.domain for r in rivals)
-            if is_free and len(values) <= (3 if term.is_key else MOST_MEANT):
+            if is_free and len(values) <= (3 if term.is_key else MAX_MEANT):
                 self._add([*part], self._of(term, "part", *values))
                 if self.phrases.get(key_of(part)) == (self._of(term, "part", values[0]),):
                     self.others[term.field.number, values[0]].append(" ".join(part))

@@ -14,7 +14,7 @@ from rapidfuzz.distance import OSA
 
 from parlour.sim.kernel import acts
 from parlour.sim.kernel.acts import CHOICE, NUMBER, NUMBER_SCALE, TIME
-from parlour.sim.kernel.layout import MOST_SHOWN
+from parlour.sim.kernel.layout import MAX_SHOWN
 from parlour.world.codec import Coded
 from parlour.world.lexicon import fold, minutes_of
 
@@ -172,7 +172,7 @@ class Spotter:
             if start >= past and (number := _number(tokens, start)):
                 past, amount = number
                 value = NUMBER + round(amount * NUMBER_SCALE)
-                is_count = 2 <= amount <= 10 * MOST_SHOWN and amount.is_integer()
+                is_count = 2 <= amount <= 10 * MAX_SHOWN and amount.is_integer()
                 counts = [Reading("count", domain, CHOICE, (value,)) for domain in self.tables]
                 yield start, past, self._readings("number", value) + counts * is_count
 

@@ -34,12 +34,12 @@ from .spotting import Context, Spotter
 from .tokens import tokens_of
 from .understanding import COURTESIES, CURRENT, Understanding, tidied
 
-LESSONS, LESSONS_PER_SLOT, MOST_LESSONS = 12_000, 150, 30_000
+LESSONS, LESSONS_PER_SLOT, MAX_LESSONS = 12_000, 150, 30_000
 EPOCHS, CORPUS_WEIGHT, BATCH, LEARNING_RATE = 4, 2, 64, 8e-3
 # How often a word is hidden, as if it were unknown: most words, values, and signals.
 FORGETTING, FORGETTING_VALUES, FORGETTING_SIGNALS = 0.2, 0.5, 0.03
-LEAST_REMARKS = 4  # turns of the corpus in which an act has no words to point at
-MOST_LABELLED = 100_000
+MIN_REMARKS = 4  # turns of the corpus in which an act has no words to point at
+MAX_LABELLED = 100_000
 
 
 def understanding_of(world: World) -> Understanding:
@@ -94,8 +94,8 @@ class Worked(NamedTuple):
 
 def teach(glossary: Glossary) -> Understanding:
     teacher, world = Teacher(glossary), glossary.world
-    count = min(MOST_LESSONS, LESSONS + LESSONS_PER_SLOT * len(glossary.terms))
-    made_up, real = [*teacher.lessons(count)], [*_labelled(world, teacher.codec)][:MOST_LABELLED]
+    count = min(MAX_LESSONS, LESSONS + LESSONS_PER_SLOT * len(glossary.terms))
+    made_up, real = [*teacher.lessons(count)], [*_labelled(world, teacher.codec)][:MAX_LABELLED]
     lessons = [lesson._replace(acts=tidied(lesson.acts)) for lesson in made_up] + real
     # A word that the corpus has but twice may be a slip of the finger.
     spotter = Spotter(glossary, commonest((t for n in real for t in tokens_of(n.text)), 3))
@@ -216,7 +216,7 @@ def _remarks(glossary: Glossary, unexplained: Counter[Coded]) -> list[Coded]:
     remarks += [act(intent, CURRENT) for intent in (acts.ANOTHER, acts.RESTART, acts.CANCEL)]
     remarks += [act(acts.REQUEST, CURRENT, REF), act(INFORM, CURRENT, CHOICE)]
     remarks += [act(INFORM, domain, NO_SLOT) for domain in range(len(glossary.schema.domains))]
-    often = (own for own, count in unexplained.items() if count >= LEAST_REMARKS)
+    often = (own for own, count in unexplained.items() if count >= MIN_REMARKS)
     return [
         *dict.fromkeys([*remarks, *(own for own in often if glossary.world.lexicon.has(own.value))])
     ]

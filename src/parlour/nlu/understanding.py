@@ -17,7 +17,7 @@ from .moves import Move, acts_of, moves_of
 from .network import Coding, Network, bags
 from .spotting import Context, Spotter
 
-MOST_CHARACTERS = 2_000
+MAX_CHARACTERS = 2_000
 DISSENT = 0.03  # the weight of a domain that no other mention is of
 CURRENT = -9  # stands in a remark for whichever domain is being spoken of
 
@@ -61,8 +61,8 @@ class Understanding:
     @torch.inference_mode()
     def __call__(self, turns: Sequence[tuple[str, Context]], codec: Codec) -> list[list[Coded]]:
         """The codec learns any value that the world lacks."""
-        if any(len(text) > MOST_CHARACTERS for text, _ in turns):
-            raise InputError(f"a message has at most {MOST_CHARACTERS:,} characters")
+        if any(len(text) > MAX_CHARACTERS for text, _ in turns):
+            raise InputError(f"a message has at most {MAX_CHARACTERS:,} characters")
         clues = [clues_of(self.spotter, text, context) for text, context in turns]
         moves, remarks = self.network(Coding.together([*map(self.coding, clues)]))
         counts = np.cumsum([sum(map(len, own.readings)) for own in clues])

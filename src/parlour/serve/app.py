@@ -16,10 +16,10 @@ from parlour.errors import InputError
 from .desk import WouldWait
 from .guard import Guard
 from .messages import Json, Name, Opening, Prediction, Reply, Turn
-from .sessions import Lobby, Refusal
+from .sessions import Refusal, Sessions
 
 
-def new_app(lobby: Lobby, token: str, rate: int) -> FastAPI:
+def new_app(sessions: Sessions, token: str, rate: int) -> FastAPI:
     app = FastAPI(title="Parlour", version=version("parlour"), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, token=token, rate=rate)
     app.exception_handler(InputError)(_refused)
@@ -33,40 +33,40 @@ def new_app(lobby: Lobby, token: str, rate: int) -> FastAPI:
         turn.request_id = turn.request_id or idempotency_key
         # Threads that fight for the interpreter halve the rate, so a quick turn is taken here.
         try:
-            return JSONResponse(lobby.take(dialogue, turn, may_wait=False))
+            return JSONResponse(sessions.take(dialogue, turn, may_wait=False))
         except WouldWait:
-            return JSONResponse(await run_in_threadpool(lobby.take, dialogue, turn))
+            return JSONResponse(await run_in_threadpool(sessions.take, dialogue, turn))
 
     @app.post("/api/dialogues")
     async def begin_dialogue(opening: Opening | None = None) -> Json:
         """Whoever has the id holds the dialogue."""
         opening = opening or Opening()
-        if lobby.room(opening.run).host.is_quick:
-            return lobby.begin(opening)
-        return await run_in_threadpool(lobby.begin, opening)
+        if sessions.room(opening.run).host.is_quick:
+            return sessions.begin(opening)
+        return await run_in_threadpool(sessions.begin, opening)
 
     @app.get("/api/dialogues/{dialogue}")
     def read_dialogue(dialogue: str) -> Json:
-        return lobby.history(dialogue)
+        return sessions.history(dialogue)
 
     @app.get("/api/dialogues/{dialogue}/bookings")
     def list_bookings(dialogue: str) -> Json:
-        return {"bookings": lobby.find(dialogue)[1].bookings(dialogue)}
+        return {"bookings": sessions.find(dialogue)[1].bookings(dialogue)}
 
     @app.delete("/api/dialogues/{dialogue}/bookings/{reference}")
     def cancel_booking(dialogue: str, reference: str) -> Json:
-        if not lobby.find(dialogue)[1].cancel(reference, dialogue):
+        if not sessions.find(dialogue)[1].cancel(reference, dialogue):
             raise Refusal(404, "this dialogue has no such booking")
         return list_bookings(dialogue)
 
     @app.post("/api/predictions")
     def predict(asked: Prediction) -> Json:
         """Caption a photo, parse a sentence, label a recording, or reply to a prompt."""
-        return lobby.room(asked.run).host.predict(asked)
+        return sessions.room(asked.run).host.predict(asked)
 
     @app.get("/api/runs")
     def list_runs() -> Json:
-        rooms = lobby.rooms.values()
+        rooms = sessions.rooms.values()
         return {"runs": [{"name": r.name, "kind": r.host.kind, **r.host.describe()} for r in rooms]}
 
     @app.get("/api/health")

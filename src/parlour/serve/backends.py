@@ -10,9 +10,9 @@ from typing import Any
 from parlour.agent.agent import Agent
 from parlour.bookings.desk import Desk
 from parlour.errors import InputError
-from parlour.learn.generator import Writer
+from parlour.learn.generator import SequenceGenerator
 from parlour.nlu.examples import example_turns
-from parlour.tasks.chat.recipe import MOST_TURNS
+from parlour.tasks.chat.recipe import MAX_TURNS
 
 from .messages import Json, Opening, Prediction, Turn
 
@@ -33,7 +33,7 @@ class Session(ABC):
         return {}
 
 
-class Host:
+class Backend:
     kind: str
     converses = True
     is_quick = False  # if a turn takes about a millisecond
@@ -57,7 +57,7 @@ def text_of(turn: Turn | Prediction) -> str:
     return turn.text
 
 
-class ConciergeHost(Host):
+class ConciergeBackend(Backend):
     kind, is_quick = "concierge", True
 
     def __init__(self, agent: Agent) -> None:
@@ -72,7 +72,7 @@ class ConciergeHost(Host):
 
 
 class _Concierge(Session):
-    def __init__(self, host: ConciergeHost) -> None:
+    def __init__(self, host: ConciergeBackend) -> None:
         self.host, self.dialogue = host, host.agent.start()
 
     def opening(self) -> Json:
@@ -89,8 +89,8 @@ class _Concierge(Session):
         self.dialogue.relive(reply["tracked"], reply["acts"])
 
 
-class WriterHost(Host):
-    def __init__(self, kind: str, model: Writer) -> None:
+class GeneratorBackend(Backend):
+    def __init__(self, kind: str, model: SequenceGenerator) -> None:
         self.kind, self.model, self.converses = kind, model, kind == "chat"
 
     def write(self, given: Any, decoder: Any, seed: int = 0) -> Any:
@@ -126,11 +126,11 @@ COMPARED = ("greedy", "beam", "sample", "stochastic-beam")
 
 
 class _Chat(Session):
-    def __init__(self, host: WriterHost) -> None:
+    def __init__(self, host: GeneratorBackend) -> None:
         self.host, self.history = host, list[str]()
 
     def take(self, turn: Turn, desk: Desk) -> Json:
-        turns, own = [*self.history, text_of(turn)][-MOST_TURNS:], self.host.model.decoding.decoder
+        turns, own = [*self.history, text_of(turn)][-MAX_TURNS:], self.host.model.decoding.decoder
         decoders = dict.fromkeys([own, *COMPARED] if turn.compare else [own])
         replies = {
             name: self.host.write(turns, name, len(self.history) // 2)[0] for name in decoders

@@ -12,13 +12,13 @@ from parlour.errors import InputError
 from parlour.tasks.guesswhat.live import GameAgent, LiveGame
 from parlour.tasks.guesswhat.pictures import data_address, polygons_of
 
-from .backends import ONE_MODEL_AT_A_TIME, Host, Session, text_of
+from .backends import ONE_MODEL_AT_A_TIME, Backend, Session, text_of
 from .messages import Json, Opening, Turn
 
 LONGEST_SIDE = 1_000  # of the photo that is kept
 
 
-class GameHost(Host):
+class GameBackend(Backend):
     kind = "guesswhat"
 
     def __init__(self, agent: GameAgent) -> None:
@@ -47,7 +47,7 @@ class GameHost(Host):
 
 
 class _Game(Session):
-    def __init__(self, host: GameHost, setup: Json) -> None:
+    def __init__(self, host: GameBackend, setup: Json) -> None:
         self.is_over = False
         photo = open_photo(base64.b64decode(setup["photo"].partition(",")[2]), "the photo")
         objects = [Box(**box) for box in setup["objects"]]

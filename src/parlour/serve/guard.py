@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MOST_TURN, MOST_UPLOAD = 2**18, 2**25  # bytes in a request
+MAX_TURN, MAX_UPLOAD = 2**18, 2**25  # bytes in a request
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; media-src blob:; "
     "frame-ancestors 'none'; form-action 'none'; base-uri 'none'",
@@ -35,7 +35,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        room = MOST_TURN if scope["path"].endswith("/turns") else MOST_UPLOAD
+        room = MAX_TURN if scope["path"].endswith("/turns") else MAX_UPLOAD
         too_large = HTTPException(413, f"a request here has at most {room:,} bytes")
 
         async def counted() -> Message:

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from parlour.decode.settings import DecoderName
-from parlour.nlu.understanding import MOST_CHARACTERS
-from parlour.sim.batch import MOST_ACTS
+from parlour.nlu.understanding import MAX_CHARACTERS
+from parlour.sim.batch import MAX_ACTS
 
-Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Name = Annotated[str, Field(max_length=200)]
 Act = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
 
@@ -21,7 +21,7 @@ class Opening(BaseModel):
 
 class Turn(BaseModel):
     text: Text | None = None
-    acts: Annotated[list[Act], Field(max_length=MOST_ACTS)] | None = None
+    acts: Annotated[list[Act], Field(max_length=MAX_ACTS)] | None = None
     pick: int | None = Field(
         default=None, ge=0, description="In a game: your guess, or your object"
     )

@@ -11,11 +11,11 @@ from weakref import WeakValueDictionary
 from parlour.bookings.store import Store
 from parlour.errors import InputError, unknown
 
-from .backends import Host, Session
+from .backends import Backend, Session
 from .desk import Accept, HurriedDesk, StoredDesk, WouldWait
 from .messages import Json, Opening, Turn
 
-IN_MEMORY, MOST_TURNS = 1_000, 500
+IN_MEMORY, MAX_TURNS = 1_000, 500
 
 
 class Refusal(InputError):
@@ -25,9 +25,9 @@ class Refusal(InputError):
 
 
 @dataclass(frozen=True)
-class Room:
+class ServedModel:
     name: str
-    host: Host
+    host: Backend
     store: Store | None  # if the host converses
 
 
@@ -38,15 +38,17 @@ class _Seat:
     turns: int = 0
 
 
-class Lobby:
-    def __init__(self, rooms: list[Room], accept: Accept | None, most_dialogues: int) -> None:
+class Sessions:
+    def __init__(
+        self, rooms: list[ServedModel], accept: Accept | None, most_dialogues: int
+    ) -> None:
         self.rooms, self.accept = {room.name: room for room in rooms}, accept
         self.most_dialogues, self._lock = most_dialogues, threading.Lock()
         # A seat that is in use stays findable even once it has left the recent ones.
         self._seats = WeakValueDictionary[str, _Seat]()
-        self._recent = OrderedDict[str, tuple[_Seat, Room, Store]]()
+        self._recent = OrderedDict[str, tuple[_Seat, ServedModel, Store]]()
 
-    def room(self, name: str | None) -> Room:
+    def room(self, name: str | None) -> ServedModel:
         if name is not None and name not in self.rooms:
             raise Refusal(404, unknown("run", name, self.rooms))
         return self.rooms[name or next(iter(self.rooms))]
@@ -63,7 +65,7 @@ class Lobby:
         self._remember(dialogue, room, room.store).session = session
         return {"id": dialogue, "run": room.name, **session.opening()}
 
-    def _remember(self, dialogue: str, room: Room, store: Store) -> _Seat:
+    def _remember(self, dialogue: str, room: ServedModel, store: Store) -> _Seat:
         with self._lock:
             seat = self._seats.setdefault(dialogue, _Seat())
             self._recent[dialogue] = seat, room, store
@@ -72,7 +74,7 @@ class Lobby:
                 self._recent.popitem(last=False)
             return seat
 
-    def find(self, dialogue: str) -> tuple[Room, Store]:
+    def find(self, dialogue: str) -> tuple[ServedModel, Store]:
         if known := self._recent.get(dialogue):
             return known[1:]
         for room in self.rooms.values():
@@ -124,8 +126,8 @@ class Lobby:
                 if first != request:
                     raise Refusal(409, "that request id was used for another message")
                 return reply
-            if seat.turns >= MOST_TURNS:
-                raise Refusal(429, f"a dialogue has at most {MOST_TURNS} turns; begin another")
+            if seat.turns >= MAX_TURNS:
+                raise Refusal(429, f"a dialogue has at most {MAX_TURNS} turns; begin another")
             desk = StoredDesk(store, dialogue, seat.turns, self.accept, until_stored)
             reply = session.take(turn, desk if may_wait or not self.accept else HurriedDesk())
             store.add_turn(

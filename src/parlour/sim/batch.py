@@ -9,14 +9,14 @@ from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.sim.kernel.engine import CONTROL, Exchange, advance
 from parlour.sim.kernel.engine import Stage as Stage
-from parlour.sim.kernel.layout import Rules
+from parlour.sim.kernel.layout import CompiledWorld
 from parlour.sim.kernel.state import allocate
 
-from .users import Habits
+from .users import UserConfig
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
-MOST_ACTS = 256  # in a turn that comes from outside the simulator
+MAX_ACTS = 256  # in a turn that comes from outside the simulator
 
 TURN = Stage.FILL | Stage.DELIVER | Stage.RESPOND | Stage.TRACK
 NEXT_DIALOGUE = Stage.WIPE | Stage.OPEN | Stage.TRACK
@@ -25,12 +25,14 @@ NEXT_DIALOGUE = Stage.WIPE | Stage.OPEN | Stage.TRACK
 class Batch:
     """Row j plays dialogues j, j + count, j + 2 count... of a seed, each from its own stream."""
 
-    def __init__(self, rules: Rules, count: int, state_size: int = 0, room: int = 0) -> None:
-        self.rules = rules
+    def __init__(
+        self, compiled: CompiledWorld, count: int, state_size: int = 0, room: int = 0
+    ) -> None:
+        self.compiled = compiled
         self.count = count
         self.channel: Callable[[Batch], None] | None = None  # may change what the tracker hears
         self.texts = [""] * count  # and note here the words that it went through
-        self.dialogues = allocate(rules, count, room or int(rules.summary["room"][0]))
+        self.dialogues = allocate(compiled, count, room or int(compiled.summary["room"][0]))
         self.dialogues.now["over"] = True
         self.controls = np.zeros(1, CONTROL)
         self.io = Exchange(
@@ -39,29 +41,29 @@ class Batch:
             ended=np.zeros(count, bool),
             succeeded=np.zeros(count, bool),
             states=np.zeros((count, state_size), np.int8),
-            masks=np.zeros((count, len(rules.actions)), bool),
+            masks=np.zeros((count, len(compiled.actions)), bool),
             advice=np.zeros(count, np.int64),
         )
 
-    def seed(self, seed: int, split: Split, habits: Habits, first: int = 0) -> None:
+    def seed(self, seed: int, split: Split, users: UserConfig, first: int = 0) -> None:
         """Abandon all dialogues, so that the next to begin are numbers `first` and up."""
         if seed < 0:
             raise InputError(f"--seed must be 0 or more, not {seed}")
         control = self.controls[0]
         entropy = np.random.SeedSequence([seed, SPLITS.index(split)])
         control["seed"], control["stride"] = entropy.generate_state(1, np.uint64)[0], self.count
-        control["habits"] = (
-            *(habits.noise, habits.change_of_mind, habits.another, habits.start_over),
-            *(habits.interrupts, habits.variety),
-            *(habits.patience, habits.acts_per_turn),
-            *(habits.order != "listed", habits.order == "booking-first"),
+        control["users"] = (
+            *(users.noise, users.change_of_mind, users.another, users.start_over),
+            *(users.interrupts, users.variety),
+            *(users.patience, users.acts_per_turn),
+            *(users.order != "listed", users.order == "booking-first"),
         )
         self.dialogues.now["index"] = np.arange(first - self.count, first)
         self.dialogues.now["over"] = True
 
     def choose(self, actions: Array) -> None:
         """Set the actions that the next FILL plays."""
-        actions, table = np.asarray(actions), len(self.rules.actions)
+        actions, table = np.asarray(actions), len(self.compiled.actions)
         if actions.shape != (self.count,) or actions.dtype.kind not in "iu":
             raise InputError(f"expected {self.count} whole numbers as actions, not {actions!r}")
         if actions.min() < 0 or actions.max() >= table:
@@ -79,7 +81,7 @@ class Batch:
         return self._advance(stages)
 
     def _advance(self, stages: int) -> Exchange:
-        advance(self.rules, self.dialogues, self.controls, self.io, int(stages))
+        advance(self.compiled, self.dialogues, self.controls, self.io, int(stages))
         return self.io
 
     @property
@@ -89,8 +91,8 @@ class Batch:
     def arrays(self) -> dict[str, Array]:
         """Everything that changes, as bytes that share the batch's memory."""
         named = {**self.dialogues._asdict(), **self.io._asdict()}
-        if not self.rules.summary["has_manners"][0]:  # they stay blank
-            del named["nuances"], named["asides"], named["shown"]
+        if not self.compiled.summary["has_manners"][0]:  # they stay blank
+            del named["relations"], named["listings"], named["shown"]
         return {
             f"dialogues.{name}": array.reshape(-1).view(np.uint8) for name, array in named.items()
         }

@@ -7,7 +7,7 @@ from parlour.errors import InputError, require_within, unknown
 
 
 @dataclass(frozen=True)
-class Habits:
+class UserConfig:
     """The simulated users. The defaults are the benchmark's."""
 
     noise: float = 0.0

@@ -14,16 +14,16 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from parlour.archives.archive import Entry, walk
-from parlour.archives.budget import MOST_BYTES, require_room
+from parlour.archives.budget import MAX_BYTES, require_room
 from parlour.errors import InputError
 from parlour.files import text_lines, well_formed
 
 SEPARATORS = ",;\t|"
-MOST_CELL = 2**20  # characters
+MAX_CELL = 2**20  # characters
 SNIFFED_LINES = 60
 Row = tuple[int, list[str]]  # with the number of its last line
 
-csv.field_size_limit(MOST_CELL)
+csv.field_size_limit(MAX_CELL)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _spreadsheet(entry: Entry) -> Iterator[Grid]:
     file = io.BytesIO(entry.read())
     try:
         parts = zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else []
-        require_room(sum(part.file_size for part in parts), MOST_BYTES, entry.place)
+        require_room(sum(part.file_size for part in parts), MAX_BYTES, entry.place)
         file.seek(0)
         book = load_workbook(file)
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]

@@ -13,7 +13,7 @@ from parlour.errors import InputError
 from .columns import Column, columns_of
 from .grids import Grid, Row
 
-MOST_ROWS, MOST_COLUMNS = 1_000_000, 200
+MAX_ROWS, MAX_COLUMNS = 1_000_000, 200
 HEADER_WITHIN, SAMPLE = 20, 200  # rows
 TOTALS = {"total", "totals", "grand total", "sum"}
 MISSING = {"", "?", "n/a", "#n/a", "null", "nan", "unknown", "-", "--", "\N{EM DASH}", "\\n"}
@@ -50,8 +50,8 @@ def table_in(grid: Grid, header_line: int | None = None) -> Table:
     if len(full) < 2 or max(_filled(cells) for _, cells in full) < 2:
         raise NoTable(f"{grid.place}: a table needs a header, a row, and two or more columns")
     header, last_line = _header(grid, full, header_line)
-    if len([*filter(None, header)]) > MOST_COLUMNS:
-        raise InputError(f"{grid.place}: more than {MOST_COLUMNS} columns")
+    if len([*filter(None, header)]) > MAX_COLUMNS:
+        raise InputError(f"{grid.place}: more than {MAX_COLUMNS} columns")
     table = Table(grid.name, grid.place, {}, lines := array("i"), grid.separator)
     body: Iterable[Row] = chain((row for row in sample if row[0] > last_line), rows)
     body = body if grid.is_plain else _without_notes(body, header, table)
@@ -66,8 +66,8 @@ def table_in(grid: Grid, header_line: int | None = None) -> Table:
                 uses[name.casefold()] += 1
                 name = f"{name} {uses[name.casefold()]}"
             uses[name.casefold()], table.columns[name] = 1, column
-    if len(table.columns) > MOST_COLUMNS:
-        raise InputError(f"{grid.place}: more than {MOST_COLUMNS} columns")
+    if len(table.columns) > MAX_COLUMNS:
+        raise InputError(f"{grid.place}: more than {MAX_COLUMNS} columns")
     return table
 
 
@@ -214,8 +214,8 @@ def _evened(
             cells = cells + [""] * width
         elif not cells[span - 1]:
             writes_empty = True
-        if len(lines) == MOST_ROWS:
-            raise InputError(f"{table.place}: more than {MOST_ROWS:,} rows")
+        if len(lines) == MAX_ROWS:
+            raise InputError(f"{table.place}: more than {MAX_ROWS:,} rows")
         lines.append(line)
         yield cells
     if short and (writes_empty or f"line {lines[-1]}:" in short):

@@ -14,7 +14,7 @@ from .lexicon import Lexicon
 from .positions import Positions, lay_out
 from .schema import Field, Schema
 from .spec import Link, Manners, Spec, split_names
-from .vocabulary import MOST_ATOMS, Atom
+from .vocabulary import MAX_ATOMS, Atom
 
 _SEARCH = {
     None: layout.NOT_SEARCHED,
@@ -31,7 +31,7 @@ class SpecProblem(Exception):
 
 
 class Lists:
-    """Builds `Rules.lists`."""
+    """Builds `CompiledWorld.lists`."""
 
     def __init__(self, start: Iterable[int] = ()) -> None:
         self.items = list(start)
@@ -50,7 +50,7 @@ class Compiler:
 
     def compile(
         self, tables: dict[int, Table], user_acts: list[Atom], atoms: list[Atom]
-    ) -> tuple[layout.Rules, Positions]:
+    ) -> tuple[layout.CompiledWorld, Positions]:
         """The rules come without an action table; `action_table.with_actions` adds one."""
         spec, schema = self.spec, self.schema
         lists = sum(bool(field.spec.separator) for field in schema.fields)
@@ -70,12 +70,12 @@ class Compiler:
         orders = self._sets(spec.orders, {name: n for n, name in enumerate(schema.domain_names)})
         has_manners = any(domain.users != Manners() for domain in schema.domains)
         widest = max(map(len, schema.slots))
-        room = max(MOST_ATOMS, 2 + widest)
+        room = max(MAX_ATOMS, 2 + widest)
         if has_manners or spec.vocabulary.shorthand:  # a slot or an action may stand for more acts
-            room += widest + layout.MOST_SHOWN
+            room += widest + layout.MAX_SHOWN
         summary = (orders, positions.terminated, room, spec.references == "row", has_manners)
         atom_records, atom_slot, atom_of = self._atoms(atoms, positions.first_system_act)
-        return layout.Rules(
+        return layout.CompiledWorld(
             summary=np.array([summary], layout.SUMMARY),
             domains=domains,
             slots=slots,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from parlour.sim.batch import MOST_ACTS, Batch, Split, Stage
+from parlour.sim.batch import MAX_ACTS, Batch, Split, Stage
 from parlour.sim.kernel.judge import REASONS, SUCCESS, UNANSWERED
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 
 from .codec import Act, Codec, Coded, write_acts
 from .goal_codec import Goal, read_goal, write_goal
@@ -18,8 +18,8 @@ class Conversation:
 
     def __init__(self, world: World, state_size: int = 0, seed: int = 0) -> None:
         self.world = world
-        self.batch = Batch(world.rules, 1, state_size, room=MOST_ACTS)
-        self.batch.seed(seed, "test", Habits())
+        self.batch = Batch(world.compiled, 1, state_size, room=MAX_ACTS)
+        self.batch.seed(seed, "test", UserConfig())
         self.reset()
 
     def reset(self) -> None:
@@ -28,10 +28,12 @@ class Conversation:
         self.batch.over[:] = True
         self.batch.run(Stage.WIPE | Stage.OBSERVE)
 
-    def meet_user(self, seed: int, number: int, habits: Habits, split: Split = "test") -> list[Act]:
+    def meet_user(
+        self, seed: int, number: int, users: UserConfig, split: Split = "test"
+    ) -> list[Act]:
         """Begin dialogue `number` of a seed, and return the simulated user's first turn."""
         self.codec = Codec(self.world)
-        self.batch.seed(seed, split, habits, first=number)
+        self.batch.seed(seed, split, users, first=number)
         self.batch.run(Stage.WIPE | Stage.OPEN)
         return self.codec.decode(self.batch.dialogues.heard[0])
 

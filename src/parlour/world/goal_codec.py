@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from parlour.errors import InputError, unknown
 from parlour.sim.kernel.acts import KIND, NO_SLOT, NONE, VENUE_OF
 from parlour.sim.kernel.goals import FAILS
-from parlour.sim.kernel.layout import MOST_SHOWN
-from parlour.sim.kernel.state import Dialogue
+from parlour.sim.kernel.layout import MAX_SHOWN
+from parlour.sim.kernel.state import DialogueArrays
 
 from .codec import Codec
 from .schema import INTENT_NAMES
@@ -22,7 +22,7 @@ class DomainGoal(BaseModel):
     book: dict[str, str] = {}
     relations: dict[str, Literal["AtLeast", "AtMost", "Exclude", "Lowest", "Highest"]] = {}
     alternatives: dict[str, str] = {}
-    show: int = Field(default=0, ge=0, le=MOST_SHOWN)
+    show: int = Field(default=0, ge=0, le=MAX_SHOWN)
     # First choices, which the judge has no use for.
     fail_info: dict[str, str] = {}
     first_info: dict[str, str] = {}
@@ -34,7 +34,7 @@ class Goal(BaseModel):
     domains: dict[str, DomainGoal]
 
 
-def read_goal(codec: Codec, batch: Dialogue, i: int) -> Goal:
+def read_goal(codec: Codec, batch: DialogueArrays, i: int) -> Goal:
     """A ride's places are left out where they follow from the order of the domains."""
     schema, topics = codec.schema, batch.topics[i]
     domains = {}
@@ -46,7 +46,7 @@ def read_goal(codec: Codec, batch: Dialogue, i: int) -> Goal:
             if want != NONE and want // KIND != VENUE_OF // KIND:
                 part = "book" if schema.fields[slot].spec.booking else "info"
                 parts[part][name] = codec.text(slot, want)
-                relation, other = batch.nuances[i, slot].tolist()
+                relation, other = batch.relations[i, slot].tolist()
                 parts["relations"] |= {name: INTENT_NAMES[relation]} if relation else {}
                 parts["alternatives"] |= {name: codec.text(slot, other)} if other else {}
         first_choice = "fail_info" if topic["detour"] == FAILS else "first_info"
@@ -57,12 +57,12 @@ def read_goal(codec: Codec, batch: Dialogue, i: int) -> Goal:
         requested = batch.flags["requested"][i]
         reqt = [name for name, slot in schema.slots[domain].items() if requested[slot]]
         domains[schema.domain_names[domain]] = DomainGoal(
-            reqt=reqt, show=batch.asides["wants_shown"][i, domain], **parts
+            reqt=reqt, show=batch.listings["wants_shown"][i, domain], **parts
         )
     return Goal(domain_order=list(domains), domains=domains)
 
 
-def write_goal(codec: Codec, batch: Dialogue, i: int, goal: Goal) -> None:
+def write_goal(codec: Codec, batch: DialogueArrays, i: int, goal: Goal) -> None:
     schema, order = codec.schema, goal.domain_order or list(goal.domains)
     if not order or sorted(order) != sorted(goal.domains):
         raise InputError("the goal needs one or more domains, each listed once in domain_order")
@@ -90,8 +90,10 @@ def write_goal(codec: Codec, batch: Dialogue, i: int, goal: Goal) -> None:
             field = schema.fields[slots[slot]]
             batch.values["want"][i, field.number] = codec.constraint(field, text)
         for slot, relation in wanted.relations.items():
-            batch.nuances["relation"][i, slots[slot]] = schema.find_intent(relation)
+            batch.relations["relation"][i, slots[slot]] = schema.find_intent(relation)
         for slot, text in wanted.alternatives.items():
-            batch.nuances["other"][i, slots[slot]] = codec.literal(schema.fields[slots[slot]], text)
-        batch.asides["wants_shown"][i, domain] = wanted.show if about.key else 0
+            batch.relations["other"][i, slots[slot]] = codec.literal(
+                schema.fields[slots[slot]], text
+            )
+        batch.listings["wants_shown"][i, domain] = wanted.show if about.key else 0
     batch.now["goal_size"][i] = len(order)

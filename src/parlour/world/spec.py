@@ -15,8 +15,8 @@ from pydantic import (
 )
 
 WORLD_FORMAT = 2
-MOST_DOMAINS, MOST_SLOTS = 50, 2_000
-MOST_ROWS = 5_000_000
+MAX_DOMAINS, MAX_SLOTS = 50, 2_000
+MAX_ROWS = 5_000_000
 SAMPLED_SETS, BY_NAME = 2_000, 0.25
 
 
@@ -167,7 +167,7 @@ class Spec(Section):
     vocabulary: Vocabulary = Vocabulary()
     orders: Weights = {}
     links: list[Link] = []
-    domains: dict[str, Domain] = Field(min_length=1, max_length=MOST_DOMAINS)
+    domains: dict[str, Domain] = Field(min_length=1, max_length=MAX_DOMAINS)
 
     @field_validator("format")
     @classmethod
@@ -178,8 +178,8 @@ class Spec(Section):
 
     @model_validator(mode="after")
     def _fill_in(self) -> "Spec":
-        if sum(len(domain.slots) for domain in self.domains.values()) > MOST_SLOTS:
-            raise ValueError(f"a world has at most {MOST_SLOTS:,} slots")
+        if sum(len(domain.slots) for domain in self.domains.values()) > MAX_SLOTS:
+            raise ValueError(f"a world has at most {MAX_SLOTS:,} slots")
         _name_parts(self.domains)
         self.orders = self.orders or dict.fromkeys(self.domains, 1.0)
         return self

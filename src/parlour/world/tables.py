@@ -16,7 +16,7 @@ from parlour.tables.columns import Column, columns_of
 from parlour.tables.sheets import NoHeader, find_header, rows_below
 from parlour.tables.table import TOTALS, Table
 
-from .spec import MOST_ROWS
+from .spec import MAX_ROWS
 
 _last_read: dict[object, Table] = {}  # a training opens one table several times, in two folders
 
@@ -51,8 +51,8 @@ def _parse(data: bytes, path: Path, names: list[str], escaped: bool) -> Table:
                 raise InputError(
                     f"{path}, line {line}: {len(cells)} cells under a header of {width}"
                 )
-            if len(lines) == MOST_ROWS:
-                raise InputError(f"{path}: more than {MOST_ROWS:,} rows")
+            if len(lines) == MAX_ROWS:
+                raise InputError(f"{path}: more than {MAX_ROWS:,} rows")
             lines.append(line)
             yield cells
 

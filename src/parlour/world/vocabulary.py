@@ -14,7 +14,7 @@ from .schema import NOT_BOOK, Schema
 from .spec import Domain
 
 COMPOSITES = 291
-MOST_ATOMS = 32  # in a composite
+MAX_ATOMS = 32  # in a composite
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def read_composites(path: Path, atoms: list[Atom]) -> list[tuple[int, ...]]:
     for place, names in _lines(path):
         if strange := [name for name in names if name not in numbers]:
             raise InputError(f"{place}: {unknown('act', strange[0], numbers)}")
-        if not 2 <= len(set(names)) <= MOST_ATOMS:
-            raise InputError(f"{place}: a composite holds 2 to {MOST_ATOMS} acts")
+        if not 2 <= len(set(names)) <= MAX_ATOMS:
+            raise InputError(f"{place}: a composite holds 2 to {MAX_ATOMS} acts")
         composites.append(tuple(sorted({numbers[name] for name in names})))
     return list(dict.fromkeys(composites))
 
@@ -92,7 +92,7 @@ def commonest(turns: Iterable[Iterable[str]], known: Iterable[str]) -> list[tupl
     """The most frequent sets of two or more known acts, ties in alphabetical order."""
     known = set(known)
     counts = Counter(tuple(sorted(known.intersection(turn))) for turn in turns)
-    sets = [names for names in counts if 2 <= len(names) <= MOST_ATOMS]
+    sets = [names for names in counts if 2 <= len(names) <= MAX_ATOMS]
     return sorted(sets, key=lambda names: (-counts[names], names))[:COMPOSITES]
 
 

@@ -13,9 +13,9 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.errors import InputError, unknown
 from parlour.files import read_bytes, read_toml
-from parlour.sim.batch import MOST_ACTS, Batch, Stage
+from parlour.sim.batch import MAX_ACTS, Batch, Stage
 from parlour.sim.kernel import acts
-from parlour.sim.kernel.layout import Rules
+from parlour.sim.kernel.layout import CompiledWorld
 
 from . import vocabulary
 from .action_table import expert_composites, missing_acts, with_actions
@@ -62,15 +62,15 @@ class World:
         user_acts = self._vocabulary(files.user_acts, vocabulary.derive_user_acts(domains))
         try:
             compiler = Compiler(spec, self.schema, self.lexicon)
-            rules, self.positions = compiler.compile(self.tables, user_acts, self.atoms)
+            compiled, self.positions = compiler.compile(self.tables, user_acts, self.atoms)
             self.coded_columns = compiler.index.columns
         except SpecProblem as problem:
             raise InputError(f"{folder / SPEC_FILE}: {problem}") from None
-        for act in missing_acts(rules, self.schema):
+        for act in missing_acts(compiled, self.schema):
             raise InputError(f"{folder / files.system_acts}: some goals need the act {act}; add it")
 
         self.understanding: Any = None  # kept here by `text`, once it is first needed
-        self._rules_without_actions = rules
+        self._without_actions = compiled
         file = folder / files.composites
         self._listed = vocabulary.read_composites(file, self.atoms) if files.composites else []
 
@@ -88,17 +88,17 @@ class World:
         """Those that the world lists, made up to number with the expert's."""
         if len(self._listed) >= COMPOSITES:
             return self._listed
-        played = expert_composites(self._rules_without_actions, self.atoms)
+        played = expert_composites(self._without_actions, self.atoms)
         return list(dict.fromkeys(self._listed + played))[:COMPOSITES]
 
     @cached_property
-    def rules(self) -> Rules:
-        return with_actions(self._rules_without_actions, self.atoms, self.composites)
+    def compiled(self) -> CompiledWorld:
+        return with_actions(self._without_actions, self.atoms, self.composites)
 
     def use_composites(self, composites: list[tuple[int, ...]]) -> None:
         """Take a run's action table, which its network's outputs are numbered by."""
         self.composites = composites
-        self.rules = with_actions(self._rules_without_actions, self.atoms, composites)
+        self.compiled = with_actions(self._without_actions, self.atoms, composites)
 
     @property
     def actions(self) -> list[tuple[str, ...]]:
@@ -136,7 +136,7 @@ class World:
                 code = codec.literal(self.schema.fields[slot], str(value))
                 coded.append(Coded(code, acts.INFORM, number, slot))
 
-        batch = Batch(self.rules, 1, room=max(MOST_ACTS, len(coded)))
+        batch = Batch(self.compiled, 1, room=max(MAX_ACTS, len(coded)))
         batch.run(Stage.WIPE)
         write_acts(batch.dialogues.heard[0], coded)
         batch.dialogues.topics["changed"][0, number] = True

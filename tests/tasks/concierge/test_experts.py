@@ -8,7 +8,7 @@ from helpers import edited, tiny_encoder, transcripts
 from parlour.cli import main
 from parlour.nlg.language import Narrator
 from parlour.runs.folder import Run
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.experts import classifier, examples
 from parlour.tasks.concierge.experts.text_expert import ActingExpert
 from parlour.tasks.concierge.experts.wording import word_actions, word_user_turn
@@ -92,7 +92,7 @@ def test_no_test_dialogue_is_learnt_from_and_false_replies_are_false(folder):
 
 def test_cached_scores_allow_the_best_possible_actions(expert, town):
     acting = ActingExpert(town, classifier.load(Run(expert)))
-    dialogues, replies = Dialogues(town, 6, 0, 0, Habits()), word_actions(town)
+    dialogues, replies = Dialogues(town, 6, 0, 0, UserConfig()), word_actions(town)
     for _ in range(4):
         allowed, chosen = dialogues.advice(acting.policy)
         for row, turn in enumerate(acting.turns(dialogues.batch)):

@@ -5,7 +5,7 @@ from helpers import recorded, transcripts
 
 from parlour.agent.policies import BUILT_IN, RULE
 from parlour.evaluation.evaluate import evaluate
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 
 DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 
@@ -35,18 +35,18 @@ def test_every_goal_can_be_met_and_every_failing_first_choice_cannot(world):
 
 
 @pytest.mark.parametrize(
-    "habits",
+    "users",
     [{}, {"change_of_mind": 1}, {"another": 1}, {"start_over": 0.3}, {"interrupts": 0.7},
      {"order": "listed"}, {"order": "booking-first"}, {"acts_per_turn": 2}],
     ids=str,
 )  # fmt: skip
-def test_the_expert_meets_every_goal(world, habits):
-    assert evaluate(world, RULE, 5000, habits=Habits(**habits))["success"] >= 0.995
+def test_the_expert_meets_every_goal(world, users):
+    assert evaluate(world, RULE, 5000, users=UserConfig(**users))["success"] >= 0.995
 
 
 def test_confirming_pays_under_noise_and_costs_without(world):
     def scores(name, noise):
-        return evaluate(world, BUILT_IN[name], 2000, habits=Habits(noise=noise))
+        return evaluate(world, BUILT_IN[name], 2000, users=UserConfig(noise=noise))
 
     assert scores("confirm", 0.2)["success"] > scores("rule", 0.2)["success"] + 0.25
     assert scores("confirm", 0)["reward"] < scores("rule", 0)["reward"]

@@ -18,7 +18,7 @@ from parlour.nlu import teaching
 from parlour.nlu.spotting import Context
 from parlour.runs.folder import Run
 from parlour.sim.kernel import acts
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.world.codec import Codec
 
 
@@ -148,7 +148,7 @@ def test_training_goes_through_words(parlour_, cellar, tmp_path):
 
 def test_understanding_is_the_same_in_every_process(cellar, tmp_path):
     script = (
-        "import sys; from parlour.nlu import teaching as t; t.MOST_LESSONS = 600;"
+        "import sys; from parlour.nlu import teaching as t; t.MAX_LESSONS = 600;"
         "t.understanding_of(t.World(t.Path(sys.argv[1])))"
     )
     for seed in "12":
@@ -161,12 +161,14 @@ def test_understanding_is_the_same_in_every_process(cellar, tmp_path):
 
 
 def test_a_world_of_many_domains(town, monkeypatch):
-    monkeypatch.setattr(teaching, "MOST_LESSONS", 8_000)
-    assert evaluate(town, RULE, 200, habits=Habits(text=True), split="validation")["success"] > 0.75
+    monkeypatch.setattr(teaching, "MAX_LESSONS", 8_000)
+    assert (
+        evaluate(town, RULE, 200, users=UserConfig(text=True), split="validation")["success"] > 0.75
+    )
 
 
 def test_real_turns_are_learnt_from_and_never_scored_on(parlour_, data, tmp_path, monkeypatch):
-    monkeypatch.setattr(teaching, "MOST_LESSONS", 2_000)
+    monkeypatch.setattr(teaching, "MAX_LESSONS", 2_000)
     corpus = data / "unified/camrest"
     with zipfile.ZipFile(corpus / "data.zip") as archive:
         (tmp_path / "restaurants.json").write_bytes(archive.read("data/CamRestDB.json"))

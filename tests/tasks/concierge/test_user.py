@@ -20,9 +20,9 @@ def until(played, wanted):
         played.say(played.advice())
 
 
-@pytest.mark.parametrize("habits", [{}, {"variety": 1, "noise": 0.3}], ids=str)
-def test_the_user_never_falls_silent_and_leaves_within_the_limit(world, habits):
-    for transcript in transcripts(world, "random", 400, **habits):
+@pytest.mark.parametrize("users", [{}, {"variety": 1, "noise": 0.3}], ids=str)
+def test_the_user_never_falls_silent_and_leaves_within_the_limit(world, users):
+    for transcript in transcripts(world, "random", 400, **users):
         turns = transcript["turns"]
         assert all(turn["user"] for turn in turns)
         assert len(turns) <= 21
@@ -111,8 +111,8 @@ def test_a_full_booking_is_refused_and_the_second_choice_taken(world):
 
 @pytest.mark.parametrize(("habit", "intent"), [("another", "Another"), ("start_over", "Restart")])
 def test_switches_show_in_what_is_said(town, habit, intent):
-    def count(**habits):
-        played = transcripts(town, n=50, **habits)
+    def count(**users):
+        played = transcripts(town, n=50, **users)
         return sum(act[0] == intent for t in played for turn in t["turns"] for act in turn["user"])
 
     assert count() == 0

@@ -3,7 +3,7 @@
 import html
 import re
 
-from .pairs import MOST_CHARACTERS, one_line
+from .pairs import MAX_CHARACTERS, one_line
 
 _HAS_MARKDOWN = re.compile(r"[&\[*_~^`#>/|]").search
 _QUOTED = re.compile(r"^[ \t]*>.*", re.M)
@@ -21,7 +21,7 @@ _SPACED = [
 
 
 def from_markdown(text: str) -> str:
-    if _HAS_MARKDOWN(text := text[:MOST_CHARACTERS]):
+    if _HAS_MARKDOWN(text := text[:MAX_CHARACTERS]):
         # Each pass is costly and seldom needed.
         if "&" in text:
             text = html.unescape(html.unescape(text)).replace("\N{ZERO WIDTH SPACE}", "")
@@ -37,7 +37,7 @@ def from_markdown(text: str) -> str:
 
 
 def from_html(text: str) -> str:
-    prose = _BREAK.sub(" ", _NOT_PROSE.sub(" ", text[: 10 * MOST_CHARACTERS]))
+    prose = _BREAK.sub(" ", _NOT_PROSE.sub(" ", text[: 10 * MAX_CHARACTERS]))
     return one_line(_ADDRESS.sub("", html.unescape(without_tags(prose))))
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-MOST_TURNS = 3  # in a prompt
-MOST_CHARACTERS = 4_000  # kept of a turn
+MAX_TURNS = 3  # in a prompt
+MAX_CHARACTERS = 4_000  # kept of a turn
 
 
 class Pair(NamedTuple):
@@ -33,10 +33,10 @@ class Skipped:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text[:MOST_CHARACTERS].split())
+    return " ".join(text[:MAX_CHARACTERS].split())
 
 
 def consecutive(turns: Sequence[str], thread: str, split: str = "") -> Iterator[Pair]:
     for number in range(1, len(turns)):
-        prompt = "\n".join(turns[max(0, number - MOST_TURNS) : number])
+        prompt = "\n".join(turns[max(0, number - MAX_TURNS) : number])
         yield Pair(prompt, turns[number], thread, split)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from parlour.archives.archive import MOST_LINE, Entry
+from parlour.archives.archive import MAX_LINE, Entry
 from parlour.errors import InputError
 
 from .markup import from_markdown
@@ -12,7 +12,7 @@ from .pairs import Skipped
 from .threads import Message
 
 DELETED = ("[deleted]", "[removed]", "")
-MOST_ID = 2**63 - 1
+MAX_ID = 2**63 - 1
 
 
 class Post(msgspec.Struct, gc=False):
@@ -34,7 +34,7 @@ def messages(entry: Entry, skipped: Skipped) -> Iterator[Message]:
             else:
                 own, parent, text = int(post.id, 36), int(post.parent_id[3:], 36), post.body
                 parent = parent if post.parent_id[1] == "1" else -parent
-            if abs(own) > MOST_ID or abs(parent or 0) > MOST_ID:
+            if abs(own) > MAX_ID or abs(parent or 0) > MAX_ID:
                 raise ValueError("the id is too long")
         except (ValueError, msgspec.MsgspecError, RecursionError) as error:
             if line.strip():
@@ -57,6 +57,6 @@ def _lines(entry: Entry) -> Iterator[bytes | str]:
         while block := file.read(1 << 18):
             *lines, rest = (rest + block).split(b"\n")
             yield from lines
-            if len(rest) > MOST_LINE:
-                raise InputError(f"{entry.place}: a line of more than {MOST_LINE:,} bytes")
+            if len(rest) > MAX_LINE:
+                raise InputError(f"{entry.place}: a line of more than {MAX_LINE:,} bytes")
         yield rest

@@ -19,12 +19,12 @@ from .acts import (
     remove_at,
     size,
 )
-from .layout import NOT_SEARCHED, Rules, slots_of
-from .state import Dialogue
+from .layout import NOT_SEARCHED, CompiledWorld, slots_of
+from .state import DialogueArrays
 
 
 @rule
-def refuse_full(rules: Rules, d: Dialogue) -> None:
+def refuse_full(world: CompiledWorld, d: DialogueArrays) -> None:
     """Replace a booking that cannot be had by the refusal, before anyone hears it."""
     for rank in range(d.now.goal_size):
         domain = d.topics[rank].goal
@@ -37,14 +37,14 @@ def refuse_full(rules: Rules, d: Dialogue) -> None:
             if is_booking(d.reply[place]) and d.reply[place].domain == domain:
                 remove_at(d.reply, place)
         if size(d.reply) < before:
-            atom, value = rules.atom_of[NO_BOOK, domain, slot], topic.full_value
+            atom, value = world.atom_of[NO_BOOK, domain, slot], topic.full_value
             if atom == NOWHERE:
-                atom, slot, value = rules.atom_of[NO_BOOK, domain, NO_SLOT], NO_SLOT, NONE
+                atom, slot, value = world.atom_of[NO_BOOK, domain, NO_SLOT], NO_SLOT, NONE
             append(d.reply, NO_BOOK, domain, slot, value, atom)
 
 
 @rule
-def _detail(d: Dialogue, slot: int) -> int:
+def _detail(d: DialogueArrays, slot: int) -> int:
     """What the agent says it is booking or, if it does not say, what it last heard."""
     value = d.values[slot].heard
     for act in each(d.reply):
@@ -54,12 +54,12 @@ def _detail(d: Dialogue, slot: int) -> int:
 
 
 @rule
-def hear_agent(rules: Rules, d: Dialogue) -> None:
+def hear_agent(world: CompiledWorld, d: DialogueArrays) -> None:
     for act in each(d.reply):
         if act.domain < 0:
             continue
         domain = act.domain
-        about, topic = rules.domains[domain], d.topics[domain]
+        about, topic = world.domains[domain], d.topics[domain]
         if act.intent == NO_BOOK:
             topic.refused, topic.to_book = True, False
         elif is_booking(act):
@@ -68,20 +68,20 @@ def hear_agent(rules: Rules, d: Dialogue) -> None:
                 topic.reference, topic.booked_name = act.value, topic.named
                 topic.booked_row = act.value % ROW_LIMIT - 1
                 topic.refused = topic.to_book = False
-                _take_details(rules, d, domain)
-        if about.service and is_statement(act) and rules.slots[act.slot].search == NOT_SEARCHED:
-            _take_details(rules, d, domain)
+                _take_details(world, d, domain)
+        if about.service and is_statement(act) and world.slots[act.slot].search == NOT_SEARCHED:
+            _take_details(world, d, domain)
 
 
 @rule
-def _take_details(rules: Rules, d: Dialogue, domain: int) -> None:
-    for slot in slots_of(rules, domain):
-        if not rules.slots[slot].column:
+def _take_details(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    for slot in slots_of(world, domain):
+        if not world.slots[slot].column:
             d.values[slot].ordered = _detail(d, slot)
 
 
 @rule
-def hear_user(d: Dialogue) -> None:
+def hear_user(d: DialogueArrays) -> None:
     for act in each(d.heard):
         if act.intent == CANCEL and act.domain >= 0:
             topic = d.topics[act.domain]

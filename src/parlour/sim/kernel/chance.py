@@ -7,7 +7,7 @@ from parlour.compiled import rule
 
 from .acts import NOWHERE
 from .database import item
-from .layout import Rules
+from .layout import CompiledWorld
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -42,28 +42,28 @@ def below(now: Record, bound: int) -> int:
 
 
 @rule
-def outcome(rules: Rules, distribution: int, quantile: float) -> int:
-    first, count = distribution, rules.outcomes[distribution].count
+def outcome(world: CompiledWorld, distribution: int, quantile: float) -> int:
+    first, count = distribution, world.outcomes[distribution].count
     while count > 1:
         half = count // 2
-        first += half * (rules.outcomes[first + half - 1].cumulative <= quantile)
+        first += half * (world.outcomes[first + half - 1].cumulative <= quantile)
         count -= half
-    return rules.outcomes[first].value
+    return world.outcomes[first].value
 
 
 @rule
-def usual_value(rules: Rules, now: Record, slot: int) -> int:
+def usual_value(world: CompiledWorld, now: Record, slot: int) -> int:
     """Draw a value as often as goals have it."""
-    about = rules.slots[slot]
+    about = world.slots[slot]
     if about.values != NOWHERE:
-        return outcome(rules, about.values, uniform(now))
-    return item(rules, slot, below(now, rules.domains[about.domain].rows))
+        return outcome(world, about.values, uniform(now))
+    return item(world, slot, below(now, world.domains[about.domain].rows))
 
 
 @rule
-def any_value(rules: Rules, now: Record, slot: int) -> int:
+def any_value(world: CompiledWorld, now: Record, slot: int) -> int:
     """Draw each known value equally often."""
-    about = rules.slots[slot if rules.slots[slot].values != NOWHERE else rules.slots[slot].members]
+    about = world.slots[slot if world.slots[slot].values != NOWHERE else world.slots[slot].members]
     if about.values != NOWHERE:
-        return rules.outcomes[about.values + below(now, rules.outcomes[about.values].count)].value
-    return rules.levels[about.first_level + below(now, about.end_level - about.first_level)].value
+        return world.outcomes[about.values + below(now, world.outcomes[about.values].count)].value
+    return world.levels[about.first_level + below(now, about.end_level - about.first_level)].value

@@ -12,8 +12,8 @@ from parlour.arrays import Array, Record
 from parlour.compiled import long_rule, rule
 
 from .acts import AT_LEAST, AT_MOST, DAY, EXCLUDE, INFORM, LOWEST, NOWHERE, TIME, UNKNOWN
-from .layout import Rules
-from .state import Dialogue
+from .layout import CompiledWorld
+from .state import DialogueArrays
 
 _ONE = np.uint64(1)
 
@@ -24,175 +24,177 @@ def _ones(typing: Record, word: Record) -> Record:
 
 
 @rule
-def cell(rules: Rules, slot: int, row: int) -> int:
-    return rules.cells[rules.slots[slot].first_cell + row]
+def cell(world: CompiledWorld, slot: int, row: int) -> int:
+    return world.cells[world.slots[slot].first_cell + row]
 
 
 @rule
-def relation_of(rules: Rules, slot: int) -> int:
+def relation_of(world: CompiledWorld, slot: int) -> int:
     """What it means to simply inform this slot."""
-    return max(rules.slots[slot].search, INFORM)
+    return max(world.slots[slot].search, INFORM)
 
 
 @rule
-def item(rules: Rules, slot: int, row: int) -> int:
+def item(world: CompiledWorld, slot: int, row: int) -> int:
     """What a row could be searched by: its cell or, of a list, one item."""
-    return cell(rules, rules.slots[slot].members, row)
+    return cell(world, world.slots[slot].members, row)
 
 
 @rule
-def satisfies(rules: Rules, slot: int, value: int, relation: int, constraint: int) -> bool:
+def satisfies(world: CompiledWorld, slot: int, value: int, relation: int, constraint: int) -> bool:
     if value == UNKNOWN:
-        return rules.slots[slot].empty_matches
+        return world.slots[slot].empty_matches
     if relation == AT_LEAST:
         return value >= constraint
     if relation == AT_MOST:
         return value <= constraint and (value >= TIME or constraint < TIME)
     is_it = value == constraint
-    if not is_it and rules.slots[slot].members != slot:
-        is_it = _has_item(rules, slot, value, constraint)
+    if not is_it and world.slots[slot].members != slot:
+        is_it = _has_item(world, slot, value, constraint)
     return is_it != (relation == EXCLUDE)
 
 
 @long_rule
-def _has_item(rules: Rules, slot: int, whole: int, wanted: int) -> bool:
-    members = rules.slots[slot].members
-    of_list, of_item = _level_from(rules, slot, whole), _level_from(rules, members, wanted)
-    if rules.levels[of_list].value != whole or rules.levels[of_item].value != wanted:
+def _has_item(world: CompiledWorld, slot: int, whole: int, wanted: int) -> bool:
+    members = world.slots[slot].members
+    of_list, of_item = _level_from(world, slot, whole), _level_from(world, members, wanted)
+    if world.levels[of_list].value != whole or world.levels[of_item].value != wanted:
         return False
-    row = rules.order[rules.slots[slot].first_cell + rules.levels[of_list].start]
-    first = rules.slots[members].first_cell + rules.levels[of_item].start
-    count = rules.levels[of_item + 1].start - rules.levels[of_item].start
+    row = world.order[world.slots[slot].first_cell + world.levels[of_list].start]
+    first = world.slots[members].first_cell + world.levels[of_item].start
+    count = world.levels[of_item + 1].start - world.levels[of_item].start
     while count > 1:
         half = count // 2
-        first += half * (rules.order[first + half - 1] < row)
+        first += half * (world.order[first + half - 1] < row)
         count -= half
-    return rules.order[first] == row
+    return world.order[first] == row
 
 
 @rule
-def is_true_of(rules: Rules, slot: int, value: int, row: int) -> bool:
-    actual = cell(rules, slot, row)
-    return value == actual or (rules.slots[slot].overnight and value + DAY == actual)
+def is_true_of(world: CompiledWorld, slot: int, value: int, row: int) -> bool:
+    actual = cell(world, slot, row)
+    return value == actual or (world.slots[slot].overnight and value + DAY == actual)
 
 
 @rule
-def select_all(rules: Rules, d: Dialogue, domain: int) -> None:
-    table = rules.domains[domain]
+def select_all(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    table = world.domains[domain]
     for word in range(table.words):
         d.matches[word] = ~np.uint64(0)
     d.matches[table.words - 1] >>= np.uint64(64 * table.words - table.rows)
 
 
 @rule
-def _level_from(rules: Rules, slot: int, value: int) -> int:
+def _level_from(world: CompiledWorld, slot: int, value: int) -> int:
     """The first of the column's levels that is not below the value."""
-    first = rules.slots[slot].first_level
-    count = rules.slots[slot].end_level - first + 1
+    first = world.slots[slot].first_level
+    count = world.slots[slot].end_level - first + 1
     while count > 1:
         half = count // 2
-        first += half * (rules.levels[first + half - 1].value < value)
+        first += half * (world.levels[first + half - 1].value < value)
         count -= half
     return first
 
 
 @rule
-def _flip_rows(rules: Rules, rows: Array, slot: int, start: int, end: int) -> None:
-    first = rules.slots[slot].first_cell
-    for row in rules.order[first + start : first + end]:
+def _flip_rows(world: CompiledWorld, rows: Array, slot: int, start: int, end: int) -> None:
+    first = world.slots[slot].first_cell
+    for row in world.order[first + start : first + end]:
         rows[row >> 6] ^= _ONE << np.uint64(row & 63)
 
 
 @rule
-def _flip_levels(rules: Rules, rows: Array, slot: int, first: int, end: int) -> None:
-    low, high = rules.levels[first], rules.levels[end]
+def _flip_levels(world: CompiledWorld, rows: Array, slot: int, first: int, end: int) -> None:
+    low, high = world.levels[first], world.levels[end]
     if low.cut == high.cut:
-        _flip_rows(rules, rows, slot, low.start, high.start)
+        _flip_rows(world, rows, slot, low.start, high.start)
         return
-    words = rules.domains[rules.slots[slot].domain].words
-    below_low, below_high = rules.bits[low.cut :], rules.bits[high.cut :]
+    words = world.domains[world.slots[slot].domain].words
+    below_low, below_high = world.bits[low.cut :], world.bits[high.cut :]
     for word in range(words):
         rows[word] ^= below_low[word] ^ below_high[word]
     for level in (low, high):
-        _flip_rows(rules, rows, slot, level.cut_start, level.start)
+        _flip_rows(world, rows, slot, level.cut_start, level.start)
 
 
 @rule
-def mark(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> None:
+def mark(world: CompiledWorld, d: DialogueArrays, slot: int, relation: int, value: int) -> None:
     """Add the rows that stand in this relation to the value; calls must not overlap."""
-    about = rules.slots[slot]
+    about = world.slots[slot]
     if about.members != slot:
-        _mark_items(rules, d, slot, relation, value)
+        _mark_items(world, d, slot, relation, value)
         return
-    first = about.first_level + (rules.levels[about.first_level].value == UNKNOWN)
+    first = about.first_level + (world.levels[about.first_level].value == UNKNOWN)
     end = about.end_level
-    at = max(first, _level_from(rules, slot, value))
-    past = at + (at < end and rules.levels[at].value == value)
+    at = max(first, _level_from(world, slot, value))
+    past = at + (at < end and world.levels[at].value == value)
     if relation == EXCLUDE:
-        _flip_levels(rules, d.marked, slot, first, end)
+        _flip_levels(world, d.marked, slot, first, end)
     if relation == AT_LEAST:
         past = end
     if relation == AT_MOST:
-        at = _level_from(rules, slot, TIME)  # stray text among numbers meets no bound
-    _flip_levels(rules, d.marked, slot, at, past)
+        at = _level_from(world, slot, TIME)  # stray text among numbers meets no bound
+    _flip_levels(world, d.marked, slot, at, past)
 
 
 @long_rule
-def _mark_items(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> None:
+def _mark_items(
+    world: CompiledWorld, d: DialogueArrays, slot: int, relation: int, value: int
+) -> None:
     """A row may have several of the items asked for, so its bit is set and not flipped."""
-    about, members = rules.slots[slot], rules.slots[slot].members
-    at = _level_from(rules, members, value)
-    if rules.levels[at].value == value and value != UNKNOWN:
-        first = rules.slots[members].first_cell
-        for row in rules.order[first + rules.levels[at].start : first + rules.levels[at + 1].start]:
+    about, members = world.slots[slot], world.slots[slot].members
+    at = _level_from(world, members, value)
+    if world.levels[at].value == value and value != UNKNOWN:
+        first = world.slots[members].first_cell
+        for row in world.order[first + world.levels[at].start : first + world.levels[at + 1].start]:
             d.marked[row >> 6] |= _ONE << np.uint64(row & 63)
     if relation == EXCLUDE:
-        known = about.first_level + (rules.levels[about.first_level].value == UNKNOWN)
-        _flip_levels(rules, d.marked, slot, known, about.end_level)
+        known = about.first_level + (world.levels[about.first_level].value == UNKNOWN)
+        _flip_levels(world, d.marked, slot, known, about.end_level)
 
 
 @rule
-def keep_marked(rules: Rules, d: Dialogue, slot: int) -> None:
-    about = rules.slots[slot]
-    if about.empty_matches and rules.levels[about.first_level].value == UNKNOWN:
-        _flip_levels(rules, d.marked, slot, about.first_level, about.first_level + 1)
-    for word in range(rules.domains[about.domain].words):
+def keep_marked(world: CompiledWorld, d: DialogueArrays, slot: int) -> None:
+    about = world.slots[slot]
+    if about.empty_matches and world.levels[about.first_level].value == UNKNOWN:
+        _flip_levels(world, d.marked, slot, about.first_level, about.first_level + 1)
+    for word in range(world.domains[about.domain].words):
         d.matches[word] &= d.marked[word]
         d.marked[word] = 0
 
 
 @rule
-def require(rules: Rules, d: Dialogue, slot: int, relation: int, value: int) -> None:
+def require(world: CompiledWorld, d: DialogueArrays, slot: int, relation: int, value: int) -> None:
     unreadable_bound = (relation in (AT_LEAST, AT_MOST)) and value < TIME
     if not unreadable_bound:
-        mark(rules, d, slot, relation, value)
-        keep_marked(rules, d, slot)
+        mark(world, d, slot, relation, value)
+        keep_marked(world, d, slot)
 
 
 @rule
-def drop_row(d: Dialogue, row: int) -> None:
+def drop_row(d: DialogueArrays, row: int) -> None:
     d.matches[row >> 6] &= ~(_ONE << np.uint64(row & 63))
 
 
 @rule
-def is_match(d: Dialogue, row: int) -> bool:
+def is_match(d: DialogueArrays, row: int) -> bool:
     return (d.matches[row >> 6] >> np.uint64(row & 63)) & _ONE != 0
 
 
 @rule
-def count_matches(rules: Rules, d: Dialogue, domain: int) -> int:
+def count_matches(world: CompiledWorld, d: DialogueArrays, domain: int) -> int:
     count = 0
-    for word in range(rules.domains[domain].words):
+    for word in range(world.domains[domain].words):
         count += _ones(d.matches[word])
     return count
 
 
 @rule
-def match_after(rules: Rules, d: Dialogue, domain: int, row: int) -> int:
+def match_after(world: CompiledWorld, d: DialogueArrays, domain: int, row: int) -> int:
     """The next match in file order; pass NOWHERE for the first."""
     start = row + 1
     unseen = ~np.uint64(0) << np.uint64(start & 63)
-    for word in range(start >> 6, rules.domains[domain].words):
+    for word in range(start >> 6, world.domains[domain].words):
         left = d.matches[word] & unseen
         if left:
             return 64 * word + _ones(~left & (left - _ONE))  # the zeros below the lowest one
@@ -201,14 +203,14 @@ def match_after(rules: Rules, d: Dialogue, domain: int, row: int) -> int:
 
 
 @long_rule
-def extreme_match(rules: Rules, d: Dialogue, slot: int, order: int) -> int:
+def extreme_match(world: CompiledWorld, d: DialogueArrays, slot: int, order: int) -> int:
     """The first of the matches with the LOWEST or HIGHEST value. Those that have none come last."""
-    domain = rules.slots[slot].domain
-    best = row = match_after(rules, d, domain, NOWHERE)
+    domain = world.slots[slot].domain
+    best = row = match_after(world, d, domain, NOWHERE)
     while row != NOWHERE:
-        value, to_beat = cell(rules, slot, row), cell(rules, slot, best)
+        value, to_beat = cell(world, slot, row), cell(world, slot, best)
         is_better = value < to_beat if order == LOWEST else value > to_beat
         if value >= TIME and (is_better or to_beat < TIME):
             best = row
-        row = match_after(rules, d, domain, row)
+        row = match_after(world, d, domain, row)
     return best

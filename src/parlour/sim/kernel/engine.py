@@ -12,11 +12,11 @@ from .acts import size
 from .chance import scramble
 from .expert import advise
 from .goals import draw_goal, draw_quirks, point_at_venues
-from .layout import Rules, record
+from .layout import CompiledWorld, record
 from .noise import transmit
 from .observe import write_state
-from .relations import draw_manners
-from .state import HABITS, Dialogue, one_of, wipe
+from .relations import draw_relations
+from .state import USER_CONFIG, DialogueArrays, one_of, wipe
 
 ENV_VERSION = 1  # raise it with any change to goals, user, tracker, judge, reward or state
 
@@ -35,7 +35,7 @@ class Stage(IntEnum):
     CONFIRM = 1 << 10  # ... as the expert that confirms every value
 
 
-CONTROL = record(seed="u8", stride="i8", habits=HABITS)
+CONTROL = record(seed="u8", stride="i8", users=USER_CONFIG)
 
 
 class Exchange(NamedTuple):
@@ -51,68 +51,70 @@ class Exchange(NamedTuple):
 
 
 @kernel
-def advance(rules: Rules, batch: Dialogue, controls: Array, io: Exchange, stages: int) -> None:
+def advance(
+    world: CompiledWorld, batch: DialogueArrays, controls: Array, io: Exchange, stages: int
+) -> None:
     control = controls[0]
     for i in range(len(batch.now)):
         d = one_of(batch, i)
         reward, playing = 0.0, not d.now.over
         if playing:
             if stages & Stage.FILL:
-                fill(rules, d, io.actions[i])
+                fill(world, d, io.actions[i])
             if stages & Stage.DELIVER:
-                reward -= _deliver(rules, d)
+                reward -= _deliver(world, d)
             if stages & Stage.RESPOND:
-                user.respond(rules, d)
-                transmit(rules, d)
+                user.respond(world, d)
+                transmit(world, d)
             if stages & Stage.VERDICT:
-                point_at_venues(rules, d, False)
+                point_at_venues(world, d, False)
                 d.now.over = True
         ended = playing and d.now.over
         if ended:
-            judge.pass_verdict(rules, d)
+            judge.pass_verdict(world, d)
         succeeded = ended and d.now.failure == judge.SUCCESS
         if stages & ~(Stage.ADVISE | Stage.CONFIRM):
             io.rewards[i] = reward + succeeded * judge.SUCCESS_REWARD
             io.ended[i], io.succeeded[i] = ended, succeeded
 
         if stages & Stage.WIPE and d.now.over and (stages & Stage.AT_ONCE or not playing):
-            _begin(rules, d, control, stages)
+            _begin(world, d, control, stages)
             playing = True
         if playing and stages & Stage.TRACK:
-            tracker.hear_user(rules, d)
+            tracker.hear_user(world, d)
             bookings.hear_user(d)
-            judge.hear_user(rules, d)
+            judge.hear_user(world, d)
         if stages & Stage.OBSERVE:
-            write_state(rules, d, io.states[i])
-            write_mask(rules, d, io.masks[i])
+            write_state(world, d, io.states[i])
+            write_mask(world, d, io.masks[i])
         if stages & Stage.ADVISE:
-            io.advice[i] = advise(rules, d, stages & Stage.CONFIRM != 0)
+            io.advice[i] = advise(world, d, stages & Stage.CONFIRM != 0)
 
 
 @rule
-def _deliver(rules: Rules, d: Dialogue) -> float:
+def _deliver(world: CompiledWorld, d: DialogueArrays) -> float:
     """Return what the turn costs."""
-    bookings.refuse_full(rules, d)
-    tracker.hear_agent(rules, d)
-    judge.hear_agent(rules, d)
-    bookings.hear_agent(rules, d)
+    bookings.refuse_full(world, d)
+    tracker.hear_agent(world, d)
+    judge.hear_agent(world, d)
+    bookings.hear_agent(world, d)
     d.now.turns += 1
     d.now.acts += size(d.reply)
     return judge.TURN_COST + judge.ACT_COST * size(d.reply)
 
 
 @rule
-def _begin(rules: Rules, d: Dialogue, control: Record, stages: int) -> None:
-    wipe(rules, d)
+def _begin(world: CompiledWorld, d: DialogueArrays, control: Record, stages: int) -> None:
+    wipe(world, d)
     d.now.index += control.stride
     d.now.key = scramble(control.seed, d.now.index)
     d.now.chance = scramble(d.now.key, -2)
     if stages & Stage.OPEN:
-        draw_goal(rules, d)
-        if rules.summary[0].has_manners:
-            draw_manners(rules, d)
+        draw_goal(world, d)
+        if world.summary[0].has_manners:
+            draw_relations(world, d)
         # After the goal, so that users with other habits still meet the same goals.
-        user.take_on_habits(d, control.habits)
-        draw_quirks(rules, d)
-        user.open_dialogue(rules, d)
-        transmit(rules, d)
+        user.take_on_config(d, control.users)
+        draw_quirks(world, d)
+        user.open_dialogue(world, d)
+        transmit(world, d)

@@ -22,161 +22,161 @@ from .acts import (
     place_of,
     size,
 )
-from .layout import NOT_SEARCHED, Rules, listed, slots_of
-from .state import Dialogue
+from .layout import NOT_SEARCHED, CompiledWorld, listed, slots_of
+from .state import DialogueArrays
 
-MOST_CONFIRMED = 16
+MAX_CONFIRMED = 16
 
 
 @rule
-def advise(rules: Rules, d: Dialogue, confirms: bool) -> int:
+def advise(world: CompiledWorld, d: DialogueArrays, confirms: bool) -> int:
     """Plan what is worth saying, the most urgent first, and pick the action closest to that."""
     clear(d.plan)
     domain, confirmations = d.now.focus, 0
     if domain != GENERAL and d.topics[domain].count == 0:
-        _plan_no_offer(rules, d, domain, confirms)
-    elif domain != GENERAL and not _plan_questions(rules, d, domain):
+        _plan_no_offer(world, d, domain, confirms)
+    elif domain != GENERAL and not _plan_questions(world, d, domain):
         if confirms:
-            _plan_confirmations(rules, d, domain)
+            _plan_confirmations(world, d, domain)
             confirmations = size(d.plan)
-        _plan_answers(rules, d, domain)
+        _plan_answers(world, d, domain)
     if size(d.plan) == 0:
-        _intend(rules, d, REQMORE, GENERAL, NO_SLOT)
+        _intend(world, d, REQMORE, GENERAL, NO_SLOT)
 
-    action, covered = _closest_action(rules, d)
+    action, covered = _closest_action(world, d)
     if confirmations and covered < size(d.plan):
         # A user who has its answers leaves, so they wait until all is confirmed.
         d.plan[0].value = confirmations
-        action, covered = _closest_action(rules, d)
+        action, covered = _closest_action(world, d)
     return action
 
 
 @rule
-def _intend(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int) -> None:
-    atom = rules.atom_of[intent, domain, slot]
+def _intend(world: CompiledWorld, d: DialogueArrays, intent: int, domain: int, slot: int) -> None:
+    atom = world.atom_of[intent, domain, slot]
     if atom != NOWHERE and not place_of(d.plan, intent, domain, slot):
         append(d.plan, intent, domain, slot, NONE, atom)
 
 
 @rule
-def _or_every(rules: Rules, intent: int, domain: int, slot: int) -> int:
-    is_column = slot < 0 or rules.slots[slot].column
-    return EVERY if is_column and rules.atom_of[intent, domain, EVERY] != NOWHERE else slot
+def _or_every(world: CompiledWorld, intent: int, domain: int, slot: int) -> int:
+    is_column = slot < 0 or world.slots[slot].column
+    return EVERY if is_column and world.atom_of[intent, domain, EVERY] != NOWHERE else slot
 
 
 @rule
-def _plan_questions(rules: Rules, d: Dialogue, domain: int) -> bool:
+def _plan_questions(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
     """Ask for what is needed, unless the user has just passed over that to ask its own."""
     interrupted = asked = False
     for act in each(d.heard):
         interrupted |= act.intent == REQUEST
-    for slot in slots_of(rules, domain):
-        if _is_needed(rules, d, domain, slot):
+    for slot in slots_of(world, domain):
+        if _is_needed(world, d, domain, slot):
             asked |= place_of(d.reply, REQUEST, domain, slot) > 0
-            _intend(rules, d, REQUEST, domain, slot)
-    if interrupted and asked and not rules.domains[domain].service:
+            _intend(world, d, REQUEST, domain, slot)
+    if interrupted and asked and not world.domains[domain].service:
         clear(d.plan)
     return size(d.plan) > 0
 
 
 @rule
-def _plan_confirmations(rules: Rules, d: Dialogue, domain: int) -> None:
+def _plan_confirmations(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     """State every search value, heard or not, and every detail, for the user to correct."""
-    about, topic = rules.domains[domain], d.topics[domain]
+    about, topic = world.domains[domain], d.topics[domain]
     if about.venue and not topic.on_offer:
-        _intend(rules, d, INFORM, domain, about.key)
+        _intend(world, d, INFORM, domain, about.key)
     by_name = about.key >= 0 and is_definite(d.values[about.key].heard)
     # There are not turns enough to state every column of a wide table.
-    is_wide = rules.summary[0].has_manners and about.end_slot - about.first_slot > MOST_CONFIRMED
-    for slot in slots_of(rules, domain):
+    is_wide = world.summary[0].has_manners and about.end_slot - about.first_slot > MAX_CONFIRMED
+    for slot in slots_of(world, domain):
         if d.flags[slot].told:
             continue
         heard = is_definite(d.values[slot].heard)
         may_be_lost = not (about.service or by_name or is_wide or slot == about.key)
-        if rules.slots[slot].detail and heard and topic.to_book:
-            _intend(rules, d, BOOK, domain, slot)
-        elif rules.slots[slot].search != NOT_SEARCHED and (heard or may_be_lost):
-            _intend(rules, d, INFORM, domain, slot)
+        if world.slots[slot].detail and heard and topic.to_book:
+            _intend(world, d, BOOK, domain, slot)
+        elif world.slots[slot].search != NOT_SEARCHED and (heard or may_be_lost):
+            _intend(world, d, INFORM, domain, slot)
 
 
 @rule
-def _plan_answers(rules: Rules, d: Dialogue, domain: int) -> None:
-    about, topic = rules.domains[domain], d.topics[domain]
+def _plan_answers(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    about, topic = world.domains[domain], d.topics[domain]
     if about.venue and not topic.on_offer:  # first, since a user who has its answers leaves
-        alone = size(d.plan) == 0 and not _has_open_requests(rules, d, domain)
-        _intend(rules, d, RECOMMEND if alone else INFORM, domain, about.key)
-    for slot in slots_of(rules, domain):
+        alone = size(d.plan) == 0 and not _has_open_requests(world, d, domain)
+        _intend(world, d, RECOMMEND if alone else INFORM, domain, about.key)
+    for slot in slots_of(world, domain):
         flags = d.flags[slot]
-        supplied = about.service and rules.slots[slot].search == NOT_SEARCHED and not flags.told
+        supplied = about.service and world.slots[slot].search == NOT_SEARCHED and not flags.told
         if flags.open or supplied:
-            _intend(rules, d, INFORM, domain, _or_every(rules, INFORM, domain, slot))
+            _intend(world, d, INFORM, domain, _or_every(world, INFORM, domain, slot))
     if topic.to_book:
         answers = size(d.plan)
-        for slot in slots_of(rules, domain):
-            if rules.slots[slot].detail and not is_definite(d.values[slot].heard):
-                _intend(rules, d, REQUEST, domain, slot)
+        for slot in slots_of(world, domain):
+            if world.slots[slot].detail and not is_definite(d.values[slot].heard):
+                _intend(world, d, REQUEST, domain, slot)
         if size(d.plan) == answers:
-            _intend(rules, d, BOOK, domain, REF)
+            _intend(world, d, BOOK, domain, REF)
 
 
 @rule
-def _plan_no_offer(rules: Rules, d: Dialogue, domain: int, confirms: bool) -> None:
+def _plan_no_offer(world: CompiledWorld, d: DialogueArrays, domain: int, confirms: bool) -> None:
     """Repeat the constraints, so that a misheard one gets corrected."""
-    can_refuse = rules.atom_of[NO_OFFER, domain, NO_SLOT] != NOWHERE
+    can_refuse = world.atom_of[NO_OFFER, domain, NO_SLOT] != NOWHERE
     oldest = NO_SLOT
-    for slot in slots_of(rules, domain):
-        if rules.slots[slot].column and is_definite(d.values[slot].heard):
+    for slot in slots_of(world, domain):
+        if world.slots[slot].column and is_definite(d.values[slot].heard):
             if can_refuse:
-                _intend(rules, d, NO_OFFER, domain, _or_every(rules, NO_OFFER, domain, slot))
+                _intend(world, d, NO_OFFER, domain, _or_every(world, NO_OFFER, domain, slot))
             if oldest == NO_SLOT or d.values[slot].heard_turn < d.values[oldest].heard_turn:
                 oldest = slot
     # A user hangs up on a refusal that leaves out the misheard value, so first hear each twice.
     doubtful = confirms and oldest != NO_SLOT and not d.flags[oldest].repeated
-    if doubtful and rules.atom_of[REQUEST, domain, oldest] != NOWHERE:
+    if doubtful and world.atom_of[REQUEST, domain, oldest] != NOWHERE:
         clear(d.plan)
-        _intend(rules, d, REQUEST, domain, oldest)
+        _intend(world, d, REQUEST, domain, oldest)
     if size(d.plan) == 0:
         # Where the vocabulary has no way to say so, ask for each constraint again in turn.
         intent = NO_OFFER if can_refuse else REQUEST
-        _intend(rules, d, intent, domain, _or_every(rules, intent, domain, oldest))
+        _intend(world, d, intent, domain, _or_every(world, intent, domain, oldest))
 
 
 @rule
-def _is_needed(rules: Rules, d: Dialogue, domain: int, slot: int) -> bool:
-    need = rules.slots[slot].need
+def _is_needed(world: CompiledWorld, d: DialogueArrays, domain: int, slot: int) -> bool:
+    need = world.slots[slot].need
     if need == 0 or d.flags[slot].filled or d.flags[slot].open:
         return False
-    for other in slots_of(rules, domain):
-        identifies = other == rules.domains[domain].key
-        if (identifies or rules.slots[other].need == need) and is_definite(d.values[other].heard):
+    for other in slots_of(world, domain):
+        identifies = other == world.domains[domain].key
+        if (identifies or world.slots[other].need == need) and is_definite(d.values[other].heard):
             return False
     return True
 
 
 @rule
-def _has_open_requests(rules: Rules, d: Dialogue, domain: int) -> bool:
+def _has_open_requests(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
     found = False
-    for slot in slots_of(rules, domain):
+    for slot in slots_of(world, domain):
         found |= d.flags[slot].open
     return found
 
 
 @rule
-def _closest_action(rules: Rules, d: Dialogue) -> tuple[int, int]:
+def _closest_action(world: CompiledWorld, d: DialogueArrays) -> tuple[int, int]:
     """The action that says the most urgent thing and most of the rest, and nothing else.
 
     What it leaves out is still open in the tracker, so later turns play the remainder.
     """
     best, best_cover = NOWHERE, -1
-    for action in listed(rules, rules.atoms[d.plan[1].atom].containing):
+    for action in listed(world, world.atoms[d.plan[1].atom].containing):
         cover = 0
-        for atom in listed(rules, rules.actions[action]):
+        for atom in listed(world, world.actions[action]):
             planned = False
             for act in each(d.plan):
                 planned |= act.atom == atom
             if planned:
                 cover += 2
-            elif rules.atoms[atom].intent == REQMORE:
+            elif world.atoms[atom].intent == REQMORE:
                 cover -= 1  # a courtesy costs less than another turn
             else:
                 cover = -1

@@ -8,7 +8,7 @@ from parlour.arrays import Array
 from parlour.compiled import rule, view
 
 SHORTLIST = 5  # matches that an act's tag can point at; also where the state stops counting
-MOST_SHOWN = 10
+MAX_SHOWN = 10
 NOT_SEARCHED = -1
 NEVER, BARE, WITH_DOMAIN = range(3)  # how a user may say "the same ..."
 ANY_ORDER, EARLIER, JUST_BEFORE = range(3)  # where a link's source stands in the goal
@@ -79,7 +79,7 @@ ATOM = record(intent="i4", domain="i4", tag="i4", position="i4", containing="i4"
 SUMMARY = record(orders="i4", terminated_at="i4", room="i4", row_references="?", has_manners="?")
 
 
-class Rules(NamedTuple):
+class CompiledWorld(NamedTuple):
     summary: Array  # one SUMMARY
     domains: Array
     slots: Array  # and after them the records of lists' items
@@ -102,10 +102,10 @@ class Rules(NamedTuple):
 
 
 @view
-def listed(rules: Rules, start: int) -> Array:
-    return rules.lists[start + 1 : start + 1 + rules.lists[start]]
+def listed(world: CompiledWorld, start: int) -> Array:
+    return world.lists[start + 1 : start + 1 + world.lists[start]]
 
 
 @rule
-def slots_of(rules: Rules, domain: int) -> range:
-    return range(rules.domains[domain].first_slot, rules.domains[domain].end_slot)
+def slots_of(world: CompiledWorld, domain: int) -> range:
+    return range(world.domains[domain].first_slot, world.domains[domain].end_slot)

@@ -8,15 +8,15 @@ from parlour.arrays import Array, Record
 from parlour.compiled import rule, view
 
 from .acts import ACT, GENERAL, NO_SLOT, NOWHERE, clear
-from .layout import MOST_SHOWN, SHORTLIST, Rules, record
+from .layout import MAX_SHOWN, SHORTLIST, CompiledWorld, record
 
-HABITS = record(
+USER_CONFIG = record(
     noise="f4", change_of_mind="f4", another="f4", start_over="f4", interrupts="f4", variety="f4",
     patience="i2", acts_per_turn="i2", shuffle="?", books_first="?",
 )  # fmt: skip
 
 NOW = record(
-    habits=HABITS,
+    users=USER_CONFIG,
     index="i8", key="u8", chance="u8",  # which dialogue; its seed; its random stream
     turns="i4", acts="i4",  # the agent's
     goal_size="i4",
@@ -67,12 +67,12 @@ VALUES = record(
 )  # fmt: skip
 
 # What goals have only in worlds whose users have manners. All zeros mean none of it.
-NUANCE = record(
+GOAL_RELATION = record(
     relation="i8",  # per slot: how a row must stand to `want`, if not as the slot is searched
     other="i8",  # a value that would do as well
 )  # fmt: skip
 
-ASIDE = record(
+LISTING = record(
     wants_shown="i2", asks_at_once="?", asks_to_book="?",  # per domain. goal
     asked_to_see="?",  # user
     order="i2", order_slot="i2", to_show="i2",  # tracker: LOWEST, HIGHEST or 0
@@ -80,15 +80,15 @@ ASIDE = record(
 )  # fmt: skip
 
 
-class Dialogue(NamedTuple):
+class DialogueArrays(NamedTuple):
     """One dialogue or, with a leading axis on all but the two sets of rows, a batch of them."""
 
     now: Record
     topics: Array
     flags: Array
     values: Array
-    nuances: Array
-    asides: Array
+    relations: Array
+    listings: Array
     # lists of acts
     agenda: Array  # what the user has yet to say, top last
     said: Array  # the user's turn
@@ -103,44 +103,44 @@ class Dialogue(NamedTuple):
     marked: Array
 
 
-def allocate(rules: Rules, count: int, room: int) -> Dialogue:
+def allocate(world: CompiledWorld, count: int, room: int) -> DialogueArrays:
     """Make a batch whose turns hold at most `room` acts."""
-    domains, slots = len(rules.domains), len(rules.slots)
-    words = max(1, rules.domains["words"].max())
+    domains, slots = len(world.domains), len(world.slots)
+    words = max(1, world.domains["words"].max())
 
     def acts(capacity: int) -> Array:
         return np.zeros((count, 1 + capacity), ACT)
 
-    return Dialogue(
+    return DialogueArrays(
         now=np.zeros(count, NOW),
         topics=np.zeros((count, domains), TOPIC),
         flags=np.zeros((count, slots), FLAGS),
         values=np.zeros((count, slots), VALUES),
-        nuances=np.zeros((count, slots), NUANCE),
-        asides=np.zeros((count, domains), ASIDE),
+        relations=np.zeros((count, slots), GOAL_RELATION),
+        listings=np.zeros((count, domains), LISTING),
         # The user stacks each item once at most.
-        agenda=acts(2 * slots + (5 + 2 * rules.summary["has_manners"][0]) * domains + 1),
+        agenda=acts(2 * slots + (5 + 2 * world.summary["has_manners"][0]) * domains + 1),
         said=acts(room),
         heard=acts(room),
         reply=acts(room),
         belief=acts(slots + 2 * room),
         plan=acts(room),
         rejected=acts(room),
-        shown=acts(MOST_SHOWN * domains),
+        shown=acts(MAX_SHOWN * domains),
         matches=np.zeros(words, np.uint64),
         marked=np.zeros(words, np.uint64),
     )
 
 
 @view
-def one_of(batch: Dialogue, i: int) -> Dialogue:
-    return Dialogue(
+def one_of(batch: DialogueArrays, i: int) -> DialogueArrays:
+    return DialogueArrays(
         batch.now[i],
         batch.topics[i],
         batch.flags[i],
         batch.values[i],
-        batch.nuances[i],
-        batch.asides[i],
+        batch.relations[i],
+        batch.listings[i],
         batch.agenda[i],
         batch.said[i],
         batch.heard[i],
@@ -162,13 +162,13 @@ def zero(records: Array) -> None:
 
 
 @rule
-def wipe(rules: Rules, d: Dialogue) -> None:
+def wipe(world: CompiledWorld, d: DialogueArrays) -> None:
     """Make this a dialogue with no goal in which nothing has been said."""
     zero(d.topics)
     zero(d.flags)
     zero(d.values)
-    zero(d.asides)
-    zero(d.nuances)
+    zero(d.listings)
+    zero(d.relations)
     for acts in (d.agenda, d.said, d.heard, d.reply, d.belief, d.rejected, d.shown):
         clear(acts)
     now = d.now
@@ -181,11 +181,11 @@ def wipe(rules: Rules, d: Dialogue) -> None:
         topic = d.topics[domain]
         topic.first_slot = topic.full_slot = NO_SLOT
         topic.booked_row = NOWHERE
-        topic.count = 1 if rules.domains[domain].service else rules.domains[domain].rows
+        topic.count = 1 if world.domains[domain].service else world.domains[domain].rows
         for place in range(SHORTLIST):
             topic.shortlist[place] = place
 
 
 @rule
-def goal_domain(d: Dialogue, rank: int) -> int:
+def goal_domain(d: DialogueArrays, rank: int) -> int:
     return d.topics[rank].goal

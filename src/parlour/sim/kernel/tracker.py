@@ -45,14 +45,14 @@ from .database import (
     require,
     select_all,
 )
-from .layout import MOST_SHOWN, SHORTLIST, Rules, slots_of
-from .state import Dialogue
+from .layout import MAX_SHOWN, SHORTLIST, CompiledWorld, slots_of
+from .state import DialogueArrays
 
 # In the belief, INFORM entries of one slot are alternatives, and ANOTHER holds a row turned down.
 
 
 @rule
-def hear_user(rules: Rules, d: Dialogue) -> None:
+def hear_user(world: CompiledWorld, d: DialogueArrays) -> None:
     d.now.user_turns += 1
     if size(d.heard) == 0:  # what was lost may have been a correction
         for act in each(d.reply):
@@ -62,67 +62,69 @@ def hear_user(rules: Rules, d: Dialogue) -> None:
         if act.intent == RESTART:
             for domain in range(len(d.topics)):
                 if act.domain < 0 or act.domain == domain:
-                    _start_over(rules, d, domain)
+                    _start_over(world, d, domain)
         if act.domain >= 0:
-            _hear(rules, d, act)
+            _hear(world, d, act)
     for domain in range(len(d.topics)):
-        if d.topics[domain].changed and not rules.domains[domain].service:
-            _search(rules, d, domain)
+        if d.topics[domain].changed and not world.domains[domain].service:
+            _search(world, d, domain)
         d.topics[domain].changed = False
 
 
 @rule
-def _hear(rules: Rules, d: Dialogue, act: Record) -> None:
+def _hear(world: CompiledWorld, d: DialogueArrays, act: Record) -> None:
     domain, slot = act.domain, act.slot
     topic = d.topics[domain]
     if act.intent == CANCEL:
         topic.to_book = False
         return
     d.now.focus, topic.mentioned = domain, True
-    if act.intent == ANOTHER and topic.count > 0 and not rules.domains[domain].service:
+    if act.intent == ANOTHER and topic.count > 0 and not world.domains[domain].service:
         _believe(d, ANOTHER, domain, NO_SLOT, topic.shortlist[0])
     elif act.intent == SHOW and act.value > NUMBER:
-        d.asides[domain].to_show = min(MOST_SHOWN, (act.value - NUMBER) // NUMBER_SCALE)
+        d.listings[domain].to_show = min(MAX_SHOWN, (act.value - NUMBER) // NUMBER_SCALE)
         topic.on_offer = False
     elif slot < 0:
-        topic.to_book |= act.intent == REQUEST and slot == REF and rules.domains[domain].bookable
+        topic.to_book |= act.intent == REQUEST and slot == REF and world.domains[domain].bookable
     elif act.intent == REQUEST:
         d.flags[slot].open = d.flags[slot].queried = True
     elif act.intent == CLEAR:
         _forget_slot(d, domain, slot)
-    elif is_order(act.intent) and rules.slots[slot].column:
-        d.asides[domain].order, d.asides[domain].order_slot = act.intent, slot
+    elif is_order(act.intent) and world.slots[slot].column:
+        d.listings[domain].order, d.listings[domain].order_slot = act.intent, slot
         topic.changed, d.flags[slot].told = True, False
     elif act.intent <= EXCLUDE:
-        value = _resolve(rules, d, slot, act.value)
+        value = _resolve(world, d, slot, act.value)
         if value != NONE:
-            _hear_value(rules, d, act.intent, domain, slot, value)
+            _hear_value(world, d, act.intent, domain, slot, value)
 
 
 @rule
-def _resolve(rules: Rules, d: Dialogue, slot: int, value: int) -> int:
+def _resolve(world: CompiledWorld, d: DialogueArrays, slot: int, value: int) -> int:
     """Turn "the hotel" and "the same day" into what they stand for."""
     if is_kind(value, VENUE_OF):
         name = d.topics[value - VENUE_OF].offered_name
         return name if name != NONE else value
     if value != SAME and not is_kind(value, SAME_AS):
         return value
-    meant, latest, kin = NONE, 0, rules.slots[slot].kin
+    meant, latest, kin = NONE, 0, world.slots[slot].kin
     while kin != slot:
         other = d.values[kin]
-        fits = value == SAME or value == SAME_AS + rules.slots[kin].domain
+        fits = value == SAME or value == SAME_AS + world.slots[kin].domain
         if fits and is_definite(other.heard) and other.heard_turn > latest:
             meant, latest = other.heard, other.heard_turn
-        kin = rules.slots[kin].kin
+        kin = world.slots[kin].kin
     return meant
 
 
 @rule
-def _hear_value(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int, value: int) -> None:
+def _hear_value(
+    world: CompiledWorld, d: DialogueArrays, intent: int, domain: int, slot: int, value: int
+) -> None:
     topic, flags, values = d.topics[domain], d.flags[slot], d.values[slot]
     repeated = value == values.heard
-    if rules.slots[slot].column:
-        relation = relation_of(rules, slot) if intent == INFORM else intent
+    if world.slots[slot].column:
+        relation = relation_of(world, slot) if intent == INFORM else intent
         first_this_turn = values.heard_turn != d.now.user_turns
         if value == ANY or (intent == INFORM and first_this_turn):
             _forget_slot(d, domain, slot)
@@ -135,15 +137,17 @@ def _hear_value(rules: Rules, d: Dialogue, intent: int, domain: int, slot: int, 
     values.heard = value if intent == INFORM else NONE
     values.heard_turn = d.now.user_turns
     flags.filled, flags.repeated = True, repeated
-    flags.told &= repeated and not rules.slots[slot].column
-    if rules.slots[slot].detail:
+    flags.told &= repeated and not world.slots[slot].column
+    if world.slots[slot].detail:
         topic.to_book = True
-    if slot == rules.domains[domain].key and is_definite(values.heard):
+    if slot == world.domains[domain].key and is_definite(values.heard):
         topic.offered_name = value
 
 
 @rule
-def _drop_superseded(d: Dialogue, slot: int, relation: int, value: int, new_turn: bool) -> None:
+def _drop_superseded(
+    d: DialogueArrays, slot: int, relation: int, value: int, new_turn: bool
+) -> None:
     """A bound replaces the same bound and an earlier value; "not red" takes back "red"."""
     for place in range(size(d.belief), 0, -1):
         held = d.belief[place]
@@ -158,7 +162,7 @@ def _drop_superseded(d: Dialogue, slot: int, relation: int, value: int, new_turn
 
 
 @rule
-def _believe(d: Dialogue, relation: int, domain: int, slot: int, value: int) -> None:
+def _believe(d: DialogueArrays, relation: int, domain: int, slot: int, value: int) -> None:
     if is_full(d.belief):
         oldest = 1
         for place in range(size(d.belief), 0, -1):
@@ -171,23 +175,23 @@ def _believe(d: Dialogue, relation: int, domain: int, slot: int, value: int) -> 
 
 
 @rule
-def _forget_slot(d: Dialogue, domain: int, slot: int) -> None:
+def _forget_slot(d: DialogueArrays, domain: int, slot: int) -> None:
     if slot == NO_SLOT or d.flags[slot].filled:
         for place in range(size(d.belief), 0, -1):
             if d.belief[place].slot == slot and d.belief[place].domain == domain:
                 remove_at(d.belief, place)
                 d.topics[domain].changed = True
-    if d.asides[domain].order and d.asides[domain].order_slot == slot:
-        d.asides[domain].order, d.topics[domain].changed = 0, True
+    if d.listings[domain].order and d.listings[domain].order_slot == slot:
+        d.listings[domain].order, d.topics[domain].changed = 0, True
     if slot != NO_SLOT:
         d.flags[slot].filled = False
         d.values[slot].heard = NONE
 
 
 @rule
-def _start_over(rules: Rules, d: Dialogue, domain: int) -> None:
+def _start_over(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     _forget_slot(d, domain, NO_SLOT)
-    for slot in slots_of(rules, domain):
+    for slot in slots_of(world, domain):
         _forget_slot(d, domain, slot)
         d.flags[slot].open = d.flags[slot].queried = d.flags[slot].told = False
     topic = d.topics[domain]
@@ -196,61 +200,61 @@ def _start_over(rules: Rules, d: Dialogue, domain: int) -> None:
 
 
 @rule
-def find_matches(rules: Rules, d: Dialogue, domain: int) -> None:
-    select_all(rules, d, domain)
-    about = rules.domains[domain]
+def find_matches(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    select_all(world, d, domain)
+    about = world.domains[domain]
     for place in range(1, size(d.belief) + 1):
         held = d.belief[place]
         if held.domain != domain:
             continue
         slot = held.slot
         if held.intent == ANOTHER and about.variants and not d.flags[about.key].filled:
-            require(rules, d, about.key, EXCLUDE, cell(rules, about.key, held.value))
+            require(world, d, about.key, EXCLUDE, cell(world, about.key, held.value))
         elif held.intent == ANOTHER:
             drop_row(d, held.value)
         elif held.intent != INFORM:
-            require(rules, d, slot, held.intent, held.value)
+            require(world, d, slot, held.intent, held.value)
         elif _is_last_alternative(d, place):
             for other in each(d.belief):
                 if other.slot == slot and other.intent == INFORM:
-                    mark(rules, d, slot, INFORM, other.value)
-            keep_marked(rules, d, slot)
+                    mark(world, d, slot, INFORM, other.value)
+            keep_marked(world, d, slot)
 
 
 @rule
-def next_match(rules: Rules, d: Dialogue, domain: int, row: int) -> int:
+def next_match(world: CompiledWorld, d: DialogueArrays, domain: int, row: int) -> int:
     """In the order that the user asked for, or else the file's. It may drop the row before."""
-    aside = d.asides[domain]
-    if not aside.order:
-        return match_after(rules, d, domain, row)
+    listing = d.listings[domain]
+    if not listing.order:
+        return match_after(world, d, domain, row)
     if row != NOWHERE:
         drop_row(d, row)
-    return extreme_match(rules, d, aside.order_slot, aside.order)
+    return extreme_match(world, d, listing.order_slot, listing.order)
 
 
 @rule
-def _search(rules: Rules, d: Dialogue, domain: int) -> None:
-    find_matches(rules, d, domain)
-    topic, aside = d.topics[domain], d.asides[domain]
-    topic.count = count_matches(rules, d, domain)
+def _search(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    find_matches(world, d, domain)
+    topic, listing = d.topics[domain], d.listings[domain]
+    topic.count = count_matches(world, d, domain)
     # Once the agent has spoken of a row, that row stays first for as long as it matches.
     spoken_of = topic.shortlist[0]
     kept = topic.pinned and is_match(d, spoken_of)
-    if kept and aside.order:
-        best = next_match(rules, d, domain, NOWHERE)
-        kept = cell(rules, aside.order_slot, spoken_of) == cell(rules, aside.order_slot, best)
+    if kept and listing.order:
+        best = next_match(world, d, domain, NOWHERE)
+        kept = cell(world, listing.order_slot, spoken_of) == cell(world, listing.order_slot, best)
     if kept:
         drop_row(d, spoken_of)
     row = NOWHERE
     for place in range(int(kept), min(topic.count, SHORTLIST)):
-        row = next_match(rules, d, domain, row)
+        row = next_match(world, d, domain, row)
         topic.shortlist[place] = row
     if not kept:
-        _withdraw_offer(rules, d, domain, spoken_of, topic.shortlist[0] if topic.count else NOWHERE)
+        _withdraw_offer(world, d, domain, spoken_of, topic.shortlist[0] if topic.count else NOWHERE)
 
 
 @rule
-def _is_last_alternative(d: Dialogue, place: int) -> bool:
+def _is_last_alternative(d: DialogueArrays, place: int) -> bool:
     last = True
     for later in d.belief[place + 1 : size(d.belief) + 1]:
         last &= later.slot != d.belief[place].slot or later.intent != INFORM
@@ -258,41 +262,43 @@ def _is_last_alternative(d: Dialogue, place: int) -> bool:
 
 
 @rule
-def _withdraw_offer(rules: Rules, d: Dialogue, domain: int, old: int, new: int) -> None:
+def _withdraw_offer(
+    world: CompiledWorld, d: DialogueArrays, domain: int, old: int, new: int
+) -> None:
     """What was told of the old row stands where the new agrees; other answers are owed again."""
     topic = d.topics[domain]
     still_told = False
-    for slot in slots_of(rules, domain):
+    for slot in slots_of(world, domain):
         flags = d.flags[slot]
-        if topic.pinned and flags.told and rules.slots[slot].column:
-            flags.told = new != NOWHERE and cell(rules, slot, old) == cell(rules, slot, new)
+        if topic.pinned and flags.told and world.slots[slot].column:
+            flags.told = new != NOWHERE and cell(world, slot, old) == cell(world, slot, new)
             flags.open |= flags.queried and not flags.told
             still_told |= flags.told
     topic.pinned, topic.on_offer = still_told, False
 
 
 @rule
-def hear_agent(rules: Rules, d: Dialogue) -> None:
+def hear_agent(world: CompiledWorld, d: DialogueArrays) -> None:
     for act in each(d.reply):
-        if is_statement(act) and act.slot == rules.domains[act.domain].key:
-            _offer(rules, d, act.domain, act.value)
+        if is_statement(act) and act.slot == world.domains[act.domain].key:
+            _offer(world, d, act.domain, act.value)
     for act in each(d.reply):
         if is_statement(act):
             d.flags[act.slot].open, d.flags[act.slot].told = False, True
             topic = d.topics[act.domain]
-            topic.pinned |= rules.slots[act.slot].column and topic.count > 0
+            topic.pinned |= world.slots[act.slot].column and topic.count > 0
 
 
 @rule
-def _offer(rules: Rules, d: Dialogue, domain: int, name: int) -> None:
+def _offer(world: CompiledWorld, d: DialogueArrays, domain: int, name: int) -> None:
     """Move the named row to the front of the shortlist, where answers come from."""
     topic = d.topics[domain]
-    topic.offered_name, d.asides[domain].to_show = name, 0
+    topic.offered_name, d.listings[domain].to_show = name, 0
     for place in range(min(topic.count, SHORTLIST)):
         row = topic.shortlist[place]
-        if cell(rules, rules.domains[domain].key, row) == name:
+        if cell(world, world.domains[domain].key, row) == name:
             if place > 0:
-                _withdraw_offer(rules, d, domain, topic.shortlist[0], row)
+                _withdraw_offer(world, d, domain, topic.shortlist[0], row)
             for behind in range(place, 0, -1):
                 topic.shortlist[behind] = topic.shortlist[behind - 1]
             topic.shortlist[0], topic.on_offer = row, True

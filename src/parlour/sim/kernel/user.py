@@ -47,16 +47,16 @@ from .agenda import (
 from .chance import below, happens
 from .database import satisfies
 from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS, wanted_relation
-from .layout import NOT_SEARCHED, Rules, slots_of
-from .state import Dialogue, goal_domain
+from .layout import NOT_SEARCHED, CompiledWorld, slots_of
+from .state import DialogueArrays, goal_domain
 
 TURN_LIMIT = 20
 VARIED_QUIRKS = 0.15
 
 
 @rule
-def take_on_habits(d: Dialogue, usual: Record) -> None:
-    own = d.now.habits
+def take_on_config(d: DialogueArrays, usual: Record) -> None:
+    own = d.now.users
     own.noise, own.patience, own.acts_per_turn = usual.noise, usual.patience, usual.acts_per_turn
     own.shuffle, own.books_first = usual.shuffle, usual.books_first
     own.change_of_mind, own.another = usual.change_of_mind, usual.another
@@ -69,41 +69,41 @@ def take_on_habits(d: Dialogue, usual: Record) -> None:
 
 
 @rule
-def open_dialogue(rules: Rules, d: Dialogue) -> None:
+def open_dialogue(world: CompiledWorld, d: DialogueArrays) -> None:
     hang_up(d)
     for rank in range(d.now.goal_size - 1, -1, -1):
         domain = goal_domain(d, rank)
         topic = d.topics[domain]
         topic.on_first = topic.detour != NO_DETOUR
         topic.on_full = topic.full_slot != NO_SLOT
-        push_constraints(rules, d, domain)
+        push_constraints(world, d, domain)
     d.now.pushed = 0
-    speak(rules, d)
+    speak(world, d)
 
 
 @rule
-def respond(rules: Rules, d: Dialogue) -> None:
+def respond(world: CompiledWorld, d: DialogueArrays) -> None:
     d.now.stalled += 1
-    if d.now.turns >= TURN_LIMIT or not _bears_refusals(rules, d):
+    if d.now.turns >= TURN_LIMIT or not _bears_refusals(world, d):
         hang_up(d)
     else:
-        _check_statements(rules, d)
-        _answer_questions(rules, d)
-        _take_answers(rules, d)
-        _weigh_bookings(rules, d)
-        d.now.complete = not _pursue_goal(rules, d)
-        if d.now.complete or d.now.stalled > d.now.habits.patience:
+        _check_statements(world, d)
+        _answer_questions(world, d)
+        _take_answers(world, d)
+        _weigh_bookings(world, d)
+        d.now.complete = not _pursue_goal(world, d)
+        if d.now.complete or d.now.stalled > d.now.users.patience:
             hang_up(d)
-    speak(rules, d)
+    speak(world, d)
 
 
 @rule
-def _in_goal(d: Dialogue, act: Record) -> bool:
+def _in_goal(d: DialogueArrays, act: Record) -> bool:
     return act.domain >= 0 and d.topics[act.domain].wanted
 
 
 @rule
-def _bears_refusals(rules: Rules, d: Dialogue) -> bool:
+def _bears_refusals(world: CompiledWorld, d: DialogueArrays) -> bool:
     """Hear "there is none" and "it is full"; return False to hang up."""
     for rank in range(d.now.goal_size):
         domain = goal_domain(d, rank)
@@ -123,10 +123,10 @@ def _bears_refusals(rules: Rules, d: Dialogue) -> bool:
         if no_offer and topic.on_first and topic.detour == FAILS:
             topic.on_first, d.now.stalled = False, 0
             push(d, INFORM, domain, topic.first_slot)
-        elif no_offer and _has_requests(rules, d, domain):
+        elif no_offer and _has_requests(world, d, domain):
             return False
         elif no_offer:
-            push_constraints(rules, d, domain)
+            push_constraints(world, d, domain)
         if no_book and topic.on_full:
             topic.on_full, d.now.stalled = False, 0
             push(d, INFORM, domain, topic.full_slot)
@@ -136,60 +136,62 @@ def _bears_refusals(rules: Rules, d: Dialogue) -> bool:
 
 
 @rule
-def _is_misheard(d: Dialogue, echo: Record) -> bool:
+def _is_misheard(d: DialogueArrays, echo: Record) -> bool:
     is_wanted = echo.value == wish(d, echo.domain, echo.slot)
-    return is_definite(echo.value) and not is_wanted and echo.value != d.nuances[echo.slot].other
+    return is_definite(echo.value) and not is_wanted and echo.value != d.relations[echo.slot].other
 
 
 @rule
-def _has_requests(rules: Rules, d: Dialogue, domain: int) -> bool:
+def _has_requests(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
     found = False
-    for slot in slots_of(rules, domain):
+    for slot in slots_of(world, domain):
         found |= d.flags[slot].requested
     return found
 
 
 @rule
-def _contradicts(rules: Rules, d: Dialogue, domain: int, slot: int, value: int) -> bool:
+def _contradicts(
+    world: CompiledWorld, d: DialogueArrays, domain: int, slot: int, value: int
+) -> bool:
     wanted = wish(d, domain, slot)
     if is_kind(wanted, VENUE_OF):
         return value != wanted and value != d.topics[wanted - VENUE_OF].known_name
-    if rules.domains[domain].service:
+    if world.domains[domain].service:
         return wanted != NONE and value != wanted
-    other = d.nuances[slot].other
-    if not is_definite(wanted) or (other != NONE and satisfies(rules, slot, value, INFORM, other)):
+    other = d.relations[slot].other
+    if not is_definite(wanted) or (other != NONE and satisfies(world, slot, value, INFORM, other)):
         return False
-    return not satisfies(rules, slot, value, wanted_relation(rules, d, slot), wanted)
+    return not satisfies(world, slot, value, wanted_relation(world, d, slot), wanted)
 
 
 @rule
-def _check_statements(rules: Rules, d: Dialogue) -> None:
+def _check_statements(world: CompiledWorld, d: DialogueArrays) -> None:
     """Correct wrong values, and notice which venue is being spoken of."""
     for act in each(d.reply):
         if not (_in_goal(d, act) and is_statement(act)):
             continue
         domain, slot = act.domain, act.slot
         topic = d.topics[domain]
-        if _contradicts(rules, d, domain, slot, act.value):
+        if _contradicts(world, d, domain, slot, act.value):
             push(d, INFORM, domain, slot)
-        elif slot == rules.domains[domain].key:
+        elif slot == world.domains[domain].key:
             if topic.known_name != NONE and topic.known_name != act.value:
-                forget_outcome(rules, d, domain)
+                forget_outcome(world, d, domain)
             topic.known_name = act.value
             if act.value == topic.turned_down:
-                _turn_down(rules, d, domain)
+                _turn_down(world, d, domain)
 
 
 @rule
-def _turn_down(rules: Rules, d: Dialogue, domain: int) -> None:
+def _turn_down(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     topic = d.topics[domain]
     topic.turned_down, topic.known_name = topic.known_name, NONE
-    forget_outcome(rules, d, domain)
+    forget_outcome(world, d, domain)
     push(d, ANOTHER, domain, NO_SLOT)
 
 
 @rule
-def _answer_questions(rules: Rules, d: Dialogue) -> None:
+def _answer_questions(world: CompiledWorld, d: DialogueArrays) -> None:
     for act in each(d.reply):
         if not _in_goal(d, act):
             continue
@@ -199,10 +201,10 @@ def _answer_questions(rules: Rules, d: Dialogue) -> None:
             if not topic.said_any and topic.known_name == NONE:
                 topic.said_any = True
                 push(d, INFORM, domain, CHOICE)
-        elif act.intent == SELECT and d.asides[domain].asked_to_see:
+        elif act.intent == SELECT and d.listings[domain].asked_to_see:
             continue  # the list that it asked for is no question
         elif (act.intent == REQUEST or act.intent == SELECT) and slot >= 0:
-            about = rules.slots[slot]
+            about = world.slots[slot]
             if about.detail and not topic.wants_booking:
                 _decline_once(d, domain)
             elif (about.detail or about.search != NOT_SEARCHED) and not d.flags[slot].requested:
@@ -210,24 +212,24 @@ def _answer_questions(rules: Rules, d: Dialogue) -> None:
 
 
 @rule
-def _decline_once(d: Dialogue, domain: int) -> None:
+def _decline_once(d: DialogueArrays, domain: int) -> None:
     if not d.topics[domain].declined:
         d.topics[domain].declined = True
         push(d, CANCEL, domain, NO_SLOT)
 
 
 @rule
-def _take_answers(rules: Rules, d: Dialogue) -> None:
+def _take_answers(world: CompiledWorld, d: DialogueArrays) -> None:
     for act in each(d.reply):
         if _in_goal(d, act) and is_statement(act) and d.flags[act.slot].requested:
             domain, flags = act.domain, d.flags[act.slot]
-            if not flags.answered and not has_constraints_to_say(rules, d, domain):
+            if not flags.answered and not has_constraints_to_say(world, d, domain):
                 flags.answered, d.now.stalled = True, 0
                 remove(d.agenda, REQUEST, domain, act.slot)
 
 
 @rule
-def _weigh_bookings(rules: Rules, d: Dialogue) -> None:
+def _weigh_bookings(world: CompiledWorld, d: DialogueArrays) -> None:
     """Cancel what was not wanted; accept a reference once there is nothing left to tell."""
     for act in each(d.reply):
         if act.domain < 0 or not is_booking(act):
@@ -237,34 +239,34 @@ def _weigh_bookings(rules: Rules, d: Dialogue) -> None:
         if not topic.wants_booking:
             push(d, CANCEL, domain, NO_SLOT)
         elif act.slot == REF and is_kind(act.value, REFERENCE):
-            accepted = not has_constraints_to_say(rules, d, domain)
-            for slot in slots_of(rules, domain):
-                if rules.slots[slot].detail:
+            accepted = not has_constraints_to_say(world, d, domain)
+            for slot in slots_of(world, domain):
+                if world.slots[slot].detail:
                     to_tell = place_of(d.agenda, INFORM, domain, slot) > 0
                     accepted &= d.flags[slot].said_turn > 0 and not to_tell
             topic.has_booking = accepted
 
 
 @rule
-def _pursue_goal(rules: Rules, d: Dialogue) -> bool:
+def _pursue_goal(world: CompiledWorld, d: DialogueArrays) -> bool:
     """Take up the first domain that is not finished; return False if nothing is left to do."""
     for rank in range(d.now.goal_size):
         domain = goal_domain(d, rank)
         topic = d.topics[domain]
         unanswered = False
-        for slot in slots_of(rules, domain):
+        for slot in slots_of(world, domain):
             unanswered |= d.flags[slot].requested and not d.flags[slot].answered
         unbooked = topic.wants_booking and not topic.has_booking
-        if has_constraints_to_say(rules, d, domain):
-            if unanswered and _interrupts(rules, d, domain):
-                _push_next_step(rules, d, domain, False)
+        if has_constraints_to_say(world, d, domain):
+            if unanswered and _interrupts(world, d, domain):
+                _push_next_step(world, d, domain, False)
             return True
-        if _changes_course(rules, d, domain):
+        if _changes_course(world, d, domain):
             return True
         if unanswered or unbooked:
             if not has_items(d, domain):
-                books = unbooked and (d.now.habits.books_first or not unanswered)
-                _push_next_step(rules, d, domain, books)
+                books = unbooked and (d.now.users.books_first or not unanswered)
+                _push_next_step(world, d, domain, books)
             return True
     for item in each(d.agenda):
         if item.intent == CANCEL and d.topics[item.domain].booked:
@@ -275,53 +277,53 @@ def _pursue_goal(rules: Rules, d: Dialogue) -> bool:
 
 
 @rule
-def _interrupts(rules: Rules, d: Dialogue, domain: int) -> bool:
+def _interrupts(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
     """Ask before all constraints are out, even over the agent's question; twice at most."""
     topic = d.topics[domain]
     at_ease = not place_of(d.agenda, INFORM, domain, NO_SLOT)
     for act in each(d.reply):
         at_ease &= act.intent != NO_OFFER
-    if at_ease and topic.interruptions < 2 and happens(d.now, d.now.habits.interrupts):
+    if at_ease and topic.interruptions < 2 and happens(d.now, d.now.users.interrupts):
         topic.interruptions += 1
         return True
     return False
 
 
 @rule
-def _push_next_step(rules: Rules, d: Dialogue, domain: int, books: bool) -> None:
-    if books and d.asides[domain].asks_to_book:
-        d.asides[domain].asks_to_book, d.now.stalled = False, 0
+def _push_next_step(world: CompiledWorld, d: DialogueArrays, domain: int, books: bool) -> None:
+    if books and d.listings[domain].asks_to_book:
+        d.listings[domain].asks_to_book, d.now.stalled = False, 0
         push(d, REQUEST, domain, REF)
         return
-    for slot in slots_of(rules, domain):
+    for slot in slots_of(world, domain):
         flags = d.flags[slot]
-        if books and rules.slots[slot].detail:
+        if books and world.slots[slot].detail:
             push(d, INFORM, domain, slot)
         elif not books and flags.requested and not flags.answered:
             push(d, REQUEST, domain, slot)
 
 
 @rule
-def _changes_course(rules: Rules, d: Dialogue, domain: int) -> bool:
+def _changes_course(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
     """Having said all its constraints, start over, think again, or ask for others."""
-    topic, aside = d.topics[domain], d.asides[domain]
+    topic, listing = d.topics[domain], d.listings[domain]
     thinks_again = topic.on_first and topic.detour == SECOND_THOUGHTS
     if thinks_again:
         topic.on_first = False
     if topic.restarts:
         topic.restarts, topic.known_name = False, NONE
-        forget_outcome(rules, d, domain)
-        for slot in slots_of(rules, domain):
+        forget_outcome(world, d, domain)
+        for slot in slots_of(world, domain):
             d.flags[slot].said_turn = 0
-        push_constraints(rules, d, domain)
+        push_constraints(world, d, domain)
         push(d, RESTART, domain, NO_SLOT)
     elif thinks_again:
         push(d, INFORM, domain, topic.first_slot)
     elif topic.picky and not topic.on_first and topic.known_name != NONE:
         topic.picky = False
-        _turn_down(rules, d, domain)
-    elif aside.wants_shown and not aside.asked_to_see:
-        aside.asked_to_see = True
+        _turn_down(world, d, domain)
+    elif listing.wants_shown and not listing.asked_to_see:
+        listing.asked_to_see = True
         push(d, SHOW, domain, CHOICE)
     else:
         return False

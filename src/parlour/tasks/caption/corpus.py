@@ -9,14 +9,14 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.corpora import coco, drawn
 from parlour.corpora.coco import Scene
-from parlour.corpora.dataset import Facts, Item, Shelf
+from parlour.corpora.dataset import Dataset, Facts, Item
 from parlour.corpora.records import split_in
 from parlour.errors import InputError
 from parlour.nets.images import box_features, photo_features
 
 from .scores import words_of
 
-MOST_WORDS = 200  # in a caption
+MAX_WORDS = 200  # in a caption
 PLACES = (
     ("at the top left", "at the top", "at the top right"),
     ("on the left", "in the middle", "on the right"),
@@ -24,10 +24,12 @@ PLACES = (
 )
 
 
-def captioned(paths: Sequence[Path], seen: str, model: str, categories: list[str] | None) -> Shelf:
+def captioned(
+    paths: Sequence[Path], seen: str, model: str, categories: list[str] | None
+) -> Dataset:
     """An item's text is its name and then its captions, a line each."""
     if not paths:
-        return Shelf.of(("drawn", seen, model), (), lambda facts: _drawn(seen, model, facts))
+        return Dataset.of(("drawn", seen, model), (), lambda facts: _drawn(seen, model, facts))
     annotations, stores = [*paths, *coco.boxes_beside(paths)], coco.nearby(paths)
 
     def read(facts: Facts) -> Iterator[Item]:
@@ -51,7 +53,7 @@ def captioned(paths: Sequence[Path], seen: str, model: str, categories: list[str
                 if scene.boxes is not None:
                     yield _item(scene, box_features(scene.boxes, facts["categories"]))
 
-    return Shelf.of(("captions", seen, model, categories), [*annotations, *stores], read)
+    return Dataset.of(("captions", seen, model, categories), [*annotations, *stores], read)
 
 
 def _best_seen(scenes: list[Scene], at_hand: set[str]) -> str:
@@ -74,8 +76,8 @@ def _note_missing(facts: Facts, scenes: list[Scene], missing: list[Scene], what:
 
 def _item(scene: Scene, features: Array) -> Item:
     captions = [words for caption in scene.captions if (words := words_of(caption))]
-    if not captions or max(map(len, captions)) > MOST_WORDS:
-        cause = f"a caption of {scene.file_name} must have 1 to {MOST_WORDS} words"
+    if not captions or max(map(len, captions)) > MAX_WORDS:
+        cause = f"a caption of {scene.file_name} must have 1 to {MAX_WORDS} words"
         raise InputError(f"{scene.source}: {cause}")
     text = "\n".join([scene.id, *map(" ".join, captions)])
     return Item(text, scene.id, split_in(PurePath(scene.source).name), features[None])

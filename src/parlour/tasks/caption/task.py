@@ -14,7 +14,7 @@ from PIL.Image import Image
 
 from parlour.arrays import Array
 from parlour.corpora import coco
-from parlour.corpora.dataset import Facts, Shelf
+from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
@@ -38,12 +38,14 @@ class Captioner(SequenceTask):
     recipe: Caption
 
     @classmethod
-    def corpus(cls, recipe: Caption, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
+    def corpus(
+        cls, recipe: Caption, paths: Sequence[Path], lexicon: Facts | None = None
+    ) -> Dataset:
         known = lexicon or {"seen": recipe.features, "categories": None}
         return captioned(paths, known["seen"], recipe.model, known["categories"])
 
     @classmethod
-    def lexicon_of(cls, recipe: Caption, shelf: Shelf, rows: Array) -> Facts:
+    def lexicon_of(cls, recipe: Caption, shelf: Dataset, rows: Array) -> Facts:
         words = (word for row in rows for caption in _captions(shelf, row) for word in caption)
         known = {key: shelf.facts.get(key) for key in ("seen", "categories", "features")}
         return known | {"words": commonest(words, recipe.least_count, recipe.most_words)}
@@ -57,7 +59,7 @@ class Captioner(SequenceTask):
             Decoder(len(self.words), r.width, r.layers, r.dropout, advances=stays),
         )
 
-    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
         examples = []
         for row, chance in zip(rows, rng.random(len(rows)), strict=True):
             captions = _captions(shelf, row)
@@ -68,7 +70,7 @@ class Captioner(SequenceTask):
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
         return Banned(self.device, START, UNKNOWN)
 
-    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
         found = self.decode([shelf.numbers(row) for row in rows], decoding, seed)
         captions = [self.words.decode(best.tokens) for best, *_ in found]
         references = [_captions(shelf, row) for row in rows]
@@ -103,5 +105,5 @@ class Captioner(SequenceTask):
         return " ".join(self.words.decode(hypothesis.tokens))
 
 
-def _captions(shelf: Shelf, row: int) -> list[list[str]]:
+def _captions(shelf: Dataset, row: int) -> list[list[str]]:
     return [line.split(" ") for line in shelf.text(row).split("\n")[1:]]

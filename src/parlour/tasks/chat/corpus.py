@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from parlour.corpora.dataset import Facts, Item, Shelf
+from parlour.corpora.dataset import Dataset, Facts, Item
 from parlour.corpora.replies.mixture import Mixture
 from parlour.errors import InputError
 
 from . import generated
 
 
-def conversations(paths: Sequence[Path]) -> Shelf:
+def conversations(paths: Sequence[Path]) -> Dataset:
     """An item's text is the turns of its prompt and then its reply, a line each."""
 
     def read(facts: Facts) -> Iterator[Item]:
@@ -22,7 +22,7 @@ def conversations(paths: Sequence[Path]) -> Shelf:
             causes = ["no prompt has a reply", *facts["notes"]]
             raise InputError(f"{', '.join(map(str, paths))}: {'. '.join(causes)}")
 
-    return Shelf.of("replies", paths, read)
+    return Dataset.of("replies", paths, read)
 
 
 def prompt_and_reply(text: str) -> tuple[list[str], str]:

@@ -22,7 +22,7 @@ from .everyday import PROMPTS
 from .recipe import HUB_DECODING, JUDGE
 from .talker import Talker, Turns
 
-MOST_PROMPT = 1_024  # tokens
+MAX_PROMPT = 1_024  # tokens
 SCORED = 200  # pairs, unless a number is asked for
 
 
@@ -42,8 +42,8 @@ class HubTalker(Talker):
         self.ends = tuple(
             np.atleast_1d(self.tokenizer.eos_token_id if ends is None else ends).tolist()
         )
-        self.places = getattr(self.model.config, "max_position_embeddings", 2 * MOST_PROMPT)
-        self.most_prompt = min(MOST_PROMPT, self.places // 2)
+        self.places = getattr(self.model.config, "max_position_embeddings", 2 * MAX_PROMPT)
+        self.most_prompt = min(MAX_PROMPT, self.places // 2)
         added = self.tokenizer.added_tokens_decoder.values()
         self.special = re.compile(
             "|".join(re.escape(t.content) for t in added if t.special) or "$^"
@@ -51,7 +51,7 @@ class HubTalker(Talker):
 
     def numbers(self, source: Turns) -> Array:
         """A long conversation loses its oldest exchanges, and then a long turn its beginning."""
-        turns = [self._plain(turn[-20 * MOST_PROMPT :]) for turn in source[(len(source) + 1) % 2 :]]
+        turns = [self._plain(turn[-20 * MAX_PROMPT :]) for turn in source[(len(source) + 1) % 2 :]]
         while len(tokens := self._templated(turns)) > self.most_prompt and turns != [""]:
             turns = turns[2:] or [turns[0][len(turns[0]) // 8 + 1 :]]
         return np.array(tokens or [self.ends[0]])

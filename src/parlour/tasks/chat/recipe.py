@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from parlour.corpora.replies.pairs import MOST_TURNS
+from parlour.corpora.replies.pairs import MAX_TURNS
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
 from parlour.learn.recipe import SequenceRecipe
@@ -46,7 +46,7 @@ class Chat(SequenceRecipe):
         super().__post_init__()
         require_within(self, 1, 1024, "glimpse", "prompt_tokens", "reply_tokens")
         require_within(self, 300, 65_536, "subwords")
-        require_within(self, 1, MOST_TURNS, "turns")
+        require_within(self, 1, MAX_TURNS, "turns")
 
     def as_in_the_paper(self) -> Self:
         decoding = Decoding("stochastic-beam", back_off=40)

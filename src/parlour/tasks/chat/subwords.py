@@ -8,7 +8,7 @@ import numpy as np
 
 from parlour.arrays import Array
 from parlour.corpora.cache import cached
-from parlour.corpora.dataset import Shelf
+from parlour.corpora.dataset import Dataset
 from parlour.corpora.ragged import Rows, writing_rows
 from parlour.corpora.vocabulary import END, SPECIAL
 from parlour.errors import needs_extra
@@ -68,7 +68,7 @@ class Subwords:
 class Shards:
     """Every pair of a corpus as tokens, encoded once and then memory-mapped."""
 
-    def __init__(self, shelf: Shelf, subwords: Subwords) -> None:
+    def __init__(self, shelf: Dataset, subwords: Subwords) -> None:
         def fill(folder: Path) -> None:
             pairs = map(prompt_and_reply, shelf.texts())
             with (

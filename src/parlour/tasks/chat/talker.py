@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.corpora.dataset import Shelf
+from parlour.corpora.dataset import Dataset
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
 from parlour.files import well_formed
-from parlour.learn.generator import Scored, Writer
+from parlour.learn.generator import Scored, SequenceGenerator
 from parlour.runs.intervals import resampled
 
 from .corpus import prompt_and_reply
@@ -22,7 +22,7 @@ from .scores import Judge, reply_scores
 Turns = Sequence[str]
 
 
-class Talker(Writer):
+class Talker(SequenceGenerator):
     measure = "relevance"
     judge: str
     pool: Sequence[Turns]  # the prompts that rivals are drawn from
@@ -62,7 +62,7 @@ class Talker(Writer):
             found[index] = hypotheses
         return found
 
-    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
         prompts, truths = zip(*(prompt_and_reply(shelf.text(row)) for row in rows), strict=True)
         judge, found = Judge(self.judge, prompts), self.decode(prompts, decoding, seed)
         replies = [self.worded(p, best) for p, (best, *_) in zip(prompts, found, strict=True)]

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.corpora.dataset import Facts, Shelf
+from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.vocabulary import END, START
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constrained, Constraint, Hypothesis, Stepper
@@ -32,11 +32,11 @@ class Chatter(Talker, SequenceTask):
     _shards: Shards | None = None
 
     @classmethod
-    def corpus(cls, recipe: Chat, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
+    def corpus(cls, recipe: Chat, paths: Sequence[Path], lexicon: Facts | None = None) -> Dataset:
         return conversations(paths)
 
     @classmethod
-    def lexicon_of(cls, recipe: Chat, shelf: Shelf, rows: Array) -> Facts:
+    def lexicon_of(cls, recipe: Chat, shelf: Dataset, rows: Array) -> Facts:
         Judge(recipe.judge, [[""]])  # if it cannot be had, say so before training
         sample = rows[shuffled(len(rows), 0, 0, min(len(rows), SUBWORD_SAMPLE))]
         pairs = (prompt_and_reply(shelf.text(row)) for row in sample)
@@ -57,7 +57,7 @@ class Chatter(Talker, SequenceTask):
         self.reader = Reader(decoder.embedding, r.dropout)
         return EncoderDecoder(self.reader, decoder)
 
-    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
         self._shards = shards = self._shards or Shards(shelf, self.subwords)
         return [example for row in rows for example in glimpses(*shards[row], self.glimpse)]
 
@@ -67,7 +67,7 @@ class Chatter(Talker, SequenceTask):
         totals = self.given_the_truth([example for part in parts for example in part])
         return np.add.reduceat(totals[:, ::2], np.cumsum([0, *map(len, parts[:-1])]))
 
-    def validate(self, shelf: Shelf, rows: Array) -> float:
+    def validate(self, shelf: Dataset, rows: Array) -> float:
         prompts, replies = zip(*(prompt_and_reply(shelf.text(row)) for row in rows), strict=True)
         return perplexity(self.losses(prompts, replies).sum(0))
 

@@ -18,7 +18,7 @@ from parlour.errors import InputError, needs_extra
 from parlour.runs.intervals import wilson
 from parlour.world.codec import Act
 
-MOST_TURNS = 40  # ConvLab's user leaves after 20
+MAX_TURNS = 40  # ConvLab's user leaves after 20
 
 
 class ConvLabAgent:
@@ -98,7 +98,7 @@ def score_in_convlab(
 def _play(session: Any, evaluator: Any, user: Any) -> dict[str, Any]:
     session.init_session()
     reply, over, turns = [], False, 0  # type: ignore[var-annotated]
-    while not over and turns < MOST_TURNS:
+    while not over and turns < MAX_TURNS:
         reply, _, over, _ = session.next_turn(reply)
         turns += 1
     precision, recall, f1 = evaluator.inform_F1()

@@ -17,7 +17,7 @@ from parlour.errors import InputError
 from parlour.learn.settings import Imitation
 from parlour.learn.supervised import Supervised
 from parlour.nets.device import sent
-from parlour.nets.policy_network import Chooser
+from parlour.nets.policy_network import PolicyNetwork
 from parlour.world.conversation import Conversation
 from parlour.world.vocabulary import delexicalise
 from parlour.world.world import World
@@ -65,7 +65,7 @@ def from_corpus(world: World, state_size: int, data: Sequence[Path]) -> Shown:
     return Shown(*map(np.stack, zip(*steps, strict=True)))
 
 
-def imitator(network: Chooser, shown: Shown, settings: Imitation, seed: int) -> Supervised:
+def imitator(network: PolicyNetwork, shown: Shown, settings: Imitation, seed: int) -> Supervised:
     def loss(rows: Array) -> torch.Tensor:
         states, legal, actions = (sent(part[rows], network.device) for part in shown)
         return nll_loss(network.policy(states.float(), legal)[0], actions)

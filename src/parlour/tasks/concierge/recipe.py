@@ -7,11 +7,12 @@ from typing import Any, Literal
 from parlour.errors import InputError, require_within
 from parlour.learn.recipe import Preset, Recipe
 from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient, QLearning
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
+from parlour.world.spec import MAX_ROWS
 
 from . import budgets
 
-MOST_ROWS, PRACTISED_ROWS = 5_000_000, 50_000
+PRACTISED_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,10 @@ class PolicyRecipe(Recipe):
     """Dialogues in each of those scores."""
     test_dialogues: int = 5_000
     """Dialogues in the final score."""
-    most_rows: int = MOST_ROWS
+    most_rows: int = MAX_ROWS
     """A longer table is practised on as a sample of this many. The final score uses all."""
     learning: Learning = Learning()
-    users: Habits = Habits()
+    users: UserConfig = UserConfig()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -12,7 +12,7 @@ from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError
 from parlour.evaluation.evaluate import evaluate
 from parlour.evaluation.summary import expert_section, sample_dialogue, summarise
-from parlour.learn.checkpointer import Session, Watcher
+from parlour.learn.checkpointer import Callback, Checkpointer
 from parlour.learn.dqfd import DQfD
 from parlour.learn.learner import Learner, Progress, new_network
 from parlour.learn.ppo import PPO
@@ -51,18 +51,23 @@ def begin(folder: Path, recipe: PolicyRecipe | TextExpert, world_folder: Path | 
     return create_policy_run(folder, recipe, world)
 
 
-def train(run: Run, recipe: PolicyRecipe | TextExpert, watcher: Watcher) -> dict[str, Any]:
+def train(run: Run, recipe: PolicyRecipe | TextExpert, callback: Callback) -> dict[str, Any]:
     """Returns the run's result: its seconds and its score on what it has not met."""
     if run.config.get("env_version") != ENV_VERSION:
         raise InputError(f"{run.folder} was begun in another version of the environment")
     if isinstance(recipe, TextExpert):
-        return classifier.train(run, recipe, watcher)
-    return PolicyTraining(run, recipe, watcher).finish()
+        return classifier.train(run, recipe, callback)
+    return PolicyTraining(run, recipe, callback).finish()
 
 
 class PolicyTraining:
-    def __init__(self, run: Run, recipe: Any, watcher: Watcher) -> None:
-        self.run, self.recipe, self.watcher, self.session = run, recipe, watcher, Session(run)
+    def __init__(self, run: Run, recipe: Any, callback: Callback) -> None:
+        self.run, self.recipe, self.callback, self.session = (
+            run,
+            recipe,
+            callback,
+            Checkpointer(run),
+        )
         self.world, self.state_size = world_of(run, None, recipe.most_rows)
         content = self.world.digest.encode(), self.world.parts.tobytes()
         self.session.require_same("world", run.folder / WORLD, *content)
@@ -117,7 +122,7 @@ class PolicyTraining:
             due = math.sqrt(progress.share) * recipe.validations >= len(session.history)
             if due or progress.share == 1:
                 self._validate(progress)
-            self.watcher.progress(progress.share, self._status(progress))
+            self.callback.progress(progress.share, self._status(progress))
         return self._conclude(learner.progress)
 
     def _status(self, progress: Progress) -> str:
@@ -132,13 +137,13 @@ class PolicyTraining:
         return evaluate(self.world, policy, n, recipe.seed, recipe.users, split)
 
     def _meet_expert(self) -> None:
-        self.watcher.progress(0, "the expert demonstrates")
+        self.callback.progress(0, "the expert demonstrates")
         scores = self._score(self.teacher.policy, "test")
         self.session.notes["expert"] = {"before": scores}
         if scores["success"] < HOPELESS:
             sample = sample_dialogue(self.world, self.teacher.policy, scores, failed=True)
             title = f"The expert succeeds in only {scores['success']:.1%} of its dialogues. One:"
-            self.watcher.notice(replace(sample, title=title))
+            self.callback.notice(replace(sample, title=title))
 
     def _rate(self, progress: Progress) -> float:
         return progress.frames / self.session.notes.get("playing", math.inf)

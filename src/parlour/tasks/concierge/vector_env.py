@@ -7,12 +7,14 @@ from parlour.arrays import Array
 from parlour.evaluation.users import batch_of
 from parlour.learn.vector_env import Advice, Outcome
 from parlour.sim.batch import NEXT_DIALOGUE, TURN, Stage
-from parlour.sim.users import Habits
+from parlour.sim.users import UserConfig
 from parlour.world.world import World
 
 
 class Dialogues:
-    def __init__(self, world: World, count: int, state_size: int, seed: int, users: Habits) -> None:
+    def __init__(
+        self, world: World, count: int, state_size: int, seed: int, users: UserConfig
+    ) -> None:
         # An expert may see the whole state.
         self.batch = batch_of(world, count, len(world.positions.names), users, "train")
         self.batch.seed(seed, "train", users)

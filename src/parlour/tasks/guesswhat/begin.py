@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from parlour.corpora.dataset import Facts, Shelf
+from parlour.corpora.dataset import Dataset, Facts
 from parlour.errors import InputError
 from parlour.nets.images import BOX_FEATURES
 from parlour.runs.folder import LEXICON, MET, Run
@@ -92,7 +92,7 @@ def _require_whole(recipe: GuessWhat, parts: set[str]) -> None:
         sentence_vectors(encoder)  # better to miss it before there is a run
 
 
-def _lexicon_of(shelf: Shelf, lenders: dict[str, Players]) -> tuple[Facts, int]:
+def _lexicon_of(shelf: Dataset, lenders: dict[str, Players]) -> tuple[Facts, int]:
     """And the number of games to learn from."""
     questions, kinds, count = list[str](), dict[str, str](), 0
     for row in shelf.train:

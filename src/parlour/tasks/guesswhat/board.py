@@ -12,7 +12,7 @@ from torch import Tensor
 
 from parlour.arrays import Array
 from parlour.corpora.coco import Box
-from parlour.corpora.dataset import Facts, Shelf
+from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.guesswhat import Game, Turn
 from parlour.corpora.vocabulary import START
 from parlour.learn.batches import PADDING, padded
@@ -23,7 +23,7 @@ from . import geometry
 from .corpus import games_at
 from .words import FIRST_ANSWER, numbered, words_of
 
-MOST_WORDS = 40  # of a question that an LSTM reads
+MAX_WORDS = 40  # of a question that an LSTM reads
 RANKS = np.arange(6)  # an object is told whether it is among the first 1, 2, ... of its like
 
 
@@ -55,7 +55,7 @@ class Lexicon:
 
     def _tokens(self, question: str) -> list[int]:
         *words, mark = words_of(question)
-        return self.vocabulary.encode([*words[:MOST_WORDS], mark])
+        return self.vocabulary.encode([*words[:MAX_WORDS], mark])
 
     def text(self, tokens: list[int]) -> str:
         return " ".join(self.vocabulary.decode(tokens)).replace(" ?", "?")
@@ -67,7 +67,7 @@ class Lexicon:
         categories = np.array([self.numbers.get(box.category.lower(), 0) for box in objects])
         return View(objects, categories, geometry.spatial(objects), looks)
 
-    def samples(self, shelf: Shelf, rows: Array) -> list[Sample]:
+    def samples(self, shelf: Dataset, rows: Array) -> list[Sample]:
         """Every scene's first game, then every scene's second, and so on."""
         by_scene = []
         for row in rows:

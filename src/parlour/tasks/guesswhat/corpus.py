@@ -12,13 +12,13 @@ from msgspec import structs
 from parlour.arrays import Array
 from parlour.corpora import coco
 from parlour.corpora.coco import Box, Picture, Scene, scene_id
-from parlour.corpora.dataset import SPLITS, Facts, Item, Shelf
+from parlour.corpora.dataset import SPLITS, Dataset, Facts, Item
 from parlour.corpora.guesswhat import Game, as_record, read_games
 from parlour.corpora.records import split_in
 from parlour.errors import InputError
 from parlour.files import writing_lines
 from parlour.nets.images import photo_features
-from parlour.tasks.guesswhat.script.players import LEAST_OBJECTS, games_in
+from parlour.tasks.guesswhat.script.players import MIN_OBJECTS, games_in
 
 from .drawings import DRAWINGS, drawn_scene
 from .pictures import looks, photo_files, photos_of
@@ -28,7 +28,7 @@ ENOUGH_GAMES = 1_000  # fewer, given beside COCO's boxes, are a test
 Scenes = dict[str, list[Game]]  # by scene id; a scene's games have one picture and one split
 
 
-def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False) -> Shelf:
+def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False) -> Dataset:
     """An item is a scene with all its games. Its numbers are of the photo, and then each crop."""
     features = recipe.features if recipe.seeing_image() else "none"
     crops, games = "crop" in recipe.oracle.inputs, "given" if given_only else recipe.games
@@ -50,7 +50,7 @@ def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False)
             yield _item(scenes[name], numbers)
 
     key = ("guesswhat", games, recipe.games_per_scene, features, stores and (recipe.model, crops))
-    return Shelf.of((*key, paths or (recipe.model, crops)), [*paths, *stores], read)
+    return Dataset.of((*key, paths or (recipe.model, crops)), [*paths, *stores], read)
 
 
 def scenes_in(paths: Sequence[Path], games: str, games_per_scene: int, facts: Facts) -> Scenes:
@@ -71,7 +71,7 @@ def scenes_in(paths: Sequence[Path], games: str, games_per_scene: int, facts: Fa
     if given and games != "scripted":
         return given
     wanted = {"given": "no GuessWhat?! games", "auto": "no GuessWhat?! games, and "}.get(games, "")
-    wanted += "" if games == "given" else f"no COCO image with {LEAST_OBJECTS} or more boxes"
+    wanted += "" if games == "given" else f"no COCO image with {MIN_OBJECTS} or more boxes"
     raise InputError(f"{', '.join(map(str, paths))}: {wanted}")
 
 
@@ -141,7 +141,7 @@ def _item(games: list[Game], numbers: Array | None = None) -> Item:
     return Item(text, scene_id(first.picture.file_name), first.split, numbers)
 
 
-def games_at(shelf: Shelf, row: int) -> list[Game]:
+def games_at(shelf: Dataset, row: int) -> list[Game]:
     picture, fields, played = json.loads(shelf.text(row))
     scene = Picture(*picture), tuple(Box(*box) for box in fields)
     return [

@@ -9,7 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.corpora.dataset import Shelf
+from parlour.corpora.dataset import Dataset
 from parlour.corpora.guesswhat import ANSWERS
 from parlour.errors import InputError
 from parlour.runs.folder import MET
@@ -27,7 +27,7 @@ from .scores import Outcome
 LABELS = {"questioner": "supervised", "reinforce": "reinforce"}
 
 
-def own_corpus(players: Players) -> Shelf:
+def own_corpus(players: Players) -> Dataset:
     shelf = prepared(players.recipe, players.recipe.data)
     players.run.require_data(shelf.facts["digest"], players.recipe.data)
     return shelf
@@ -51,17 +51,17 @@ class Trial:
     def seconds(self) -> float:
         return time.monotonic() - self.started
 
-    def _other(self, given_only: bool) -> Shelf:
+    def _other(self, given_only: bool) -> Dataset:
         seen = self.players.lexicon.facts["seen"]
         recipe = replace(self.players.recipe, features=seen, games="auto")
         return prepared(recipe, self.paths, given_only)
 
-    def _unmet(self, shelf: Shelf, rows: Array | None = None) -> Array:
+    def _unmet(self, shelf: Dataset, rows: Array | None = None) -> Array:
         """Those of a named test split come first."""
         rows = np.concatenate([shelf.test, shelf.validation, shelf.train]) if rows is None else rows
         return rows[~np.isin(shelf.index["group"][rows], self.met)]
 
-    def _samples(self, shelf: Shelf, rows: Array) -> list[Sample]:
+    def _samples(self, shelf: Dataset, rows: Array) -> list[Sample]:
         most = self.players.recipe.test_games
         rows = rows[:most]
         # Scripted games of one scene would not be independent trials.

@@ -12,14 +12,14 @@ import torch
 from PIL.Image import Image
 
 from parlour.corpora.coco import Box, Picture, open_photo
-from parlour.corpora.guesswhat import ANSWERS, MOST_TURNS, Game, Turn, require_short
+from parlour.corpora.guesswhat import ANSWERS, MAX_TURNS, Game, Turn, require_short
 from parlour.decode.choosing import OneStream
 from parlour.errors import InputError, unknown
 from parlour.files import read_bytes
 from parlour.nets.detector import Detector
 from parlour.nets.images import photo_features
 from parlour.runs.folder import Run
-from parlour.tasks.guesswhat.script.players import MOST_OBJECTS, candidates
+from parlour.tasks.guesswhat.script.players import MAX_OBJECTS, candidates
 
 from .board import Board, Dialogues
 from .drawings import drawn_photo, drawn_scene, is_drawn
@@ -66,7 +66,7 @@ class GameAgent:
         self, photo: Image, name: str, detector: str = DETR, confidence: float = CONFIDENCE
     ) -> list[Box]:
         """From left to right."""
-        found = candidates(_detector(detector)(photo, confidence)[:MOST_OBJECTS])
+        found = candidates(_detector(detector)(photo, confidence)[:MAX_OBJECTS])
         if len(found) < 2:
             seen = f"only a {found[0].category}" if found else "no object"
             raise InputError(f"{name}: a game needs two objects or more, and {seen} was found")
@@ -129,8 +129,8 @@ class LiveGame:
     def ask(self, question: str) -> str:
         """The model's answer about the object that it has in mind."""
         require_short(question)
-        if len(self.turns) == MOST_TURNS:
-            raise InputError(f"a game has at most {MOST_TURNS} questions; make a guess")
+        if len(self.turns) == MAX_TURNS:
+            raise InputError(f"a game has at most {MAX_TURNS} questions; make a guess")
         answering = answers_of(self.players["oracle"], self.board, self.board.each([self.target]))
         answer = int(answering(Dialogues.of([[(question, 0)]], self.players.lexicon)))
         self.turns.append((question, answer))

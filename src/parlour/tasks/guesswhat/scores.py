@@ -21,7 +21,7 @@ from .board import Board, Dialogues, Lexicon, Sample
 from .play import Answering, Match, answers_of, play
 from .players import Players
 
-BATCH, MOST_BEAMS = 256, 1_536
+BATCH, MAX_BEAMS = 256, 1_536
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def self_play(
     seed: int = 0,
 ) -> Iterator[Outcome]:
     """Each game is played for its own target, with a random stream of its own."""
-    size, turns = min(BATCH, max(1, MOST_BEAMS // decoding.rows)), players.recipe.questions
+    size, turns = min(BATCH, max(1, MAX_BEAMS // decoding.rows)), players.recipe.questions
     script = ScriptedOracle(players.lexicon.kinds) if oracle == SCRIPTED else None
     for start in range(0, len(samples), size):
         some = samples[start : start + size]

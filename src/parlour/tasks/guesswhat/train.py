@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.learn.checkpointer import Session, Watcher
+from parlour.learn.checkpointer import Callback, Checkpointer
 from parlour.learn.learner import Learner
 from parlour.learn.reinforce import Reinforce
 from parlour.learn.supervised import Supervised
@@ -28,13 +28,13 @@ from .report import write_game_report
 from .self_play import SelfPlayer
 
 
-def train(run: Run, recipe: GuessWhat, watcher: Watcher) -> dict[str, Any]:
-    return Training(run, recipe, watcher).finish()
+def train(run: Run, recipe: GuessWhat, callback: Callback) -> dict[str, Any]:
+    return Training(run, recipe, callback).finish()
 
 
 class Training:
-    def __init__(self, run: Run, recipe: GuessWhat, watcher: Watcher) -> None:
-        self.players, self.watcher = Players(run), watcher
+    def __init__(self, run: Run, recipe: GuessWhat, callback: Callback) -> None:
+        self.players, self.callback = Players(run), callback
         self.recipe, self.shelf = recipe, own_corpus(self.players)
         wanted = {*self.recipe.stages, *[WITNESS] * ("reinforce" in self.recipe.stages)}
         self.parts = [part for part in PARTS if part in wanted]
@@ -54,7 +54,7 @@ class Training:
         for part in self.parts:
             if not players.has(part):
                 self._train(part)
-        self.watcher.progress(1, "scoring")
+        self.callback.progress(1, "scoring")
         self.__dict__.pop("training", None)
         stages = {part: run.stage(part).result or {} for part in self.parts}
         trial = Trial(players)
@@ -72,7 +72,7 @@ class Training:
         network = players.loaded("questioner") if is_practice else players.untrained(part)
         for frozen in self.recipe.needs(part):
             players.open(frozen)
-        players.networks[part], session = network, Session(stage)
+        players.networks[part], session = network, Checkpointer(stage)
         learner = self._practice() if is_practice else self._imitation(part, network)
         key, validate = self._validator(part)
         s, examples = players.settings(part), learner.progress.shown or len(self.shelf.train)
@@ -93,7 +93,7 @@ class Training:
                 network.train()
             known = f", {key} {session.history[-1][key]:.3f}" if session.history else ""
             share = (self.parts.index(part) + progress.share) / len(self.parts)
-            self.watcher.progress(share, f"{part}{known}")
+            self.callback.progress(share, f"{part}{known}")
         best = session.return_to_best(network.eval(), merit)
         facts = {"seconds": session.seconds, "updates": s.steps, "kept": best}
         stage.finish(facts | {"games_per_second": s.steps * s.batch / session.seconds})

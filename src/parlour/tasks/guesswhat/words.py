@@ -9,7 +9,7 @@ from parlour.errors import needs_extra
 MARKS = ["?", "<yes>", "<no>", "<n/a>"]
 STOP = END  # ends the dialogue, as the mark ends a question
 QUESTION_MARK, FIRST_ANSWER = len(SPECIAL), len(SPECIAL) + 1
-LEAST_COUNT = 3
+MIN_COUNT = 3
 
 
 @lru_cache(2**19)
@@ -29,7 +29,7 @@ def _tokenizer() -> Callable[[str], list[str]]:
 
 def vocabulary_of(questions: Iterable[str]) -> list[str]:
     words = (word for question in questions for word in words_of(question)[:-1])
-    return [word for word in commonest(words, LEAST_COUNT) if word.count(".") <= 1]
+    return [word for word in commonest(words, MIN_COUNT) if word.count(".") <= 1]
 
 
 def numbered(words: list[str]) -> Vocabulary:

@@ -12,10 +12,10 @@ from parlour.corpora.vocabulary import END, Vocabulary
 from parlour.decode.stepper import by_beam
 from parlour.nets.device import sent
 
-MOST_DEPTH = 64
+MAX_DEPTH = 64
 DEPTH, WORDS_LEFT, OPENS_LEFT, STACK = range(4)  # columns of a beam's state
 # A beam's case is the sum of these over its counts, each cut to at most its MOST.
-MOST, CASE = (MOST_DEPTH, 1, 1), (4, 2, 1)
+MOST, CASE = (MAX_DEPTH, 1, 1), (4, 2, 1)
 
 
 def most_brackets(words: Array) -> Array:
@@ -33,12 +33,12 @@ class Symbols:
         names = vocabulary.words
         opens, closes = (np.char.startswith(names, bracket) for bracket in "()")
         self.word = vocabulary.numbers[WORD]
-        change = np.zeros((len(names), STACK + MOST_DEPTH + 1), np.int64)
+        change = np.zeros((len(names), STACK + MAX_DEPTH + 1), np.int64)
         change[opens, DEPTH], change[closes, DEPTH] = 1, -1
         change[self.word, WORDS_LEFT], change[opens, OPENS_LEFT] = -1, -1
         allowed, may_close = [], []
         for depth, has_words, has_opens in product(*(range(most + 1) for most in MOST)):
-            allowed.append(opens & bool(has_words and has_opens and depth < MOST_DEPTH))
+            allowed.append(opens & bool(has_words and has_opens and depth < MAX_DEPTH))
             allowed[-1][self.word] = has_words and depth > 0
             may_close.append(depth > 1 or not has_words)
         closers = vocabulary.encode(f"){name[1:]}" for name in names)
@@ -53,7 +53,7 @@ class WellFormed:
     def __init__(self, symbols: Symbols, lengths: Tensor) -> None:
         self.symbols = symbols
         # The stack holds what closes each open bracket, and at its bottom the end.
-        self.state = lengths.new_full((len(lengths), 1, STACK + MOST_DEPTH + 1), END)
+        self.state = lengths.new_full((len(lengths), 1, STACK + MAX_DEPTH + 1), END)
         self.state[:, 0, :STACK] = torch.stack([0 * lengths, lengths, most_brackets(lengths)], 1)
 
     def restrict(self, log_probs: Tensor, tokens: Tensor) -> Tensor:

@@ -17,8 +17,8 @@ from torch import nn
 
 from parlour.arrays import Array
 from parlour.corpora import treebank
-from parlour.corpora.dataset import Facts, Item, Shelf
-from parlour.corpora.treebank import MOST_WORDS, WORD, Tree
+from parlour.corpora.dataset import Dataset, Facts, Item
+from parlour.corpora.treebank import MAX_WORDS, WORD, Tree
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
@@ -42,11 +42,11 @@ class Parser(SequenceTask):
     recipe: Parse
 
     @classmethod
-    def corpus(cls, recipe: Parse, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
-        return Shelf.of("trees", paths, lambda facts: _read(paths))
+    def corpus(cls, recipe: Parse, paths: Sequence[Path], lexicon: Facts | None = None) -> Dataset:
+        return Dataset.of("trees", paths, lambda facts: _read(paths))
 
     @classmethod
-    def lexicon_of(cls, recipe: Parse, shelf: Shelf, rows: Array) -> Facts:
+    def lexicon_of(cls, recipe: Parse, shelf: Dataset, rows: Array) -> Facts:
         words = (word for row in rows for word in _tree(shelf, row).words)
         facets = (facet for word in words for facet in _facets(word, recipe.spelling))
         symbols = (symbol for row in rows for symbol in _tree(shelf, row).symbols)
@@ -76,7 +76,7 @@ class Parser(SequenceTask):
         facets = [self.facets.encode(_facets(word, self.recipe.spelling)) for word in source]
         return np.array([*facets, [END] * len(facets[0])])
 
-    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
         trees = (_tree(shelf, row) for row in rows)
         return [
             Example(self.numbers(t.words), [*self.symbols.encode(t.symbols), END]) for t in trees
@@ -95,11 +95,11 @@ class Parser(SequenceTask):
         said = (self.symbols.decode(hypothesis.tokens) for hypothesis in found)
         return np.array(list(map(brackets.counts, trees, said)), float), found
 
-    def validate(self, shelf: Shelf, rows: Array) -> float:
+    def validate(self, shelf: Dataset, rows: Array) -> float:
         greedy = replace(self.recipe.decoding, decoder="greedy", n_best=1)
         return brackets.f1(self._counts([_tree(shelf, row) for row in rows], greedy, 0)[0].sum(0))
 
-    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
         trees = [_tree(shelf, row) for row in rows]
         counts, found = self._counts(trees, decoding, seed)
         free = counts
@@ -121,15 +121,15 @@ class Parser(SequenceTask):
         with needs_extra("trees"):
             from nltk.tokenize.destructive import NLTKWordTokenizer
 
-        if len(given) > 50 * MOST_WORDS:
-            raise InputError(f"{place}: {len(given):,} characters; the limit is {MOST_WORDS} words")
+        if len(given) > 50 * MAX_WORDS:
+            raise InputError(f"{place}: {len(given):,} characters; the limit is {MAX_WORDS} words")
         plain = given.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
         plain = re.sub(
             "[\N{LEFT DOUBLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}]", '"', plain
         )
         words = NLTKWordTokenizer().tokenize(plain, convert_parentheses=True)
-        if not 1 <= len(words) <= MOST_WORDS:
-            raise InputError(f"{place}: {len(words):,} words; a sentence has 1 to {MOST_WORDS}")
+        if not 1 <= len(words) <= MAX_WORDS:
+            raise InputError(f"{place}: {len(words):,} words; a sentence has 1 to {MAX_WORDS}")
         return [words]
 
     def worded(self, source: list[str], hypothesis: Hypothesis) -> str:
@@ -147,7 +147,7 @@ def _facets(word: str, spelling: bool) -> tuple[str, ...]:
     return lower, f"ends {lower[-3:]}", f"ends in {lower[-2:]}", f"like {runs}"
 
 
-def _tree(shelf: Shelf, row: int) -> Tree:
+def _tree(shelf: Dataset, row: int) -> Tree:
     return Tree(*(line.split(" ") for line in shelf.text(row).split("\n")))
 
 

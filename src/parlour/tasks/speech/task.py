@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.corpora.dataset import Facts, Item, Shelf
+from parlour.corpora.dataset import Dataset, Facts, Item
 from parlour.corpora.timit import read_audio, read_utterances
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
@@ -38,11 +38,11 @@ class Recogniser(SequenceTask):
     recipe: Speech
 
     @classmethod
-    def corpus(cls, recipe: Speech, paths: Sequence[Path], lexicon: Facts | None = None) -> Shelf:
-        return Shelf.of("phones", paths, lambda facts: _read(paths))
+    def corpus(cls, recipe: Speech, paths: Sequence[Path], lexicon: Facts | None = None) -> Dataset:
+        return Dataset.of("phones", paths, lambda facts: _read(paths))
 
     @classmethod
-    def lexicon_of(cls, recipe: Speech, shelf: Shelf, rows: Array) -> Facts:
+    def lexicon_of(cls, recipe: Speech, shelf: Dataset, rows: Array) -> Facts:
         return {"phones": commonest(phone for row in rows for phone in shelf.text(row).split())}
 
     def build(self) -> EncoderDecoder:
@@ -53,10 +53,10 @@ class Recogniser(SequenceTask):
             Decoder(len(self.phones), r.width, r.layers, r.dropout, "none", advances, False),
         )
 
-    def _whole(self, shelf: Shelf, row: int) -> Example:
+    def _whole(self, shelf: Dataset, row: int) -> Example:
         return Example(shelf.numbers(row), self.phones.encode(shelf.text(row).split()))
 
-    def examples(self, shelf: Shelf, rows: Array, rng: np.random.Generator) -> list[Example]:
+    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
         wholes, piece = [self._whole(shelf, row) for row in rows], self.recipe.piece
         if not piece:
             return wholes
@@ -72,7 +72,7 @@ class Recogniser(SequenceTask):
     def limit(self, source_length: int, decoding: Decoding) -> int:
         return source_length
 
-    def score(self, shelf: Shelf, rows: Array, decoding: Decoding, seed: int) -> Scored:
+    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
         wholes = [self._whole(shelf, row) for row in rows]
         found = [best for best, *_ in self.decode([w.source for w in wholes], decoding, seed)]
         errors = [

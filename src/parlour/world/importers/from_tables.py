@@ -14,7 +14,7 @@ from parlour.tables.columns import Column
 from parlour.tables.grids import grids_in
 from parlour.tables.table import NoTable, Table, table_in
 from parlour.world.lexicon import fold
-from parlour.world.spec import MOST_DOMAINS, Domain
+from parlour.world.spec import MAX_DOMAINS, Domain
 from parlour.world.tables import write_escaped
 from parlour.world.world import SPEC_FILE, read_spec
 
@@ -63,8 +63,8 @@ def _tables_in(sources: list[Path], choices: Choices) -> tuple[dict[str, Table],
         while name in (*tables, "general", "booking"):
             name += "_2"
         tables[name] = table
-        if len(tables) > MOST_DOMAINS:
-            raise InputError(f"{grid.place}: a world has at most {MOST_DOMAINS} tables")
+        if len(tables) > MAX_DOMAINS:
+            raise InputError(f"{grid.place}: a world has at most {MAX_DOMAINS} tables")
     if not tables:
         nothing = f"{sources[0]}: no CSV, TSV, XLSX, JSON Lines or SQLite file, nor MultiWOZ"
         raise passed_over[0] if passed_over else InputError(nothing)

@@ -8,7 +8,7 @@ from parlour.nlu.english import singular, words_of_name
 
 from .cells import Cells
 
-MOST_SEARCHED = 24
+MAX_SEARCHED = 24
 NAMES = "name title nom nombre nome titel titre naam nazwa название имя 名前 名称 店名 이름 الاسم"
 NEARLY_NAMES = "model product item label brand description designation"
 FAMILIAR = "restaurant hotel cinema wine movie recipe flight museum school place product"
@@ -76,5 +76,5 @@ def searched_of(columns: dict[str, Cells], key: str) -> list[str]:
         if cells.kind != "text" or cells.separator or (recur and is_brief and not is_address):
             long_name = len(words_of_name(name).split()) / 4
             merits[name] = cells.filled / rows - long_name - place / len(columns) / 2
-    chosen = sorted(merits, key=merits.__getitem__, reverse=True)[:MOST_SEARCHED]
+    chosen = sorted(merits, key=merits.__getitem__, reverse=True)[:MAX_SEARCHED]
     return [name for name in columns if name in chosen]

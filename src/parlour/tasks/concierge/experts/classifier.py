@@ -13,7 +13,7 @@ from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.errors import InputError
 from parlour.evaluation.summary import summarise_classifier
-from parlour.learn.checkpointer import Session, Watcher
+from parlour.learn.checkpointer import Callback, Checkpointer
 from parlour.learn.learner import set_weights, weights_of
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
@@ -93,8 +93,8 @@ def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int
     return Supervised.shuffling(model, loss, len(shown.labels), settings, seed)
 
 
-def train(run: Run, recipe: TextExpert, watcher: Watcher) -> dict[str, Any]:
-    session = Session(run)
+def train(run: Run, recipe: TextExpert, callback: Callback) -> dict[str, Any]:
+    session = Checkpointer(run)
     shown, test = read_examples(recipe, recipe.data)
     texts = ascii([*shown[:2], *test[:2]]).encode()
     session.require_same("data", ", ".join(map(str, recipe.data)), texts, shown.labels.tobytes())
@@ -103,7 +103,9 @@ def train(run: Run, recipe: TextExpert, watcher: Watcher) -> dict[str, Any]:
     losses = session.notes.setdefault("losses", [])
     for progress in session.rounds(learner, recipe.checkpoint_seconds):
         losses.append(progress.loss)
-        watcher.progress(progress.share, f"loss {np.mean(losses):.3f}, update {progress.updates:,}")
+        callback.progress(
+            progress.share, f"loss {np.mean(losses):.3f}, update {progress.updates:,}"
+        )
         if progress.share * CURVE_POINTS >= len(session.history) + 1:
             point = {"updates": progress.updates, "loss": float(np.mean(losses))}
             session.history.append(point | {"seconds": round(session.seconds, 2)})

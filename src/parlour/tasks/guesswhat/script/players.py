@@ -19,7 +19,7 @@ from .things import looks_of
 from .wording import say, takes_noun, wordings
 
 SCRIPTED = "scripted"
-LEAST_AREA, LEAST_OBJECTS, MOST_OBJECTS = 50, 3, 20  # as in the official games
+MIN_AREA, MIN_OBJECTS, MAX_OBJECTS = 50, 3, 20  # as in the official games
 
 # How well each topic is liked while the category is open, and once it is known.
 OPEN = {"category": 1.0, "kind": 1.0, "position": 0.02, "size": 0.03, "neighbour": 0.01, "order": 0}
@@ -33,8 +33,8 @@ MISTAKE, UNSURE = 0.05, 0.018  # of the oracle
 
 def candidates(boxes: Sequence[Box]) -> tuple[Box, ...]:
     """Those that can be seen; in a crowded scene, the largest. Ids are made up if they repeat."""
-    largest = sorted(range(len(boxes)), key=lambda place: -boxes[place].area)[:MOST_OBJECTS]
-    kept = [boxes[place] for place in sorted(largest) if boxes[place].area >= LEAST_AREA]
+    largest = sorted(range(len(boxes)), key=lambda place: -boxes[place].area)[:MAX_OBJECTS]
+    kept = [boxes[place] for place in sorted(largest) if boxes[place].area >= MIN_AREA]
     if len({box.id for box in kept}) < len(kept):
         return tuple(replace(box, id=number) for number, box in enumerate(kept))
     return tuple(kept)
@@ -43,7 +43,7 @@ def candidates(boxes: Sequence[Box]) -> tuple[Box, ...]:
 def games_in(scene: Scene, count: int) -> Iterator[Game]:
     """They depend on the scene alone, and are numbered from 0."""
     objects = candidates(scene.boxes or ())
-    if scene.picture and len(objects) >= LEAST_OBJECTS:
+    if scene.picture and len(objects) >= MIN_OBJECTS:
         try:
             require_playable(scene.picture, objects)
         except InputError as error:
