@@ -10,9 +10,9 @@ from parlour.errors import InputError
 from parlour.sim.kernel.engine import CONTROL, Exchange, advance
 from parlour.sim.kernel.engine import Stage as Stage
 from parlour.sim.kernel.layout import CompiledWorld
-from parlour.sim.kernel.state import allocate
+from parlour.sim.kernel.state import USER_CONFIG, allocate
 
-from .users import UserConfig
+from .users import CHANCES, UserConfig
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
@@ -28,7 +28,7 @@ class Batch:
     def __init__(
         self, compiled: CompiledWorld, count: int, state_size: int = 0, room: int = 0
     ) -> None:
-        self.compiled = compiled
+        self.compiled = self._as_given = compiled
         self.count = count
         self.channel: Callable[[Batch], None] | None = None  # may change what the tracker hears
         self.texts = [""] * count  # and note here the words that it went through
@@ -58,6 +58,11 @@ class Batch:
             *(users.patience, users.acts_per_turn),
             *(users.order != "listed", users.order == "booking-first"),
         )
+        domains = self._as_given.domains.copy()
+        for name in set(CHANCES).difference(USER_CONFIG.names or ()):  # those not drawn per user
+            chances = domains["chances"][name]
+            chances[:] = np.maximum(chances, getattr(users, name))
+        self.compiled = self._as_given._replace(domains=domains)
         self.dialogues.now["index"] = np.arange(first - self.count, first)
         self.dialogues.now["over"] = True
 
@@ -91,8 +96,6 @@ class Batch:
     def arrays(self) -> dict[str, Array]:
         """Everything that changes, as bytes that share the batch's memory."""
         named = {**self.dialogues._asdict(), **self.io._asdict()}
-        if not self.compiled.summary["has_manners"][0]:  # they stay blank
-            del named["relations"], named["listings"], named["shown"]
         return {
             f"dialogues.{name}": array.reshape(-1).view(np.uint8) for name, array in named.items()
         }

@@ -1,13 +1,51 @@
 """How the simulated users behave."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Annotated, Literal
+
+from annotated_types import Interval
 
 from parlour.errors import InputError, require_within, unknown
 
+Chance = Annotated[float, Interval(ge=0, le=1)]
+ORDERS = ("shuffled", "listed", "booking-first")
 
-@dataclass(frozen=True)
-class UserConfig:
+
+@dataclass(frozen=True, kw_only=True)
+class UserChances:
+    """The settings that a world may also give for each domain. The higher chance holds."""
+
+    change_of_mind: Chance = 0.0
+    """Chance per domain that the user replaces a constraint after the first offer."""
+    another: Chance = 0.0
+    """Chance per domain that the user turns down the first venue."""
+    start_over: Chance = 0.0
+    """Chance per domain that the user starts over."""
+    bounds: Chance = 0.0
+    """Chance that a number, time or date is given as "at least" or "at most"."""
+    negations: Chance = 0.0
+    """Chance that a constraint is given as "not red"."""
+    alternatives: Chance = 0.0
+    """Chance that a constraint is given as "red or white"."""
+    indifference: Chance = 0.0
+    """Chance per domain that the user says that any value of some slot will do."""
+    extremes: Chance = 0.0
+    """Chance per domain that the user wants the lowest or highest of some slot."""
+    lists: Chance = 0.0
+    """Chance per domain that the user asks to see two to five rows."""
+    no_match: Chance = 0.0
+    """Chance per domain that the user opens with a value that matches nothing."""
+    asks_at_once: Chance = 0.0
+    """Chance that a user who names a row asks about it in the same turn."""
+    asks_to_book: Chance = 0.0
+    """Chance that a user says "book it" before giving any detail."""
+
+
+CHANCES = tuple(field.name for field in fields(UserChances))
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserConfig(UserChances):
     """The simulated users. The defaults are the benchmark's."""
 
     noise: float = 0.0
@@ -18,22 +56,15 @@ class UserConfig:
     """The most acts that a user says at once."""
     order: Literal["shuffled", "listed", "booking-first"] = "shuffled"
     """Constraints in random order, in the world's order, or random with booking before asking."""
-    change_of_mind: float = 0.0
-    """Chance per domain that the user replaces a constraint after the first offer."""
-    another: float = 0.0
-    """Chance per domain that the user turns down the first venue."""
-    start_over: float = 0.0
-    """Chance per domain that the user starts over."""
     interrupts: float = 0.0
     """Chance per turn that the user asks its questions before it has said all its constraints."""
     variety: float = 0.0
-    """Share of users whose habits, noise apart, are drawn at random instead."""
+    """Share of users whose patience, order and changes of course are drawn at random instead."""
     text: bool = False
     """Users speak in words, which the agent must understand; in a test, in new wordings."""
 
     def __post_init__(self) -> None:
-        require_within(self, 0, 1, "noise", "change_of_mind", "another", "start_over")
-        require_within(self, 0, 1, "interrupts", "variety")
+        require_within(self, 0, 1, "noise", "interrupts", "variety", *CHANCES)
         require_within(self, 1, 20, "patience", "acts_per_turn")
-        if self.order not in (orders := ("shuffled", "listed", "booking-first")):
-            raise InputError(unknown("--order", self.order, orders))
+        if self.order not in ORDERS:
+            raise InputError(unknown("--order", self.order, ORDERS))

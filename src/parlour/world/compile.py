@@ -9,11 +9,11 @@ from parlour.sim.kernel import acts, layout
 from parlour.sim.kernel.acts import NO_SLOT, NOWHERE
 from parlour.tables.table import Table
 
-from .index import Index, words_for
+from .index import Index, every_row, words_for
 from .lexicon import Lexicon
 from .positions import Positions, lay_out
 from .schema import Field, Schema
-from .spec import Link, Manners, Spec, split_names
+from .spec import Link, Spec, split_names
 from .vocabulary import MAX_ATOMS, Atom
 
 _SEARCH = {
@@ -68,12 +68,10 @@ class Compiler:
         counted = list(tables) if names is None else [schema.domain_names.index(n) for n in names]
         positions = lay_out(schema, user_acts, atoms, counted, domains, slots)
         orders = self._sets(spec.orders, {name: n for n, name in enumerate(schema.domain_names)})
-        has_manners = any(domain.users != Manners() for domain in schema.domains)
         widest = max(map(len, schema.slots))
-        room = max(MAX_ATOMS, 2 + widest)
-        if has_manners or spec.vocabulary.shorthand:  # a slot or an action may stand for more acts
-            room += widest + layout.MAX_SHOWN
-        summary = (orders, positions.terminated, room, spec.references == "row", has_manners)
+        # One action may answer for every slot, and name several rows besides.
+        room = max(MAX_ATOMS, 2 + widest) + widest + layout.MAX_SHOWN
+        summary = (orders, positions.terminated, room, spec.references == "row")
         atom_records, atom_slot, atom_of = self._atoms(atoms, positions.first_system_act)
         return layout.CompiledWorld(
             summary=np.array([summary], layout.SUMMARY),
@@ -83,6 +81,7 @@ class Compiler:
             order=index.order,
             levels=index.levels,
             bits=index.bits,
+            available=every_row(domains["rows"].tolist()),
             outcomes=np.array(self.outcomes, layout.OUTCOME),
             links=links,
             lists=np.array(self.lists.items, np.int32),
@@ -151,7 +150,7 @@ class Compiler:
             service=not domain.table,
             venue=domain.venue,
             variants=domain.variants,
-            manners=tuple(getattr(domain.users, name) for name in layout.MANNERS.fields or ()),
+            chances=tuple(getattr(domain.users, name) for name in layout.CHANCES.names or ()),
             bookable=bool(domain.details),
             first_choice_fails=domain.first_choice_fails,
             book=domain.book,

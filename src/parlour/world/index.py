@@ -104,6 +104,12 @@ def words_for(rows: int) -> int:
     return (rows + 63) // 64
 
 
+def every_row(sizes: list[int]) -> Array:
+    """[table, word]: for tables of these sizes, the set of all rows."""
+    bits = np.arange(64 * max(1, words_for(max(sizes)))) < np.array(sizes)[:, None]
+    return np.packbits(bits, axis=1, bitorder="little").view(np.uint64)
+
+
 def _levels_of(ordered: Array) -> Array:
     """The distinct values, closed by a sentinel."""
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))

@@ -13,6 +13,9 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic.dataclasses import dataclass
+
+from parlour.sim.users import Chance, UserChances
 
 WORLD_FORMAT = 2
 MAX_DOMAINS, MAX_SLOTS = 50, 2_000
@@ -30,7 +33,6 @@ def _plain_file_name(name: Any) -> Any:
     return name
 
 
-Chance = Annotated[float, Field(ge=0, le=1)]
 Weights = Annotated[
     dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]], BeforeValidator(_evenly)
 ]
@@ -63,22 +65,9 @@ class Slot(Section):
     digits: int = Field(default=0, ge=0, le=15)
 
 
-class Manners(Section):
-    """How often a domain's users go beyond stating values."""
-
-    most_constraints: int = Field(default=0, ge=0, le=8)
-    bounds: Chance = 0
-    negations: Chance = 0
-    alternatives: Chance = 0
-    indifference: Chance = 0
-    extremes: Chance = 0
-    lists: Chance = 0
-    no_match: Chance = 0
-    asks_at_once: Chance = 0
-    asks_to_book: Chance = 0
-    change_of_mind: Chance = 0
-    another: Chance = 0
-    start_over: Chance = 0
+@dataclass(frozen=True, config=ConfigDict(extra="forbid"))
+class Users(UserChances):
+    most_constraints: Annotated[int, Field(ge=0, le=8)] = 0
 
 
 class Domain(Section):
@@ -89,7 +78,7 @@ class Domain(Section):
     key: str = ""
     venue: bool = False
     variants: bool = False
-    users: Manners = Manners()
+    users: Users = Users()
     needs: list[str] = []
     together: list[str] = []
     first_choice_fails: bool = True

@@ -1,1 +1,1 @@
-"""The compiled simulator: small rules over integer arrays, run by `engine.advance`."""
+"""The compiled user, tracker, search, expert and judge: arrays go in, and are changed in place."""

@@ -78,10 +78,8 @@ def is_true_of(world: CompiledWorld, slot: int, value: int, row: int) -> bool:
 
 @rule
 def select_all(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
-    table = world.domains[domain]
-    for word in range(table.words):
-        d.matches[word] = ~np.uint64(0)
-    d.matches[table.words - 1] >>= np.uint64(64 * table.words - table.rows)
+    for word in range(world.domains[domain].words):
+        d.matches[word] = world.available[domain, word]
 
 
 @rule

@@ -111,9 +111,8 @@ def _begin(world: CompiledWorld, d: DialogueArrays, control: Record, stages: int
     d.now.chance = scramble(d.now.key, -2)
     if stages & Stage.OPEN:
         draw_goal(world, d)
-        if world.summary[0].has_manners:
-            draw_relations(world, d)
-        # After the goal, so that users with other habits still meet the same goals.
+        draw_relations(world, d)
+        # After the goal, so that users with other settings still meet the same goals.
         user.take_on_config(d, control.users)
         draw_quirks(world, d)
         user.open_dialogue(world, d)

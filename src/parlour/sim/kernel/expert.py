@@ -87,7 +87,7 @@ def _plan_confirmations(world: CompiledWorld, d: DialogueArrays, domain: int) ->
         _intend(world, d, INFORM, domain, about.key)
     by_name = about.key >= 0 and is_definite(d.values[about.key].heard)
     # There are not turns enough to state every column of a wide table.
-    is_wide = world.summary[0].has_manners and about.end_slot - about.first_slot > MAX_CONFIRMED
+    is_wide = about.end_slot - about.first_slot > MAX_CONFIRMED
     for slot in slots_of(world, domain):
         if d.flags[slot].told:
             continue

@@ -246,15 +246,16 @@ def _draw_refusal(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
 @rule
 def _draw_quirks(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     about, topic = world.domains[domain], d.topics[domain]
-    users, manners, is_plain = d.now.users, about.manners, d.listings[domain].wants_shown == 0
+    users, chances = d.now.users, about.chances
+    is_plain = d.listings[domain].wants_shown == 0
     for slot in slots_of(world, domain):
         is_plain &= not is_order(d.relations[slot].relation)
     if about.service or not is_plain:
         return
-    topic.restarts = happens(d.now, max(users.start_over, manners.start_over))
-    if happens(d.now, max(users.change_of_mind, manners.change_of_mind)) or topic.restarts:
+    topic.restarts = happens(d.now, max(users.start_over, chances.start_over))
+    if happens(d.now, max(users.change_of_mind, chances.change_of_mind)) or topic.restarts:
         _draw_second_thoughts(world, d, domain)
-    if about.venue and happens(d.now, max(users.another, manners.another)):
+    if about.venue and happens(d.now, max(users.another, chances.another)):
         first_name = cell(world, about.key, search_goal(world, d, domain))
         require(world, d, about.key, EXCLUDE, first_name)
         topic.picky = match_after(world, d, domain, NOWHERE) != NOWHERE

@@ -18,7 +18,7 @@ def record(**fields: object) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
-MANNERS = record(
+CHANCES = record(
     bounds="f8", negations="f8", alternatives="f8", indifference="f8", extremes="f8", lists="f8",
     no_match="f8", asks_at_once="f8", asks_to_book="f8",
     change_of_mind="f4", another="f4", start_over="f4",
@@ -32,7 +32,7 @@ DOMAIN = record(
     venue="?",  # its row must be named
     bookable="?", first_choice_fails="?",
     variants="?",  # rows of one name are turned down together
-    manners=MANNERS,
+    chances=CHANCES,
     deepest_tag="i4",
     book="f8", refuse="f8",
     constraint_sets="i4",  # a distribution over lists of slots
@@ -76,7 +76,7 @@ LINK = record(
 
 ATOM = record(intent="i4", domain="i4", tag="i4", position="i4", containing="i4")
 
-SUMMARY = record(orders="i4", terminated_at="i4", room="i4", row_references="?", has_manners="?")
+SUMMARY = record(orders="i4", terminated_at="i4", room="i4", row_references="?")
 
 
 class CompiledWorld(NamedTuple):
@@ -88,6 +88,7 @@ class CompiledWorld(NamedTuple):
     order: Array  # every column's rows, sorted by value
     levels: Array
     bits: Array
+    available: Array  # [domain, word]: the set of rows that a search starts from
     # goals
     outcomes: Array
     links: Array

@@ -1,5 +1,6 @@
 """Goals beyond plain values: bounds, negations, alternatives, extremes and lists."""
 
+from parlour.arrays import Record
 from parlour.compiled import long_rule, rule
 
 from .acts import (
@@ -24,51 +25,59 @@ from .state import DialogueArrays, goal_domain
 ATTEMPTS = 8
 
 
-@long_rule
+@rule
 def draw_relations(world: CompiledWorld, d: DialogueArrays) -> None:
     for rank in range(d.now.goal_size):
         domain = goal_domain(d, rank)
-        if not world.domains[domain].service and d.topics[domain].detour == NO_DETOUR:
+        about = world.domains[domain]
+        if _has_any(about.chances) and not about.service and d.topics[domain].detour == NO_DETOUR:
             _draw(world, d, domain)
+
+
+@rule
+def _has_any(chances: Record) -> bool:
+    of_slots = chances.bounds + chances.negations + chances.alternatives + chances.indifference
+    of_goals = chances.extremes + chances.lists + chances.no_match
+    return of_slots + of_goals + chances.asks_at_once + chances.asks_to_book > 0
 
 
 @long_rule
 def _draw(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     about, listing = world.domains[domain], d.listings[domain]
-    manners = about.manners
-    listing.asks_to_book = d.topics[domain].wants_booking and happens(d.now, manners.asks_to_book)
+    chances = about.chances
+    listing.asks_to_book = d.topics[domain].wants_booking and happens(d.now, chances.asks_to_book)
     if about.key >= 0 and d.values[about.key].want != NONE:
-        listing.asks_at_once = happens(d.now, manners.asks_at_once)
+        listing.asks_at_once = happens(d.now, chances.asks_at_once)
         return
     for slot in slots_of(world, domain):
         if is_constraint(world, d, slot) and world.slots[slot].search == INFORM:
             _loosen(world, d, domain, slot)
-    if happens(d.now, manners.indifference):
+    if happens(d.now, chances.indifference):
         slot = _pick_free_slot(world, d, domain, False)
         if slot != NO_SLOT:
             d.values[slot].want = ANY
-    if happens(d.now, manners.extremes):
+    if happens(d.now, chances.extremes):
         _draw_extreme(world, d, domain)
-    elif about.venue and happens(d.now, manners.lists):
+    elif about.venue and happens(d.now, chances.lists):
         listing.wants_shown = 2 + below(d.now, SHORTLIST - 1)
-    elif happens(d.now, manners.no_match):
+    elif happens(d.now, chances.no_match):
         _draw_failing_choice(world, d, domain)
 
 
 @long_rule
 def _loosen(world: CompiledWorld, d: DialogueArrays, domain: int, slot: int) -> None:
-    manners, goal, values = world.domains[domain].manners, d.relations[slot], d.values[slot]
-    if world.slots[slot].ordered and values.want >= TIME and happens(d.now, manners.bounds):
+    chances, goal, values = world.domains[domain].chances, d.relations[slot], d.values[slot]
+    if world.slots[slot].ordered and values.want >= TIME and happens(d.now, chances.bounds):
         goal.relation = AT_LEAST if happens(d.now, 0.5) else AT_MOST
         return
     want, other = values.want, usual_value(world, d.now, slot)
     if other in (want, UNKNOWN):
         return
-    if happens(d.now, manners.negations):
+    if happens(d.now, chances.negations):
         values.want, goal.relation = other, EXCLUDE
         if not can_be_met(world, d, domain):
             values.want, goal.relation = want, INFORM
-    elif happens(d.now, manners.alternatives):
+    elif happens(d.now, chances.alternatives):
         goal.other = other
 
 

@@ -66,7 +66,7 @@ VALUES = record(
     answer="i8",  # judge
 )  # fmt: skip
 
-# What goals have only in worlds whose users have manners. All zeros mean none of it.
+# The parts of a goal beyond plain values. All zeros mean none of it.
 GOAL_RELATION = record(
     relation="i8",  # per slot: how a row must stand to `want`, if not as the slot is searched
     other="i8",  # a value that would do as well
@@ -119,7 +119,7 @@ def allocate(world: CompiledWorld, count: int, room: int) -> DialogueArrays:
         relations=np.zeros((count, slots), GOAL_RELATION),
         listings=np.zeros((count, domains), LISTING),
         # The user stacks each item once at most.
-        agenda=acts(2 * slots + (5 + 2 * world.summary["has_manners"][0]) * domains + 1),
+        agenda=acts(2 * slots + 7 * domains + 1),
         said=acts(room),
         heard=acts(room),
         reply=acts(room),
