@@ -37,7 +37,8 @@ def on_the_cpu(monkeypatch):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """With two workers, one compiles the simulator while the other trains the networks."""
-    simulated = ("concierge", "test_api", "test_commands", "test_training", "test_study.")
+    simulated = ("concierge", "/sim/", "/world/", "/agent/", "/evaluation/", "/bookings/")
+    simulated += ("test_api", "test_commands", "test_training", "test_study.")
     simulated += ("runs/", "WithTheSimulator", "test_a_policy_", "test_an_expert_learns")
     for item in items:
         is_simulated = any(name in item.nodeid.partition("[")[0] for name in simulated)
