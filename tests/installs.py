@@ -33,7 +33,7 @@ USES = {
     ],
     "chat": ["parlour data show film.srt", f"parlour train chat {FEW}"],
     "guesswhat": [f"parlour train guesswhat {BRIEF} --test-games 2 --validation-games 2"],
-    "data": ["import pooch, parlour.corpora.public"],
+    "data": ["import pooch, parlour.corpora.dialogues.public"],
     "ray": ["import parlour.study.cluster"],
     "parallel": [f"{TORCHRUN} -m parlour train parse {FEW}"],
     "convlab": ["import fuzzywuzzy.fuzz, tqdm, parlour.tasks.concierge.convlab"],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
-from parlour.corpora.public import download
+from parlour.corpora.dialogues.public import download
 from parlour.corpora.summary import Summary, of_dialogues, summarise
 from parlour.errors import InputError, require_within, unknown
 from parlour.files import new_folder
@@ -88,7 +88,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _plot(summary: Summary, path: Path, plot: Path) -> None:
-    from parlour.corpora.game_plots import game_plots
+    from parlour.corpora.guesswhat.plots import game_plots
     from parlour.runs.plots import save_plot
 
     if not summary.tables:

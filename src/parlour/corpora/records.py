@@ -10,7 +10,7 @@ _SPLITS |= {"valid": "validation", "validation": "validation"}
 
 
 @dataclass(frozen=True)
-class Turn:
+class RecordedTurn:
     speaker: str  # USER or SYSTEM, or a name where neither side serves the other
     text: str
     acts: list[list[str]] | None = None  # [intent, domain, slot, value]; None if not labelled
@@ -32,9 +32,9 @@ def checked_acts(acts: list[list[Any]]) -> list[list[Any]]:
 
 
 @dataclass(frozen=True)
-class Dialogue:
+class RecordedDialogue:
     id: str
-    turns: list[Turn]
+    turns: list[RecordedTurn]
     split: str = ""  # train, validation or test, where the corpus says
     group: str = ""  # dialogues that share one, such as a film's scenes, stay in one split
     goal: dict[str, Any] = field(default_factory=dict)

@@ -10,8 +10,8 @@ from parlour.archives.archive import Entry, walk
 from parlour.errors import InputError
 
 from . import coco, guesswhat, timit, treebank
-from .dialogues import Corpus, is_simulated, read_corpus
-from .game_analysis import analyse
+from .dialogues.reader import Corpus, is_simulated, read_corpus
+from .guesswhat.analysis import analyse
 from .replies import mixture
 
 Line = tuple[str, str]

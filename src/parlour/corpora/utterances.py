@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from parlour.archives.archive import one_file
-from parlour.corpora.records import USER, Dialogue, checked_acts
+from parlour.corpora.records import USER, RecordedDialogue, checked_acts
 from parlour.files import writing_lines
 
 UTTERANCES = "utterances.jsonl"
 Labelled = dict[str, Any]  # text, acts, and after: the agent's acts just before
 
 
-def labelled_turns(dialogue: Dialogue) -> list[Labelled]:
+def labelled_turns(dialogue: RecordedDialogue) -> list[Labelled]:
     before = [[], *(turn.acts or [] for turn in dialogue.turns)]
     return [
         {"text": turn.text, "acts": turn.acts, "after": after}
@@ -22,7 +22,7 @@ def labelled_turns(dialogue: Dialogue) -> list[Labelled]:
     ]
 
 
-def write_utterances(path: Path, dialogues: Iterable[Dialogue]) -> bool:
+def write_utterances(path: Path, dialogues: Iterable[RecordedDialogue]) -> bool:
     """A line for each dialogue. Returns whether there was any."""
     if labelled := [turns for turns in map(labelled_turns, dialogues) if turns]:
         with writing_lines(path, compressed=False) as file:

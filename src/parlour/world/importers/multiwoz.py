@@ -13,8 +13,8 @@ from typing import Any
 import tomlkit
 
 from parlour.archives.archive import list_download
-from parlour.corpora.multiwoz import MultiWoz
-from parlour.corpora.records import SYSTEM, Dialogue
+from parlour.corpora.dialogues.multiwoz import MultiWoz
+from parlour.corpora.records import SYSTEM, RecordedDialogue
 from parlour.corpora.utterances import UTTERANCES, write_utterances
 from parlour.errors import InputError
 from parlour.world.spec import Spec
@@ -129,11 +129,13 @@ def _part(goal: dict[str, Any], name: str) -> dict[str, Any]:
     return part if isinstance(part, dict) else {}
 
 
-def _goals(dialogues: list[Dialogue], domain: str) -> list[dict[str, Any]]:
+def _goals(dialogues: list[RecordedDialogue], domain: str) -> list[dict[str, Any]]:
     return [goal for dialogue in dialogues if (goal := _part(dialogue.goal, domain))]
 
 
-def _count_values(document: Any, spec: Spec, tables: Tables, dialogues: list[Dialogue]) -> None:
+def _count_values(
+    document: Any, spec: Spec, tables: Tables, dialogues: list[RecordedDialogue]
+) -> None:
     """Count how often goals have each of a table's values, adding one so that each can occur.
 
     Names, times and the values that the template lists are near enough even as they are.
@@ -149,7 +151,7 @@ def _count_values(document: Any, spec: Spec, tables: Tables, dialogues: list[Dia
                 entry["values"] = _inline({value: 1 + asked.count(value) for value in known})
 
 
-def _count_goals(document: Any, spec: Spec, dialogues: list[Dialogue]) -> None:
+def _count_goals(document: Any, spec: Spec, dialogues: list[RecordedDialogue]) -> None:
     orders = Counter(", ".join(_domain_order(spec, dialogue.goal)) for dialogue in dialogues)
     _replace(document["orders"], {order: n for order, n in orders.most_common() if order})
     for name, domain in spec.domains.items():

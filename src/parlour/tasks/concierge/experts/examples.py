@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.corpora.records import USER, Dialogue, Turn
+from parlour.corpora.records import USER, RecordedDialogue, RecordedTurn
 
 KINDS = ("inform", "request", "other")
 _INFORMING = {"inform", "recommend", "offer", "inform_count"}
@@ -24,7 +24,7 @@ class Examples(NamedTuple):
                         [*map(self.replies.__getitem__, rows)], self.labels[rows])  # fmt: skip
 
 
-def exchanges(dialogues: list[Dialogue]) -> list[tuple[Turn, Turn]]:
+def exchanges(dialogues: list[RecordedDialogue]) -> list[tuple[RecordedTurn, RecordedTurn]]:
     return [
         (turn, reply)
         for dialogue in dialogues
@@ -33,7 +33,7 @@ def exchanges(dialogues: list[Dialogue]) -> list[tuple[Turn, Turn]]:
     ]
 
 
-def true_pairs(pairs: list[tuple[Turn, Turn]]) -> Examples:
+def true_pairs(pairs: list[tuple[RecordedTurn, RecordedTurn]]) -> Examples:
     labels = np.ones(len(pairs), np.float32)
     return Examples([turn.text for turn, _ in pairs], [reply.text for _, reply in pairs], labels)
 
@@ -54,7 +54,7 @@ def kinds_of(intents: Iterable[str]) -> list[bool]:
     return [kind in found for kind in KINDS]
 
 
-def with_kinds(pairs: list[tuple[Turn, Turn]]) -> Examples:
+def with_kinds(pairs: list[tuple[RecordedTurn, RecordedTurn]]) -> Examples:
     labelled = [(turn, reply) for turn, reply in pairs if reply.acts]
     kinds = [kinds_of(act[0] for act in reply.acts or []) for _, reply in labelled]
     return true_pairs(labelled)._replace(labels=np.array(kinds, np.float32))

@@ -7,9 +7,8 @@ from typing import Any
 import msgspec
 
 from parlour.archives.archive import Entry
+from parlour.corpora.records import SYSTEM, USER, RecordedDialogue, RecordedTurn, split_in
 from parlour.errors import InputError, malformed
-
-from .records import SYSTEM, USER, Dialogue, Turn, split_in
 
 
 class _Said(msgspec.Struct):
@@ -48,7 +47,7 @@ class MultiWoz:
                 return entry.read().decode("utf-8-sig", errors="replace").split()
         return None
 
-    def training_dialogues(self) -> list[Dialogue]:
+    def training_dialogues(self) -> list[RecordedDialogue]:
         """The train split or, failing that, the validation split; never what may be the test's."""
         for name in ("train.json", "data.json", "val.json"):
             if entry := self.files.get(name):
@@ -58,16 +57,18 @@ class MultiWoz:
                         return chosen
         return []
 
-    def dialogues(self, entry: Entry, members: dict[str, msgspec.Raw]) -> Iterator[Dialogue]:
+    def dialogues(
+        self, entry: Entry, members: dict[str, msgspec.Raw]
+    ) -> Iterator[RecordedDialogue]:
         key, decode = "its content", msgspec.json.Decoder(_Logged).decode
         with malformed(lambda: f"{entry.place}: {key} is not a dialogue with goal and log"):
             for key, text in members.items():
                 name, dialogue = key.removesuffix(".json"), decode(text)
                 turns = [self._turn(name, n, turn) for n, turn in enumerate(dialogue.log)]
                 split = split_in(entry.name) or self._split_of(name)
-                yield Dialogue(name, turns, split, goal=dialogue.goal)
+                yield RecordedDialogue(name, turns, split, goal=dialogue.goal)
 
-    def _turn(self, dialogue: str, number: int, turn: _Said) -> Turn:
+    def _turn(self, dialogue: str, number: int, turn: _Said) -> RecordedTurn:
         groups = turn.dialog_act
         if groups is None and number % 2:
             groups = self._system_acts.get(dialogue, {}).get(str(number // 2 + 1))
@@ -79,7 +80,7 @@ class MultiWoz:
                 for domain, _, intent in [group.partition("-")]
                 for slot, value in pairs
             ]
-        return Turn(SYSTEM if number % 2 else USER, " ".join(turn.text.split()), acts)
+        return RecordedTurn(SYSTEM if number % 2 else USER, " ".join(turn.text.split()), acts)
 
     @cached_property
     def _system_acts(self) -> dict[str, Any]:

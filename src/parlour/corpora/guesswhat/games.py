@@ -11,10 +11,9 @@ from typing import Any
 import msgspec
 
 from parlour.archives.archive import Entry, walk
+from parlour.corpora.coco import Box, Note, Picture, box_of, outline_of
+from parlour.corpora.records import split_in
 from parlour.errors import InputError
-
-from .coco import Box, Note, Picture, box_of, outline_of
-from .records import split_in
 
 ANSWERS = ("Yes", "No", "N/A")
 YES, NO, NOT_APPLICABLE = range(3)

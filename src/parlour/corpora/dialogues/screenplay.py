@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .records import Dialogue, Turn
+from parlour.corpora.records import RecordedDialogue, RecordedTurn
 
 FEWEST_SPEECHES = 20  # with fewer, the text is not taken for a script
 _SCENE = re.compile(r"[\dA-Z.\s]*\b(INT|EXT|INTERIOR|EXTERIOR)\b")
@@ -14,7 +14,7 @@ _DIRECTION = re.compile(r"\([^)]*\)")
 _NOT_A_NAME = re.compile(r"\b(CUT|FADE|DISSOLVE|CONTINUED|ANGLE|SHOT|CLOSE|OMITTED|POV)\b")
 
 
-def from_script(text: str, place: str) -> list[Dialogue]:
+def from_script(text: str, place: str) -> list[RecordedDialogue]:
     """One dialogue for each scene in which two or more people speak."""
     lines = [line.rstrip() for line in text.expandtabs().splitlines()]
     if sum(bool(line and below) for line, below in pairwise(lines)) < len(lines) / 50:
@@ -22,15 +22,15 @@ def from_script(text: str, place: str) -> list[Dialogue]:
     scenes = [turns for turns in _scenes(lines) if len(turns) > 1]
     if sum(map(len, scenes)) < FEWEST_SPEECHES:
         return []
-    return [Dialogue(f"{place}#{n}", turns, group=place) for n, turns in enumerate(scenes)]
+    return [RecordedDialogue(f"{place}#{n}", turns, group=place) for n, turns in enumerate(scenes)]
 
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _scenes(lines: list[str]) -> Iterator[list[Turn]]:
-    turns: list[Turn] = []
+def _scenes(lines: list[str]) -> Iterator[list[RecordedTurn]]:
+    turns: list[RecordedTurn] = []
     for number, line in enumerate(lines):
         if _SCENE.match(line.strip()):
             yield turns
@@ -45,9 +45,9 @@ def _scenes(lines: list[str]) -> Iterator[list[Turn]]:
                 _speech(lines[number + 1 : number + 60], _indent(line)),
             )
         if speech and turns and turns[-1].speaker == speaker:
-            turns[-1] = Turn(speaker, f"{turns[-1].text} {speech}")
+            turns[-1] = RecordedTurn(speaker, f"{turns[-1].text} {speech}")
         elif speech:
-            turns.append(Turn(speaker, speech))
+            turns.append(RecordedTurn(speaker, speech))
     yield turns
 
 

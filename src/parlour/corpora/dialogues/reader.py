@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from parlour.archives.archive import Entry, list_download
+from parlour.corpora.records import RecordedDialogue
 from parlour.errors import InputError, malformed
 
 from . import personachat, screenplay, task_oriented
 from .multiwoz import MultiWoz, is_multiwoz
-from .records import Dialogue
 
 HELD_OUT = 0.1  # of the groups, where a corpus has no test split
 
 # A JSON format is known by the keys of its dialogues.
-JSON_FORMATS: list[tuple[str, set[str], Callable[[dict[str, Any], str], Dialogue]]] = [
+JSON_FORMATS: list[tuple[str, set[str], Callable[[dict[str, Any], str], RecordedDialogue]]] = [
     ("unified", {"data_split", "turns"}, task_oriented.unified),
     ("sgd", {"services", "turns"}, task_oriented.schema_guided),
     ("taskmaster", {"conversation_id", "utterances"}, task_oriented.taskmaster),
@@ -29,9 +29,9 @@ JSON_FORMATS: list[tuple[str, set[str], Callable[[dict[str, Any], str], Dialogue
 @dataclass(frozen=True)
 class Corpus:
     format: str
-    dialogues: list[Dialogue]
+    dialogues: list[RecordedDialogue]
 
-    def hold_out(self) -> tuple[list[Dialogue], list[Dialogue]]:
+    def hold_out(self) -> tuple[list[RecordedDialogue], list[RecordedDialogue]]:
         """Dialogues to learn from and dialogues to test on, whatever the seed."""
         tested = {_group(d) for d in self.dialogues if d.split == "test"}
         groups = {_group(d) for d in self.dialogues}
@@ -49,13 +49,17 @@ class Corpus:
         }
 
 
-def _group(dialogue: Dialogue) -> str:
+def _group(dialogue: RecordedDialogue) -> str:
     return dialogue.group or dialogue.id
 
 
 def read_corpus(*paths: Path) -> Corpus:
     entries = list_download(*paths)
-    multiwoz, formats, dialogues = MultiWoz(entries), set(), dict[tuple[str, str], Dialogue]()
+    multiwoz, formats, dialogues = (
+        MultiWoz(entries),
+        set(),
+        dict[tuple[str, str], RecordedDialogue](),
+    )
     for entry in entries:
         for name, dialogue in _read(entry, multiwoz):
             formats.add(name)
@@ -76,7 +80,7 @@ def is_simulated(entry: Entry) -> bool:
     )
 
 
-def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, Dialogue]]:
+def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, RecordedDialogue]]:
     if entry.name.endswith(".txt"):
         text = entry.text()
         if personachat.is_parlai(text):
@@ -97,7 +101,7 @@ def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, Dialogue]]:
     return _listed(entry, content if isinstance(content, list) else [content])
 
 
-def _listed(entry: Entry, records: list[Any]) -> Iterator[tuple[str, Dialogue]]:
+def _listed(entry: Entry, records: list[Any]) -> Iterator[tuple[str, RecordedDialogue]]:
     for name, keys, convert in JSON_FORMATS:
         if records and isinstance(records[0], dict) and keys <= set(records[0]):
             for number, record in enumerate(records, 1):

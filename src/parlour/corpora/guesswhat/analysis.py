@@ -7,7 +7,7 @@ from typing import Any
 
 from parlour.runs.intervals import wilson
 
-from .guesswhat import ANSWERS, Game
+from .games import ANSWERS, Game
 
 MAX_TURNS, MAX_OBJECTS, CELLS = 10, 20, 5  # later turns and fuller scenes count with the last
 COMMON_WORDS = {"is", "it", "the", "a", "an", "on", "in", "of", "to", "this", "that", "object"}

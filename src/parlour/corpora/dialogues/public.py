@@ -6,7 +6,7 @@ from pathlib import Path
 from parlour.errors import InputError, needs_extra, unknown
 from parlour.files import new_folder
 
-from .dialogues import Corpus, read_corpus
+from .reader import Corpus, read_corpus
 
 _GITHUB = "https://github.com"
 _TASKMASTER = "https://storage.googleapis.com/dialog-data-corpus/TASKMASTER-1-2019"

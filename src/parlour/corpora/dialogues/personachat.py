@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from parlour.corpora.records import RecordedDialogue, RecordedTurn, split_in
 from parlour.errors import InputError
-
-from .records import Dialogue, Turn, split_in
 
 _PERSONA = re.compile(r"(your|partner's) persona:")
 
@@ -16,7 +15,7 @@ def is_parlai(text: str) -> bool:
     return bool(re.match(r"\s*1 (your persona:|partner's persona:|[^\n]*\t)", text))
 
 
-def from_parlai(text: str, place: str) -> Iterator[Dialogue]:
+def from_parlai(text: str, place: str) -> Iterator[RecordedDialogue]:
     said: list[str] = []
     for line_number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -34,13 +33,13 @@ def from_parlai(text: str, place: str) -> Iterator[Dialogue]:
         yield _dialogue(said, place)
 
 
-def from_json(dialogue: dict[str, Any], place: str) -> Dialogue:
+def from_json(dialogue: dict[str, Any], place: str) -> RecordedDialogue:
     return _dialogue([text for exchange in dialogue["dialogue"] for text in exchange], place)
 
 
-def _dialogue(said: list[str], place: str) -> Dialogue:
+def _dialogue(said: list[str], place: str) -> RecordedDialogue:
     """A download repeats each dialogue with other personas, so its words are its id."""
     said = [text.strip() for text in said if text.strip() != "__SILENCE__"]
-    turns = [Turn("AB"[number % 2], text) for number, text in enumerate(said)]
+    turns = [RecordedTurn("AB"[number % 2], text) for number, text in enumerate(said)]
     split = split_in(PurePosixPath(place).name)
-    return Dialogue("\n".join(said), turns, split, group="\n".join(said[:4]))
+    return RecordedDialogue("\n".join(said), turns, split, group="\n".join(said[:4]))

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from parlour.runs.plots import INK, panelled
 
-from .game_analysis import CELLS, Table
-from .guesswhat import ANSWERS
+from .analysis import CELLS, Table
+from .games import ANSWERS
 
 
 def game_plots(tables: dict[str, Table], title: str) -> Figure:
