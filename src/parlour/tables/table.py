@@ -47,8 +47,8 @@ def table_in(grid: Grid, header_line: int | None = None) -> Table:
     rows = iter(grid.rows)
     sample = _first_rows(rows)
     full = [row for row in sample if _filled(row[1])]
-    if len(full) < 2 or max(_filled(cells) for _, cells in full) < 2:
-        raise NoTable(f"{grid.place}: a table needs a header, a row, and two or more columns")
+    if len(full) < 2:
+        raise NoTable(f"{grid.place}: a table needs a header and a row")
     header, last_line = _header(grid, full, header_line)
     if len([*filter(None, header)]) > MAX_COLUMNS:
         raise InputError(f"{grid.place}: more than {MAX_COLUMNS} columns")
@@ -161,7 +161,11 @@ def _without_notes(rows: Iterable[Row], header: list[str], table: Table) -> Iter
     held, thin = list[Row](), max(1, min(3, width // 4))
     for row in rows:
         cells = row[1]
-        if _filled(cells) <= thin or ("" in cells[:width] and _is_total(cells)):
+        if (
+            (width > 1 and _filled(cells) <= thin)
+            or not any(cells)
+            or ("" in cells[:width] and _is_total(cells))
+        ):
             held.append(row)
         elif cells[0] != header[0] or [*map(str.strip, cells[:width])] != header[:width]:
             yield from held

@@ -17,7 +17,7 @@ from pydantic.dataclasses import dataclass
 
 from parlour.sim.users import Chance, UserChances
 
-WORLD_FORMAT = 2
+WORLD_FORMAT = 3
 MAX_DOMAINS, MAX_SLOTS = 50, 2_000
 MAX_ROWS = 5_000_000
 SAMPLED_SETS, BY_NAME = 2_000, 0.25
@@ -45,18 +45,29 @@ class Section(BaseModel):
 
 
 class Slot(Section):
+    """A column of a table, a booking detail, or a part of a service's order."""
+
     act: Label = ""
+    header: str = ""
+    """The column's header in the owner's table, if that is not the slot's name."""
     words: str = ""
     phrase: str = ""
     kind: Literal["text", "number", "time", "date"] = "text"
     unit: str = ""
     separator: str = ""
     strays: bool = False
+    flag: bool = False
+    """Its cells are yes or no."""
+    description: bool = False
+    """Its cells are free text, to search in for words."""
+    role: Literal["origin", "destination"] | None = None
     synonyms: list[str] = []
     search: Literal["equal", "at least", "at most"] | None = None
     request: Chance = 0
     booking: bool = False
     values: Weights = {}
+    closed: bool = False
+    """A booking detail takes only its `values`. Otherwise they are examples for the simulator."""
     aliases: dict[str, str] = {}
     same: str = ""
     after: str = ""
@@ -75,6 +86,7 @@ class Domain(Section):
     words: str = ""
     synonyms: list[str] = []
     table: FileName = ""
+    spellings: FileName = ""
     key: str = ""
     venue: bool = False
     variants: bool = False
@@ -101,15 +113,18 @@ class Domain(Section):
 
     def _sampled_constraints(self) -> dict[str, float]:
         """A name alone, or a few other slots, with something always left to ask for."""
-        rng, others = Random(0), [name for name in self.searched if name != self.key]
-        sets = Counter(
-            {self.key: round(BY_NAME * SAMPLED_SETS)} if self.key in self.searched else {}
-        )
+        rng = Random(0)
+        others = [name for name in self.searched if name != self.key]
+        requested = set(self.requested)
+        sets = Counter[str]()
+        if self.key in self.searched and requested - {self.key}:
+            sets[self.key] = round(BY_NAME * SAMPLED_SETS)
         for _ in range(SAMPLED_SETS if others else 0):
             size = rng.randint(1, min(len(others), self.users.most_constraints))
-            if set(self.requested) - set(chosen := rng.sample(others, size)):
+            chosen = rng.sample(others, size)
+            if requested - set(chosen):
                 sets[", ".join(sorted(chosen))] += 1
-        return dict(sets)
+        return dict(sets) or {"": 1}
 
     @property
     def searched(self) -> list[str]:
@@ -176,7 +191,7 @@ class Spec(Section):
     @property
     def files(self) -> list[str]:
         acts = self.vocabulary
-        tables = [domain.table for domain in self.domains.values()]
+        tables = [file for at in self.domains.values() for file in (at.table, at.spellings)]
         lists = [acts.system_acts, acts.user_acts, acts.composites, self.utterances]
         return [file for file in [*lists, *tables] if file]
 

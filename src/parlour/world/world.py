@@ -16,6 +16,7 @@ from parlour.files import read_bytes, read_toml
 from parlour.sim.batch import MAX_ACTS, Batch, Stage
 from parlour.sim.kernel import acts
 from parlour.sim.kernel.layout import CompiledWorld
+from parlour.tables.table import Table
 
 from . import vocabulary
 from .action_table import expert_composites, missing_acts, with_actions
@@ -23,8 +24,9 @@ from .checks import problems
 from .codec import Codec, Coded, write_acts
 from .compile import Compiler, SpecProblem
 from .lexicon import Lexicon
-from .schema import Schema
-from .spec import Spec
+from .schema import Field, Schema
+from .spec import Domain, Spec
+from .spellings import Spellings, read_spellings, spelling_of
 from .tables import read_table
 from .vocabulary import COMPOSITES, Atom
 
@@ -41,6 +43,15 @@ def read_spec(folder: Path) -> Spec:
     return spec
 
 
+def _mark_flags(domain: Domain, table: Table) -> None:
+    """Before format 3, a world did not say which of its columns hold yes or no."""
+    for name, column in table.columns.items():
+        slot = domain.slots[name]
+        if len(column.texts) < 12:
+            meanings = {slot.aliases.get(text, text).lower() for text in column.texts if text}
+            slot.flag = slot.flag or (bool(meanings) and meanings <= {"yes", "no"})
+
+
 class World:
     """Tables, the goals that users bring to them, and the vocabularies that follow from both."""
 
@@ -48,12 +59,18 @@ class World:
         """Given `most_rows`, a longer table is cut down to a fixed sample of that many."""
         self.folder, self.spec = folder, (spec := read_spec(folder))
         self.schema, self.lexicon = Schema(spec), Lexicon()
+        self.notes: list[str] = []
+        """What was left out of the owner's tables, if the world was opened straight from them."""
+        self._spellings: dict[int, Spellings] = {}
         domains = self.schema.domains
         self.tables = {
             number: read_table(folder / domain.table, domain.columns, spec.format > 1, most_rows)
             for number, domain in enumerate(domains)
             if domain.table
         }
+        if spec.format < 3:
+            for number, table in self.tables.items():
+                _mark_flags(domains[number], table)
         files = spec.vocabulary
         self.atoms = self._vocabulary(
             files.system_acts, vocabulary.derive_system_acts(domains, files.shorthand)
@@ -124,10 +141,7 @@ class World:
         self, domain: str, constraints: Mapping[str, Any] | Iterable[tuple[str, Any]] = ()
     ) -> list[int]:
         """The rows that meet the constraints, in file order. A list of values means any of them."""
-        number = self.schema.find_domain(domain)
-        if number not in self.tables:
-            known = [self.schema.domain_names[table] for table in self.tables]
-            raise InputError(unknown("table", domain, known))
+        number = self._table_number(domain)
         codec, coded = Codec(self), []
         for name, values in dict(constraints).items():
             if (slot := self._column(number, name)) is None:
@@ -154,15 +168,52 @@ class World:
             return None
         raise InputError(unknown("slot", name, self.schema.domains[domain].columns))
 
+    def _table_number(self, domain: str) -> int:
+        """The domain may be named as in `world.toml` or as in an act."""
+        names = self.schema.domain_names
+        number = names.index(domain) if domain in names else self.schema.find_domain(domain)
+        if number is None or number not in self.tables:
+            raise InputError(unknown("table", domain, [names[table] for table in self.tables]))
+        return number
+
+    def _table_with(self, domain: str, row: int) -> Table:
+        table = self.tables[self._table_number(domain)]
+        if not 0 <= row < len(table):
+            raise InputError(f"{domain} has rows 0 to {len(table) - 1}, and no row {row}")
+        return table
+
+    def _field(self, domain: str, slot: str) -> Field:
+        number = self._column(self._table_number(domain), slot)
+        if number is None:
+            raise InputError(f"{slot!r} is a booking detail, not a column")
+        return self.schema.fields[number]
+
     def row(self, domain: str, number: int) -> dict[str, str]:
-        table = self.tables[self.schema.domain_names.index(domain)]
-        return {name: column[number] for name, column in table.columns.items()}
+        """A row's cells by slot, as acts and searches spell them."""
+        columns = self._table_with(domain, number).columns
+        return {name: column[number] for name, column in columns.items()}
 
     def cell(self, domain: str, number: int, slot: str) -> str:
         """The slot may be named as in an act. An empty cell is `unknown`, as acts have it."""
-        if (found := self._column(self.schema.domain_names.index(domain), slot)) is None:
-            raise InputError(f"{slot!r} is a booking detail, not a column")
-        return self.row(domain, number)[self.schema.fields[found].name] or "unknown"
+        name = self._field(domain, slot).name
+        return self._table_with(domain, number).columns[name][number] or "unknown"
+
+    def shown(self, domain: str, row: int, slot: str) -> str:
+        """A cell as the owner's table wrote it, such as "$60" for 60. An empty cell is ""."""
+        field = self._field(domain, slot)
+        cell = self._table_with(domain, row).columns[field.name][row]
+        if field.domain not in self._spellings:
+            file = self.schema.domains[field.domain].spellings
+            self._spellings[field.domain] = read_spellings(self.folder / file) if file else {}
+        return spelling_of(self._spellings[field.domain], field, cell, row)
+
+    def shown_row(self, domain: str, row: int) -> dict[str, str]:
+        """A row as the owner's table wrote it, under that table's own headers."""
+        about = self.schema.domains[self._table_number(domain)]
+        return {
+            about.slots[name].header or name: self.shown(domain, row, name)
+            for name in about.columns
+        }
 
     def describe(self, preset: str | None = None) -> dict[str, Any]:
         return {

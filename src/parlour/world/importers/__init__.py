@@ -2,11 +2,13 @@
 
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from weakref import finalize
 
 from parlour.archives.archive import walk
 from parlour.errors import InputError
 from parlour.runs.report import Section
-from parlour.world.world import SPEC_FILE
+from parlour.world.world import SPEC_FILE, World
 
 from .choices import Choices
 from .town import write_town
@@ -35,6 +37,20 @@ def write_world(
         document.setdefault("vocabulary", tomlkit.table())["state"] = "paper"
         (folder / SPEC_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
     return decided
+
+
+def is_table(path: Path) -> bool:
+    """Whether a path names a table, as against a world or a run, which are folders."""
+    return path.is_file()
+
+
+def open_tables(sources: list[Path], choices: Choices = Choices()) -> World:
+    """The world of some tables, in a temporary folder that lasts as long as it does."""
+    scratch = TemporaryDirectory(prefix="parlour-tables-")
+    write_world(sources, Path(scratch.name), False, choices)
+    world = World.open(scratch.name)
+    finalize(world, scratch.cleanup)
+    return world
 
 
 def _is_multiwoz(sources: list[Path]) -> bool:

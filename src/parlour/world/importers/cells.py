@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from parlour.nlu.english import words_of_name
+from parlour.english import words_of_name
 from parlour.tables.columns import Column
 from parlour.tables.table import MISSING, Table
 from parlour.world.spec import Slot
@@ -159,7 +159,7 @@ def _as_flag(column: Column) -> Cells | None:
     if len(column.texts) < 12 and lower <= YES | NO and (len(lower) > 1 or lower & {"yes", "no"}):
         meant = {text: "yes" if text.lower() in YES else "no" for text in spelt}
         aliases = {text: meaning for text, meaning in meant.items() if text.lower() != meaning}
-        return Cells(column, aliases=aliases, is_flag=True)
+        return Cells(column.map(lambda text: meant.get(text, "")), aliases=aliases, is_flag=True)
     return None
 
 

@@ -17,6 +17,8 @@ class Choices:
     """The columns that users search by, besides the key."""
     skip: tuple[str, ...] = ()
     """Columns to leave out, which no user can then learn."""
+    keep: tuple[str, ...] = ()
+    """Columns to keep although they look private or are hidden."""
     as_text: tuple[str, ...] = ()
     """Columns to keep as they are spelt, and not read as numbers, dates or lists."""
     book: tuple[str, ...] = ()

@@ -9,13 +9,14 @@ from typing import Any
 import tomlkit
 
 from parlour.corpora.utterances import UTTERANCES
+from parlour.english import with_article, words_of_name
 from parlour.errors import InputError, unknown
-from parlour.nlu.english import concept_of, with_article, words_of_name
 from parlour.runs.report import Section
 from parlour.world.checks import RESERVED_DOMAINS, RESERVED_SLOTS
 from parlour.world.lexicon import fold
 from parlour.world.spec import WORLD_FORMAT
 
+from . import roles
 from .cells import Cells
 from .choices import Choices
 from .town import DAYS
@@ -87,12 +88,13 @@ def _domain(plan: Plan, noun: str, act: str, choices: Choices) -> list[str]:
     lines = [
         f"\n[{section}]",
         _pair("table", f"{plan.name}.csv"),
+        _pair("spellings", f"{plan.name}.spellings.csv", "how your table wrote its cells"),
         _pair("words", noun, "what users call a row"),
         _pair("synonyms", [], "and what else they call it"),
         _pair("act", act, "its name in acts"),
         _pair("key", plan.key, "the column that names a row"),
-        _pair("venue", True, "a dialogue succeeds only if a row was named"),
-        _pair("variants", True, '"another one" passes over all rows of that name'),
+        _pair("venue", bool(plan.key), "a dialogue succeeds only if a row was named"),
+        _pair("variants", bool(plan.key), '"another one" passes over all rows of that name'),
     ]
     if details:
         lines += [_pair("book", 0.5, "share of simulated users who book"), _pair("refuse", 0.1)]
@@ -107,18 +109,19 @@ def _domain(plan: Plan, noun: str, act: str, choices: Choices) -> list[str]:
     taken, words = {*RESERVED_SLOTS}, _words(plan, noun)
     chance = round(min(0.4, REQUESTS / max(1, len(plan.columns) - 1)), 4)
     for name, cells in plan.columns.items():
-        is_key, concept = name == plan.key, concept_of(words[name], cells.kind)
-        phrase = (
-            "called {}" if is_key else concept.phrases[0] if concept and concept.phrases else ""
-        )
+        is_key = name == plan.key
+        phrase = "called {}" if is_key else ""
         slot = {"words": words[name], "search": "equal" * (is_key or name in plan.searched)}
         slot |= {"kind": cells.kind.replace("text", ""), "unit": cells.unit, "phrase": phrase}
         others = {
             "separator": cells.separator,
             "strays": bool(cells.strays),
             "aliases": cells.aliases,
+            "flag": cells.is_flag,
+            "description": roles.is_description(cells),
+            "role": roles.trip_ends(plan.columns).get(name),
         }
-        others |= {"request": 0 if is_key else chance, "act": _label(name, taken, [])}
+        others |= {"request": 0 if is_key and len(plan.columns) > 1 else chance, "act": _label(name, taken, [])}
         lines.append(_pair(name, {key: value for key, value in (slot | others).items() if value}))
     for name, slot in details.items():
         name = f"booking {name}" if fold(name) in map(fold, plan.columns) else name
@@ -142,7 +145,7 @@ def _detail(given: str) -> tuple[str, dict[str, Any]]:
     name, _, listed = (part.strip() for part in given.partition("="))
     slot = DETAILS.get(name.lower(), {})
     if values := [value.strip() for value in listed.split(",") if value.strip()]:
-        return name, {**slot, "values": values}
+        return name, {**slot, "values": values, "closed": True}
     if not slot:
         raise InputError(f"--book: {unknown('detail', name, DETAILS)} (or list values: {name}=a,b)")
     return name.lower(), slot
@@ -185,6 +188,6 @@ def described(plan: Plan) -> Section:
         facts += [f"{cells.strays:,} not a {kind}, kept as text"] * bool(cells.strays)
         rows.append((name, "names a row" if name == plan.key else role, kind, "; ".join(facts)))
     rows += [("", "left out", "", note) for note in plan.notes]
-    count = len(plan.columns[plan.key].column)
+    count = len(next(iter(plan.columns.values())).column)
     title = f"{plan.place}: {count:,} rows, each {with_article(plan.noun)}"
     return Section(title, ("column", "role", "kind", "cells"), rows)

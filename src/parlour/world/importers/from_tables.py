@@ -15,6 +15,7 @@ from parlour.tables.grids import grids_in
 from parlour.tables.table import NoTable, Table, table_in
 from parlour.world.lexicon import fold
 from parlour.world.spec import MAX_DOMAINS, Domain
+from parlour.world.spellings import spellings_in, write_spellings
 from parlour.world.tables import write_escaped
 from parlour.world.world import SPEC_FILE, read_spec
 
@@ -39,6 +40,13 @@ def import_tables(sources: list[Path], choices: Choices, folder: Path) -> list[S
         noun = choices.noun[number : number + 1]
         plans.append(_plan(name, table, columns.pop(name), replace(choices, **own, noun=noun)))  # type: ignore[arg-type]
         write_escaped(folder / f"{name}.csv", {n: c.column for n, c in plans[-1].columns.items()})
+        spelt = [
+            spelling
+            for own, cells in plans[-1].columns.items()
+            if own in table.columns and own != plans[-1].key and not cells.separator
+            for spelling in spellings_in(own, cells.unit, cells.column, table.columns[own])
+        ]
+        write_spellings(folder / f"{name}.spellings.csv", spelt)
     if choices.utterances:
         learnt = [d for d in read_corpus(*choices.utterances).dialogues if d.split != "test"]
         if not write_utterances(folder / UTTERANCES, learnt):
@@ -104,12 +112,11 @@ def _plan(name: str, table: Table, tidy: dict[str, Column], choices: Choices) ->
     }
     key = choices.key[0] if choices.key else roles.key_of(columns, table.name)
     noun = choices.noun[0] if choices.noun else roles.noun_of(key, table.name)
-    if key is None or len(columns) == 1:
-        if not columns:
-            raise InputError(f"{table.place}: --skip leaves no column")
-        key = "row" if "row" not in map(fold, columns) else "row of the table"
-        columns = {key: Cells(Column.of([""] * len(table))), **columns}
-    columns[key] = Cells(_with_names(columns[key].column, noun))
+    if not columns:
+        raise InputError(f"{table.place}: --skip leaves no column")
+    key = key or ""
+    if key:
+        columns[key] = Cells(_with_names(columns[key].column, noun))
     searched = [own for own in choices.search if own != key] or roles.searched_of(columns, key)
     return Plan(name, table.place, noun, columns, key, searched, notes)
 

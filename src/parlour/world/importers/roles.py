@@ -4,7 +4,7 @@ import math
 import re
 from statistics import fmean
 
-from parlour.nlu.english import singular, words_of_name
+from parlour.english import singular, words_of_name
 
 from .cells import Cells
 
@@ -24,6 +24,8 @@ def key_of(columns: dict[str, Cells], table_name: str) -> str | None:
     def merit(name: str) -> float:
         cells, words = columns[name], words_of_name(name).split() or [""]
         values, rows = cells.values, len(cells.column)
+        if name in trip_ends(columns):
+            return -math.inf
         if not values or cells.is_flag or cells.separator or cells.filled < rows / 2:
             return -math.inf
         distinct, length = len(values) / cells.filled, fmean(map(len, values[:1000]))
@@ -38,6 +40,21 @@ def key_of(columns: dict[str, Cells], table_name: str) -> str | None:
 
     best = max(columns, key=merit)
     return best if merit(best) > 0 else None
+
+
+def is_description(cells: Cells) -> bool:
+    values = cells.values[:300]
+    return bool(values) and fmean(len(value.split()) for value in values) >= 7
+
+
+def trip_ends(columns: dict[str, Cells]) -> dict[str, str]:
+    ends = {"origin": {"from", "origin"}, "destination": {"to", "destination"}}
+    found = {}
+    for role, marks in ends.items():
+        for name, cells in reversed(columns.items()):
+            if cells.kind == "text" and marks & {*words_of_name(name).split()}:
+                found[role] = name
+    return {name: role for role, name in found.items()} if len(found) == 2 else {}
 
 
 def noun_of(key: str | None, table_name: str) -> str:
