@@ -1,11 +1,11 @@
 """A labelled turn, with the tables that it was said about: what the NLU is trained on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from parlour.dialogue.acts import Act
+from parlour.dialogue.acts import Act, Intent
 
 Kind = Literal["text", "number", "time", "date", "flag", "list", "description"]
 
@@ -24,6 +24,16 @@ class SlotSchema:
     is_key: bool = False
     is_detail: bool = False
     """A booking detail, not a column."""
+    is_open: bool = False
+    """It takes any words, as a taxi's destination does. `values` are only the known ones."""
+    synonyms: Sequence[str] = ()
+    """Other words for the slot."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Other words for its values."""
+    role: str = ""
+    """For the ends of a trip, "origin" or "destination"."""
+    bound: str = ""
+    """What a plain value of it means, if "at least" or "at most"."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,7 @@ class DomainSchema:
     name: str
     noun: str
     slots: Sequence[SlotSchema]
+    synonyms: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -42,3 +53,7 @@ class Example:
     system_text: str = ""
     system_acts: Sequence[Act] = ()
     now: datetime = datetime(2027, 1, 4, 9)
+    domain: str = ""
+    """The domain last spoken of, where there are several."""
+    unlabelled: frozenset[Intent] = frozenset()
+    """Intents that its source does not mark, so that their absence teaches nothing."""
