@@ -8,19 +8,19 @@ from plain_self_play import PlainSelfPlay
 from recipes import run_of
 from timing import flags, heading, report, take_turns
 
-from parlour.learn.checkpointer import cpu_threads
-from parlour.learn.reinforce import Reinforce
+from parlour.learn.rl.reinforce import Reinforce
+from parlour.learn.trainer import cpu_threads
 from parlour.nets.arithmetic import keep_freed_memory
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat.board import Board
-from parlour.tasks.guesswhat.evaluate import Trial
+from parlour.tasks.guesswhat.evaluate import GameEvaluator
 from parlour.tasks.guesswhat.players import Players
 from parlour.tasks.guesswhat.self_play import SelfPlayer
 
 
 def self_play(run: Run, batch: int, rounds: int) -> None:
     players, rng, wins = Players(run), np.random.default_rng(0), []
-    samples, plain = Trial(players).samples, PlainSelfPlay(players)
+    samples, plain = GameEvaluator(players).samples, PlainSelfPlay(players)
 
     def theirs():
         chosen = [samples[row] for row in rng.integers(len(samples), size=batch)]

@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,12 +18,16 @@ from parlour.decode.recurrent import RecurrentStepper
 from parlour.decode.search import search
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constrained
-from parlour.learn.batches import Buckets, padded
-from parlour.learn.checkpointer import Callback, cpu_threads
-from parlour.learn.schedule import Schedule
-from parlour.learn.sequence_training import SequenceTraining, begin
+from parlour.learn.recipe import create_run
+from parlour.learn.sequences.batches import Buckets, padded
+from parlour.learn.sequences.schedule import Schedule
+from parlour.learn.sequences.scoring import own_corpus
+from parlour.learn.sequences.task import SequenceTask
+from parlour.learn.sequences.training import learner_for
+from parlour.learn.trainer import cpu_threads
 from parlour.nets.arithmetic import autocast, dtype_of
-from parlour.recipes import kind_of
+from parlour.recipes import RECIPES, recipe_of
+from parlour.runs.folder import Run
 
 DATA = {"caption": "coco/captions_val2017.json.gz", "parse": "ptb-sample", "speech": "timit-sample"}
 EPSILON = {"caption": 0.75, "parse": 0.75, "speech": 0.0}  # where a run ends: its costliest
@@ -30,13 +35,16 @@ TURNS, UPDATES = {"caption": 8, "parse": 4, "speech": 4}, 6  # and the updates i
 BATCH = 32  # inputs that every searcher is given at a time
 
 
-def training_of(name, data, scratch, precision="auto", epsilon=1.0):
+def untrained(name, data, scratch, precision="auto", epsilon=1.0):
     feeding = Schedule("linear", first_epsilon=epsilon, last_epsilon=epsilon)
     recipe = replace(
-        kind_of(name)(), data=(data / DATA[name],), precision=precision, feeding=feeding
+        RECIPES[name](), data=(data / DATA[name],), precision=precision, feeding=feeding
     )
-    run, _ = begin(Path(tempfile.mkdtemp(dir=scratch)), name, recipe)
-    return SequenceTraining(run, recipe, Callback())
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    create_run(folder, recipe)
+    run = Run(folder)
+    task = SequenceTask.open(run, recipe_of(run), trained=False)
+    return task, own_corpus(run, task)
 
 
 def peers_of(name, task):
@@ -52,9 +60,7 @@ def time_training(name, data, scratch):
     """All meet the same batches, and take turns."""
 
     def ours(precision, epsilon):
-        training = training_of(name, data, scratch, precision, epsilon)
-        training.task.network.train()
-        return training.learner().train().__next__
+        return learner_for(*untrained(name, data, scratch, precision, epsilon)).train().__next__
 
     def theirs(model, precision):
         adam, left = torch.optim.Adam(model.parameters()), iter(batches)
@@ -69,16 +75,13 @@ def time_training(name, data, scratch):
 
         return update
 
-    own = training_of(name, data, scratch)
-    examples, size = (
-        (lambda rows, rng: own.task.examples(own.shelf, rows, rng)),
-        own.recipe.learning.batch,
-    )
-    batches = list(map(Buckets(examples, own.rows, size, 0), range((1 + TURNS[name]) * UPDATES)))
+    task, dataset = untrained(name, data, scratch)
+    buckets = Buckets(partial(task.examples, dataset), dataset.train, task.recipe.learning.batch, 0)
+    batches = list(map(buckets, range((1 + TURNS[name]) * UPDATES)))
     tokens = sum(int((batch.targets >= 0).sum()) for batch in batches[UPDATES:])
     for precision in ("auto", "fp32"):
         jobs = {"sampling": ours(precision, EPSILON[name]), "forcing": ours(precision, 1.0)}
-        jobs |= {peer: theirs(model, precision) for peer, model in peers_of(name, own.task).items()}
+        jobs |= {peer: theirs(model, precision) for peer, model in peers_of(name, task).items()}
         turns = {job: lambda f=f: [f() for _ in range(UPDATES)] for job, f in jobs.items()}
         rates = {job: tokens / seconds for job, seconds in take_turns(turns, TURNS[name]).items()}
         cost = rates["forcing"] / rates["sampling"]
@@ -91,11 +94,10 @@ def time_training(name, data, scratch):
 
 def time_search(name, data, scratch):
     """With random weights and no end token, so that all take the same number of steps."""
-    own = training_of(name, data, scratch)
-    task = own.task
+    task, dataset = untrained(name, data, scratch)
     if name == "speech":
         task.recipe = replace(task.recipe, piece=0)
-    examples = task.examples(own.shelf, own.shelf.train[: 4 * BATCH], np.random.default_rng(0))
+    examples = task.examples(dataset, dataset.train[: 4 * BATCH], np.random.default_rng(0))
     examples.sort(key=lambda example: len(example.source))
     peers = {peer: model.eval().beam_search for peer, model in peers_of(name, task).items()}
 

@@ -13,10 +13,10 @@ from parlour.corpora.dataset import Dataset, Facts, Item
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
-from parlour.learn.batches import Example
-from parlour.learn.generator import Scored
-from parlour.learn.recipe import SequenceRecipe
-from parlour.learn.sequence_task import SequenceTask
+from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.generator import Scored
+from parlour.learn.sequences.recipe import SequenceRecipe
+from parlour.learn.sequences.task import SequenceTask
 from parlour.learn.settings import Descent
 from parlour.nets.decoder import Decoder, EncoderDecoder
 from parlour.nets.encoders import TokenEncoder
@@ -27,8 +27,11 @@ from parlour.runs.intervals import ratio, resampled
 class Reverse(SequenceRecipe):
     """Spell a word backwards."""
 
-    task = f"{__name__}:Reverser"
+    name = "reverse"
     learning: Descent = Descent(steps=1_000, batch=64)
+
+    def task(self) -> type[SequenceTask]:
+        return Reverser
 
 
 class Reverser(SequenceTask):

@@ -22,16 +22,13 @@ gymnasium.register(
 
 def load(run: str | PathLike[str]) -> Any:
     """What a run trained: an agent that can `start` a dialogue, or a model that can `predict`."""
-    from parlour.recipes import open_generator, plays_guesswhat, writes_sequences
+    from parlour.recipes import kind_of
 
-    if writes_sequences(fspath(run)):
-        return open_generator(fspath(run))
+    kind = kind_of(run, "load")
+    if kind.interface != "dialogue":
+        return kind.load(fspath(run))
     from parlour.runs.folder import Run
 
-    if plays_guesswhat(fspath(run)):
-        from parlour.tasks.guesswhat.live import GameAgent
-
-        return GameAgent(Run(Path(run)))
     from parlour.agent.agent import Agent
 
     return Agent.load(Run(Path(run)))

@@ -5,7 +5,7 @@ import pytest
 from helpers import edited
 
 from parlour.cli import COMMANDS
-from parlour.tasks.concierge.recipe import RECIPES
+from parlour.recipes import RECIPES
 
 
 def test_help_loads_nothing_heavy():

@@ -70,14 +70,14 @@ def test_stages_run_alone_or_resumed_end_at_the_same_weights(
         earlier.append(tmp_path / stage)
     assert weights(tmp_path / "reinforce") == weights(tmp_path / "whole")
 
-    descend, calls = Learner.descend, count(1)
+    optimise, calls = Learner.optimise, count(1)
 
     def interrupted(*arguments, **options):
         if next(calls) % 4 == 0:
             raise KeyboardInterrupt
-        descend(*arguments, **options)
+        optimise(*arguments, **options)
 
-    monkeypatch.setattr(Learner, "descend", interrupted)
+    monkeypatch.setattr(Learner, "optimise", interrupted)
     assert train("broken", "--checkpoint-seconds", 0, how=parlour_.run) == 130
     assert "resume" in parlour_.refuses("talk", tmp_path / "broken")
     resumes = next(n for n in range(1, 20) if parlour_.run("resume", tmp_path / "broken") == 0)

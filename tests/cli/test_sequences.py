@@ -4,12 +4,12 @@ import shutil
 import pytest
 import torch
 
-from parlour.learn import sequence_training
-from parlour.learn.checkpointer import Checkpointer
-from parlour.recipes import SEQUENCES
+from parlour.learn.checkpoint import Checkpoint
+from parlour.learn.sequences import training
 from parlour.runs.tensors import read_tensors
 from parlour.tasks.parse import generated
 
+SEQUENCES = ["caption", "parse", "speech", "chat"]
 TINY = ["--steps", 12, "--width", 16, "--batch", 8, "--dropout", 0.2, "--validations", 3]
 TINY += ["--validation-examples", 4, "--test-examples", 4, "--checkpoint-seconds", 0]
 TINY += ["--schedule", "linear", "--threads", 1, "--most-tokens", 8]
@@ -24,14 +24,14 @@ def weights(run):
 @pytest.mark.parametrize("name", SEQUENCES)
 def test_a_resumed_run_matches_an_unbroken_one(parlour_, tmp_path, monkeypatch, name):
     whole = parlour_("train", name, *TINY, "--out", tmp_path / "whole")
-    save = Checkpointer._save
+    save = Checkpoint.write
 
-    def save_then_stop(session, learner):
-        save(session, learner)
+    def save_then_stop(checkpoint, run, learner, seconds):
+        save(checkpoint, run, learner, seconds)
         if learner.progress.updates in (3, 8):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Checkpointer, "_save", save_then_stop)
+    monkeypatch.setattr(Checkpoint, "write", save_then_stop)
     assert parlour_.run("train", name, *TINY, "--out", tmp_path / "broken") == 130
     assert parlour_.run("resume", tmp_path / "broken") == 130
     assert parlour_("resume", tmp_path / "broken")["eval"] == whole["eval"]
@@ -59,10 +59,10 @@ def test_the_papers_preset_trains(parlour_, tmp_path, name):
 def test_a_loss_or_gradient_that_turns_nan_keeps_the_last_checkpoint(
     parlour_, tmp_path, monkeypatch, spoil
 ):
-    real, calls = sequence_training.sequence_loss, iter(range(99))
+    real, calls = training.sequence_loss, iter(range(99))
     with monkeypatch.context() as patch:
         patch.setattr(
-            sequence_training,
+            training,
             "sequence_loss",
             lambda *a: real(*a) if next(calls) < 6 else spoil(real(*a)),
         )
@@ -95,7 +95,7 @@ def test_a_command_says_when_a_run_or_decoder_is_of_the_wrong_kind(trained, town
     assert "is for chat" in parlour_.refuses(
         "predict", trained("parse"), "a", "--decoder", "stochastic-beam"
     )
-    assert "needs a run of chat, not of 'parse'" in parlour_.refuses("talk", trained("parse"))
+    assert "chat, guesswhat, not of 'parse'" in parlour_.refuses("talk", trained("parse"))
     assert "not of 'dqfd'" in parlour_.refuses("predict", town_run, "hello")
 
 

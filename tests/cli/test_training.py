@@ -8,10 +8,10 @@ import pytest
 from helpers import tiny_encoder
 
 from parlour.cli import main
-from parlour.learn.checkpointer import Callback, train
-from parlour.recipes import recipe_of
+from parlour.learn.recipe import Callback, KeyFlags
+from parlour.recipes import resume
 from parlour.runs.folder import Run
-from parlour.tasks.concierge.recipe import defaults
+from parlour.tasks.concierge.recipe import Dqfd
 
 QUICK = ["--validations", "4", "--validation-dialogues", "200", "--test-dialogues", "500"]
 
@@ -42,7 +42,7 @@ def test_dqfd_reaches_its_target_on_multiwoz(parlour_, multiwoz, tmp_path):
 
 
 def test_the_paper_preset(parlour_, multiwoz, tmp_path):
-    s = defaults("dqfd", "paper", None, None, 0).learning
+    s = Dqfd.defaults(KeyFlags("paper")).learning
     assert (s.steps, s.pretrain, s.replay, s.hidden, s.gamma) == (
         2_500_000,
         15_000,
@@ -145,7 +145,7 @@ def test_every_recipe_resumes_exactly_however_often_it_stops(
     for calls in (0, 3, 3):
         with pytest.raises(KeyboardInterrupt):
             run = Run(tmp_path / "broken")
-            train(run, recipe_of(run), interrupt_after(calls))
+            resume(run, interrupt_after(calls))
     parlour_("resume", tmp_path / "broken")
     assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
 
@@ -165,7 +165,7 @@ def test_a_damaged_or_altered_run_is_refused_and_left_as_it_is(parlour_, monkeyp
     )
     run = Run(tmp_path / "r")
     with pytest.raises(KeyboardInterrupt):
-        train(run, recipe_of(run), interrupt_after(3))
+        resume(run, interrupt_after(3))
     saved, config = run.checkpoint.read_bytes(), run.config
     for damaged in (saved[:1000], saved[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:]):
         run.checkpoint.write_bytes(damaged)

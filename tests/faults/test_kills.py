@@ -34,7 +34,7 @@ FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [
         f"parlour.{name}"
-        for name in ("cli.train", "tasks.concierge.train", "learn.sequence_training")
+        for name in ("cli.train", "tasks.concierge.train", "learn.sequences.training")
     ]
     + ["transformers.models.bert.modeling_bert"]
 )

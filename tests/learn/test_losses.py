@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import torch
 
-from parlour.learn import dqfd, settings
+from parlour.learn import settings
 from parlour.learn.learner import draw
-from parlour.learn.policy_gradient import advantages
-from parlour.learn.replay import Sample
+from parlour.learn.rl import dqfd
+from parlour.learn.rl.policy_gradient import advantages
+from parlour.learn.rl.replay import Sample
 from parlour.nets.policy_network import PolicyNetwork
 from parlour.tasks.concierge import budgets
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from parlour.learn.reinforce import Episodes, Reinforce, _advantage
+from parlour.learn.rl.reinforce import Episodes, Reinforce, _advantage
 from parlour.learn.settings import Reinforcement
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parlour.learn.replay import Replay
+from parlour.learn.rl.replay import Replay
 
 EPISODES, WIDTH = 3, 13
 

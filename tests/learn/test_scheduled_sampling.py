@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from parlour import InputError
 from parlour.decode.choosing import STARTS, gumbel
-from parlour.learn.batches import PADDING, Batch, Buckets, Example, shuffled
-from parlour.learn.schedule import Schedule
-from parlour.learn.scheduled_sampling import sequence_loss
+from parlour.learn.sequences.batches import PADDING, Batch, Buckets, Example, shuffled
+from parlour.learn.sequences.schedule import Schedule
+from parlour.learn.sequences.scheduled_sampling import sequence_loss
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
 from parlour.nets.decoder import Decoder, EncoderDecoder

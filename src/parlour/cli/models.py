@@ -1,25 +1,25 @@
-"""Open the model that a command names. Its own way of decoding is the flags' default."""
+"""The flags of a command that is given a sequence model, whose own decoding is their default."""
 
-from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from parlour.recipes import SEQUENCES, open_generator, writes_sequences
-from parlour.runs.folder import Run
-from parlour.tasks.chat.recipe import HUB, HUB_DECODING
+from parlour.recipes.kinds import Use, kind_of, source_among
+from parlour.recipes.models import decoding_of, load_generator
 
 from .terminal import errors, parse
 
 
-def open_model(
-    kind: Any, command: str, arguments: list[str], recipes: Collection[str] = SEQUENCES
-) -> tuple[Any, Any]:
-    # Where no word names such a model, parsing says what is wrong or finds what was meant.
-    name = next(filter(writes_sequences, arguments), None) or parse(kind, command, arguments).run
-    decoding = HUB_DECODING
-    if not name.startswith(HUB):
-        decoding = Run(Path(name)).recipe({key: SEQUENCES[key] for key in recipes}).decoding
-    args = parse(kind, command, arguments, replace(kind(name), decoding=decoding))
+def parse_for_model(flags: Any, command: Use, arguments: list[str]) -> Any:
+    """Parse into the dataclass `flags`, which has a `run` and a `decoding`."""
+    # Where no word names a model, parsing says what is wrong or finds what was meant.
+    source = source_among(arguments) or parse(flags, command, arguments).run
+    kind_of(source, command)
+    defaults = replace(flags(source), decoding=decoding_of(source))
+    return parse(flags, command, arguments, defaults)
+
+
+def open_model(flags: Any, command: Use, arguments: list[str]) -> tuple[Any, Any]:
+    """The parsed flags, and the model that they name."""
+    args = parse_for_model(flags, command, arguments)
     with errors.status("Loading"):
-        return args, open_generator(args.run)
+        return args, load_generator(args.run)

@@ -7,7 +7,8 @@ from typing import Any
 from tyro.conf import Positional
 
 from parlour.errors import InputError, malformed, worded
-from parlour.recipes import SEQUENCES, recipe_of
+from parlour.learn.recipe import Callback
+from parlour.recipes import recipe_of, resume
 from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
@@ -30,34 +31,19 @@ def main(arguments: list[str]) -> None:
     train_and_show(Run(args.run), args.json)
 
 
-def require_alone(recipe: str) -> None:
-    """Unless it is a recipe that several processes can train together."""
-    from parlour.learn import distributed as team
-
-    if team.size() > 1 and recipe not in SEQUENCES:
-        raise InputError(f"torchrun spreads {', '.join(SEQUENCES)}; run {recipe} without it")
-
-
 def train_and_show(run: Run, as_json: bool) -> None:
-    from parlour.learn import checkpointer as session
-    from parlour.learn import distributed as team
-
-    recipe, cure = recipe_of(run), f"`parlour resume {run.folder}` continues"
-    require_alone(run.config["recipe"])
-    if not team.leads():
-        from parlour.learn.sequence_training import follow
-
-        return follow(run, recipe)
+    """Train a run to its end under a progress bar, and print its result."""
+    cure = f"`parlour resume {run.folder}` continues"
     try:
         with progress_bar() as progress:
-            callback = session.Callback(progress, lambda section: show(section, errors))
-            result = session.train(run, recipe, callback)
+            result = resume(run, Callback(progress, lambda section: show(section, errors)))
     except KeyboardInterrupt:
         raise KeyboardInterrupt(f"interrupted; {cure}") from None
     except OSError as error:
         raise InputError(f"{worded(error)}; once that is mended, {cure}") from None
-    with malformed(f"{run.folder / 'result.json'} was altered"):
-        return answer(as_json, {"run": str(run.folder), **result}, lambda: _sections(run, result))
+    if result is not None:
+        with malformed(f"{run.folder / 'result.json'} was altered"):
+            answer(as_json, {"run": str(run.folder), **result}, lambda: _sections(run, result))
 
 
 def _sections(run: Run, result: dict[str, Any]) -> list[Section]:

@@ -19,7 +19,7 @@ from parlour.agent.policies import BUILT_IN
 from parlour.bookings.store import STORE_FILE, Store
 from parlour.errors import InputError, require_within
 from parlour.plugins import load_object
-from parlour.recipes import open_generator, plays_guesswhat, writes_sequences
+from parlour.recipes import kind_of, load
 from parlour.runs.folder import Run
 from parlour.serve.app import new_app
 from parlour.serve.backends import Backend, ConciergeBackend, GeneratorBackend
@@ -125,12 +125,12 @@ def _room(given: str, args: Serve, held: ExitStack) -> ServedModel:
 
 
 def _host(name: str, setting: Setting) -> Backend:
-    if writes_sequences(name):
+    interface = kind_of(name, "serve").interface
+    if interface == "sequences":
         kind = "chat" if name.startswith(HUB) else Run(Path(name)).config["recipe"]
-        return GeneratorBackend(kind, open_generator(name))
-    if plays_guesswhat(name):
+        return GeneratorBackend(kind, load(name))
+    if interface == "game":
         from parlour.serve.games import GameBackend
-        from parlour.tasks.guesswhat.live import GameAgent
 
-        return GameBackend(GameAgent(Run(Path(name))))
+        return GameBackend(load(name))
     return ConciergeBackend(open_agent(name, setting))

@@ -14,7 +14,7 @@ from .terminal import Device, log, say, typed_lines
 
 
 @dataclass(frozen=True)
-class Talk:
+class TalkChat:
     """Converse in the terminal."""
 
     run: Positional[str]
@@ -26,7 +26,7 @@ class Talk:
 
 
 def main(arguments: list[str]) -> None:
-    args, model = open_model(Talk, "talk", arguments, ["chat"])
+    args, model = open_model(TalkChat, "talk", arguments)
     require_within(args, 0, 2**62, "seed")
     if is_person := sys.stdin.isatty():
         log("/new starts again, /history shows the conversation, /quit or Ctrl-D leaves.")

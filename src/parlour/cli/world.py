@@ -8,8 +8,9 @@ from tyro.conf import Positional
 
 from parlour.errors import InputError, unknown
 from parlour.files import new_folder
+from parlour.learn.recipe import Preset
 from parlour.runs.report import Section
-from parlour.tasks.concierge.recipe import PRACTISED_ROWS, Preset
+from parlour.tasks.concierge.recipe import PRACTISED_ROWS
 from parlour.world.importers import write_world
 from parlour.world.importers.choices import Choices
 from parlour.world.world import SPEC_FILE, World

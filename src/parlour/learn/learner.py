@@ -27,6 +27,12 @@ class Progress:
     rounds: int = 0
     loss: float = 0.0  # of the last update
     share: float = 0.0  # of the whole run
+    tokens: int = 0  # learnt from
+    seconds: float = 0.0  # spent on the frames or tokens, without validation and pre-training
+
+    def per_second(self, count: int) -> float:
+        """The speed at which so many frames or tokens went by."""
+        return count / self.seconds if self.seconds else 0.0
 
 
 def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0) -> PolicyNetwork:
@@ -78,7 +84,8 @@ class Learner(ABC):
     def train(self) -> Iterator[Progress]:
         """Yield after each round, where `snapshot` catches all there is to continue from."""
 
-    def descend(self, loss: Tensor, rate: float, clip: float = 0.0) -> None:
+    def optimise(self, loss: Tensor, rate: float, clip: float = 0.0) -> None:
+        """Take one step of Adam, with the gradient's norm clipped to `clip` unless that is 0."""
         self.progress.loss = loss.item()
         self._require_finite(self.progress.loss)
         parameters: list[Any] = list(self.trained.values())

@@ -1,22 +1,63 @@
-"""What every recipe can be told, and what those that learn to write sequences can."""
+"""A recipe: the settings of `parlour train NAME`, and the two steps that make its run.
 
-from dataclasses import dataclass, replace
+`learn/trainer.py` says how to write one. This module and each recipe's own stay free of torch, so
+that `--help` answers at once; `prepare` and `train` import what they need when they are called.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
-from parlour.decode.settings import Decoding
-from parlour.errors import InputError, require_within
+from pydantic import TypeAdapter
 
-from .schedule import Schedule
-from .settings import Descent
+from parlour.errors import require_within
+from parlour.runs.folder import Run, require_no_run
+from parlour.runs.report import Section
 
 Preset = Literal["paper"] | None
+Result = dict[str, Any]  # what result.json holds and `train --json` prints
+
+
+@dataclass(frozen=True)
+class KeyFlags:
+    """The few flags that the defaults of the others depend on, and that are read first."""
+
+    preset: Preset = None
+    steps: int | None = None
+    data: tuple[Path, ...] = ()
+    expert: str | None = None
+    noise: float = 0.0
+    text: bool = False
+
+
+@dataclass(frozen=True)
+class Callback:
+    """Is told how training goes: the share done with a line of status, and any warning."""
+
+    progress: Callable[[float, str], object] = lambda share, status: None
+    notice: Callable[[Section], object] = lambda section: None
+
+
+@dataclass(frozen=True)
+class NewRun:
+    """What a run's folder holds before any training."""
+
+    recipe: "Recipe"  # with its paths made absolute, and whatever the data has decided
+    write_files: Callable[[Path], object] = lambda folder: None
+    config: Mapping[str, Any] = field(default_factory=dict)  # kept in config.json, as a digest is
+    notes: Sequence[str] = ()  # what the user should know of the data
 
 
 @dataclass(frozen=True)
 class Recipe:
-    # Code is named as module:name, and imported only to be used, as it loads torch.
-    trainer: ClassVar[str]
+    """Each field is a flag of the command, a keyword of `parlour.train` and a stored setting."""
+
+    name: ClassVar[str]
+    takes_world: ClassVar[bool] = False  # whether it has --world
+    prefixes_flags: ClassVar[bool] = False  # --oracle.steps, where groups share a field's name
+    is_distributed: ClassVar[bool] = False  # whether torchrun can spread it; see `follow`
     finds_photos: ClassVar[bool] = False  # beside its data
 
     seed: int = 0
@@ -33,60 +74,29 @@ class Recipe:
         require_within(self, 0, 10**6, "checkpoint_seconds")
         require_within(self, 1, 256, "threads")
 
-
-@dataclass(frozen=True)
-class SequenceRecipe(Recipe):
-    task: ClassVar[str]  # its class
-    beginner = "parlour.learn.sequence_training:begin"  # makes the run's folder
-    trainer = "parlour.learn.sequence_training:train"
-
-    data: tuple[Path, ...] = ()
-    """The corpus, as downloaded; generated data if left out."""
-    width: int = 512
-    """Units in each LSTM layer and embedding."""
-    layers: int = 1
-    """The decoder's LSTM layers."""
-    dropout: float = 0.3
-    """Share of the units dropped before and after the LSTM."""
-    epochs: int = 0
-    """End before --steps after this many passes over the data; 0, or giving --steps, does not."""
-    most_examples: int = 0
-    """Train on only so many; 0 for all."""
-    validations: int = 10
-    """How many times the model is scored to pick the best checkpoint."""
-    validation_examples: int = 500
-    """The most examples in each of those scores."""
-    test_examples: int = 5_000
-    """The most examples in the final score."""
-    precision: Literal["auto", "bf16", "fp32"] = "auto"
-    """Of training: bf16 where the hardware has it. Decoding is always in fp32."""
-    checkpoint_seconds: float = 60.0
-    threads: int = 2
-    learning: Descent = Descent()
-    feeding: Schedule = Schedule()
-    decoding: Decoding = Decoding()
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_within(self, 2, 4096, "width")
-        require_within(self, 1, 8, "layers")
-        require_within(self, 0, 0.9, "dropout")
-        require_within(self, 0, 10**12, "epochs", "most_examples")
-        require_within(self, 1, 10**6, "validations", "validation_examples", "test_examples")
-        if self.width % 2:
-            raise InputError(f"--width must be even, not {self.width}")
-
     @classmethod
-    def defaults(cls, preset: Preset, steps: int | None, has_data: bool) -> Self:
-        recipe = cls().as_in_the_paper() if preset else cls()
-        recipe = recipe if has_data else recipe.for_generated_data()
-        if steps is None:
-            return recipe
-        return replace(recipe, epochs=0, learning=recipe.learning.scaled_to(steps))
+    def defaults(cls, flags: KeyFlags) -> Self:
+        """The settings that the user's own flags then replace."""
+        return cls()
 
-    def as_in_the_paper(self) -> Self:
-        return self
+    def prepare(self, world: Path | None) -> NewRun:
+        """Open and check every input, so that a bad one leaves no run behind."""
+        return NewRun(self)
 
-    def for_generated_data(self) -> Self:
-        learning = replace(self.learning, steps=500, learning_rate=6e-3)
-        return replace(self, width=128, dropout=0.0, validations=5, learning=learning)
+    def train(self, run: Run, callback: Callback) -> Result:
+        """Train from wherever the run stands, score it, and return its result."""
+        raise NotImplementedError
+
+    def follow(self, run: Run) -> None:
+        """Under torchrun, make the updates that rank 0 makes, and write nothing."""
+        raise NotImplementedError
+
+
+def create_run(folder: Path, recipe: Recipe, world: Path | None = None) -> Sequence[str]:
+    """Make an untrained run in `folder`, and return what its user should know of the data."""
+    require_no_run(folder)
+    new = recipe.prepare(world)
+    settings = TypeAdapter(type(new.recipe)).dump_python(new.recipe, mode="json")
+    config = {"recipe": recipe.name, "parlour": version("parlour"), **new.config}
+    Run.create(folder, config | {"settings": settings}, new.write_files)
+    return new.notes

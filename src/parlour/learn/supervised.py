@@ -54,6 +54,6 @@ class Supervised(Learner):
         while progress.updates < s.steps:
             share = (progress.updates + 0.5) / s.steps
             rate = s.learning_rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
-            self.descend(self.loss(progress.updates), rate, clip=1.0)
+            self.optimise(self.loss(progress.updates), rate, clip=1.0)
             progress.share = progress.updates / s.steps
             yield progress

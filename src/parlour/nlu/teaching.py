@@ -14,10 +14,10 @@ from parlour.corpora.cache import cached
 from parlour.corpora.utterances import Labelled, read_utterances
 from parlour.corpora.vocabulary import commonest
 from parlour.errors import InputError
-from parlour.learn.checkpointer import cpu_threads
 from parlour.learn.learner import set_weights, weights_of
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
+from parlour.learn.trainer import cpu_threads
 from parlour.nets.device import seeded
 from parlour.runs.tensors import read_tensors, write_tensors
 from parlour.sim.kernel import acts

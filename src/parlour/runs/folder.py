@@ -1,13 +1,11 @@
 """A run: a folder that stands alone, is written atomically and is never overwritten."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from importlib.metadata import version
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
@@ -20,7 +18,16 @@ LEXICON = "lexicon.safetensors"  # what the training data fixed, such as the voc
 MET = "met.safetensors"  # marks of what was trained or validated on, which no score may include
 
 
+class Named(Protocol):
+    name: ClassVar[str]
+
+
+Settings = TypeVar("Settings", bound=Named)
+
+
 class Run:
+    """A run's folder, which is checked when opened. It can stand wherever a path can."""
+
     def __init__(self, folder: Path) -> None:
         self.config_file = folder / "config.json"
         self._keep_in(folder)
@@ -33,6 +40,12 @@ class Run:
             raise InputError(f"{self.config_file}: not a run's config: it has no format version")
         if stored > RUN_FORMAT:
             raise InputError(f"{self.config_file}: format {stored} needs a newer Parlour")
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
 
     def _keep_in(self, folder: Path) -> None:
         self.folder = folder
@@ -52,36 +65,27 @@ class Run:
         cls,
         folder: Path,
         config: dict[str, Any],
-        furnish: Callable[[Path], None],
+        write_files: Callable[[Path], object] = lambda folder: None,
         result: dict[str, Any] | None = None,
     ) -> "Run":
         """Given a result, the run is finished from the start: a score with no training."""
         require_no_run(folder)
         with new_folder(folder) as draft:
-            furnish(draft)
+            write_files(draft)
             _write_json(draft / "config.json", {"format": RUN_FORMAT, **config})
             if result:
                 _write_json(draft / "result.json", result)
         return cls(folder)
 
-    @classmethod
-    def of_recipe(
-        cls, folder: Path, name: str, recipe: object, furnish: Callable[[Path], None], **also: Any
-    ) -> "Run":
-        settings = TypeAdapter(type(recipe)).dump_python(recipe, mode="json")
-        config = {"recipe": name, "parlour": version("parlour"), **also, "settings": settings}
-        return cls.create(folder, config, furnish)
-
-    def recipe(self, kinds: Mapping[str, str]) -> Any:
-        """`kinds` gives each recipe's class, as module:name."""
+    def recipe(self, *kinds: type[Settings]) -> Settings:
+        """The stored settings, as whichever of these recipes has the run's `name`."""
+        by_name = {kind.name: kind for kind in kinds}
         name = str(self.config.get("recipe"))
-        if name not in kinds:
-            cause = f"this needs a run of {', '.join(kinds)}, not of {name!r}"
+        if name not in by_name:
+            cause = f"this needs a run of {', '.join(by_name)}, not of {name!r}"
             raise InputError(f"{self.config_file}: {cause}")
         try:
-            return TypeAdapter(resolve_name(kinds[name])).validate_python(
-                self.config.get("settings")
-            )
+            return TypeAdapter(by_name[name]).validate_python(self.config.get("settings"))
         except ValidationError as error:
             raise InputError(f"{self.config_file}: settings: {first_problem(error)}") from None
 

@@ -1,19 +1,13 @@
 """The scores of a model that writes sequences or plays a game, as people read them."""
 
-from collections.abc import Callable
 from statistics import fmean
 from typing import Any
 
 from .intervals import student
 from .report import Section
 
-LOWER_IS_BETTER = ("frame_error", "perplexity")
+LOWER_IS_BETTER = ("frame_error", "perplexity", "loss")
 _IN_TITLE = ("measure", "n", "data", "decoder")
-
-
-def merit_by(key: str) -> Callable[[dict[str, Any]], float]:
-    """Of a validation; higher is better."""
-    return lambda point: -point[key] if key in LOWER_IS_BETTER else point[key]
 
 
 def figure(value: float) -> str:

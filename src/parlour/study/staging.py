@@ -11,7 +11,7 @@ from typing import IO, Any
 from parlour.archives.archive import files_under
 from parlour.corpora import coco
 from parlour.files import write_text
-from parlour.recipes import RECIPES, kind_of, recipe_named
+from parlour.recipes.kinds import RECIPES, recipe_named
 from parlour.runs.folder import Run
 
 from .plan import Job
@@ -36,7 +36,7 @@ def corpora_of(job: Job) -> Iterator[tuple[list[str], Bundle]]:
     lists = [run.config.get("settings", {}).get("data", []) for run in runs]
     lists.append([*takewhile(lambda word: not word.startswith("--"), after_flag)])
     recipes = {job.command[1], *(run.config["recipe"] for run in runs)} & RECIPES.keys()
-    finds_photos = any(kind_of(name).finds_photos for name in recipes)
+    finds_photos = any(RECIPES[name].finds_photos for name in recipes)
     for words in lists:
         if words := [word for word in words if Path(word).exists()]:
             paths = [Path(word).resolve() for word in words]

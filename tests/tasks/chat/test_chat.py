@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import parlour
 from parlour.corpora.vocabulary import END, START
-from parlour.learn.batches import Batch
+from parlour.learn.sequences.batches import Batch
 from parlour.tasks.chat import scores
 from parlour.tasks.chat.glimpse import OPENING, glimpses
 from parlour.tasks.chat.recipe import JUDGE, Chat

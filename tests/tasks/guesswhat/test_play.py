@@ -9,7 +9,7 @@ from parlour.decode.choosing import OneStream
 from parlour.decode.settings import Decoding
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat import scores
-from parlour.tasks.guesswhat.evaluate import Trial
+from parlour.tasks.guesswhat.evaluate import GameEvaluator
 from parlour.tasks.guesswhat.guesser import new_guesser
 from parlour.tasks.guesswhat.play import Match, answers_of, play
 from parlour.tasks.guesswhat.players import Players
@@ -25,7 +25,7 @@ def players(game_run):
 
 @pytest.fixture(scope="module")
 def samples(players):
-    return Trial(players).samples[:24]
+    return GameEvaluator(players).samples[:24]
 
 
 def wild(network):

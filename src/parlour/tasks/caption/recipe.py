@@ -1,20 +1,23 @@
 """What `train caption` can be told."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
-from parlour.learn.recipe import SequenceRecipe
-from parlour.learn.schedule import Schedule
+from parlour.learn.sequences.recipe import SequenceRecipe
+from parlour.learn.sequences.schedule import Schedule
 from parlour.learn.settings import Descent
+
+if TYPE_CHECKING:
+    from .task import Captioner
 
 
 @dataclass(frozen=True)
 class Caption(SequenceRecipe):
     """Describe a photo, or a scene's boxes."""
 
-    task = "parlour.tasks.caption.task:Captioner"
+    name = "caption"
     finds_photos = True
 
     features: Literal["auto", "photos", "boxes"] = "auto"
@@ -35,6 +38,11 @@ class Caption(SequenceRecipe):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_within(self, 1, 10**6, "least_count", "most_words")
+
+    def task(self) -> type["Captioner"]:
+        from .task import Captioner
+
+        return Captioner
 
     def as_in_the_paper(self) -> Self:
         return replace(

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from parlour.corpora.vocabulary import END, START, UNKNOWN
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.decode.stepper import by_beam
-from parlour.learn.batches import Example
+from parlour.learn.sequences.batches import Example
 from parlour.nets.decoder import Encoded
 from parlour.nets.layers import LSTM, SteadyDropout
 

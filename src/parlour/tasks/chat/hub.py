@@ -12,7 +12,7 @@ from parlour.arrays import Array
 from parlour.decode.causal import CausalStepper
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
-from parlour.learn.generator import Scored
+from parlour.learn.sequences.generator import Scored
 from parlour.nets.arithmetic import frozen_linear
 from parlour.nets.device import chosen_device
 from parlour.nets.hub import WEIGHTS, loading

@@ -1,13 +1,16 @@
 """What `train chat` can be told."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from parlour.corpora.replies.pairs import MAX_TURNS
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
-from parlour.learn.recipe import SequenceRecipe
+from parlour.learn.sequences.recipe import SequenceRecipe
 from parlour.learn.settings import Descent
+
+if TYPE_CHECKING:
+    from .task import Chatter
 
 HUB = "hf:"
 HUB_DECODING = Decoding("greedy", length_power=1.0)
@@ -18,7 +21,7 @@ JUDGE, WORD_OVERLAP = "sentence-transformers/all-MiniLM-L6-v2", "words"
 class Chat(SequenceRecipe):
     """Reply to what was just said."""
 
-    task = "parlour.tasks.chat.task:Chatter"
+    name = "chat"
 
     architecture: Literal["plain", "target-attention", "glimpse"] = "target-attention"
     """Besides the prompt, attend to nothing, to the decoder's outputs, or to the encoded reply."""
@@ -47,6 +50,11 @@ class Chat(SequenceRecipe):
         require_within(self, 1, 1024, "glimpse", "prompt_tokens", "reply_tokens")
         require_within(self, 300, 65_536, "subwords")
         require_within(self, 1, MAX_TURNS, "turns")
+
+    def task(self) -> type["Chatter"]:
+        from .task import Chatter
+
+        return Chatter
 
     def as_in_the_paper(self) -> Self:
         decoding = Decoding("stochastic-beam", back_off=40)

@@ -13,7 +13,7 @@ from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
 from parlour.files import well_formed
-from parlour.learn.generator import Scored, SequenceGenerator
+from parlour.learn.sequences.generator import Scored, SequenceGenerator
 from parlour.runs.intervals import resampled
 
 from .corpus import prompt_and_reply

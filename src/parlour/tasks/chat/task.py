@@ -11,8 +11,8 @@ from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.vocabulary import END, START
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constrained, Constraint, Hypothesis, Stepper
-from parlour.learn.batches import Example, padded, shuffled
-from parlour.learn.sequence_task import SequenceTask
+from parlour.learn.sequences.batches import Example, padded, shuffled
+from parlour.learn.sequences.task import SequenceTask
 from parlour.nets.decoder import Attention, Decoder, EncoderDecoder
 
 from .corpus import conversations, prompt_and_reply

@@ -45,7 +45,7 @@ PAPER_DQFD = QLearning(
 PAPER_DQN = replace(PAPER_DQFD, demonstrations=0, pretrain=0)
 
 
-def for_noise(settings: QLearning | PolicyGradient) -> Any:
+def for_noise(settings: Any) -> Any:
     """Noise makes dialogues longer and returns less sure, and leaves any expert room to improve."""
     if isinstance(settings, PolicyGradient):
         return settings.scaled_to(2_000_000)

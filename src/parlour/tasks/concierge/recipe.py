@@ -2,22 +2,26 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, Self
 
 from parlour.errors import InputError, require_within
-from parlour.learn.recipe import Preset, Recipe
+from parlour.learn.recipe import Callback, KeyFlags, NewRun, Recipe, Result
 from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient, QLearning
+from parlour.runs.folder import Run
 from parlour.sim.users import UserConfig
 from parlour.world.spec import MAX_ROWS
 
 from . import budgets
 
 PRACTISED_ROWS = 50_000
+GOOD_EXPERTS = ("rule", "confirm")
 
 
 @dataclass(frozen=True)
 class PolicyRecipe(Recipe):
-    trainer = "parlour.tasks.concierge.train:train"
+    """What the recipes that train a dialogue policy share."""
+
+    takes_world = True
 
     varied: float = 0.3
     """Share of training dialogues whose user has random habits. Scores use the habits given."""
@@ -39,10 +43,43 @@ class PolicyRecipe(Recipe):
             self, 1, 10**7, "validations", "validation_dialogues", "test_dialogues", "most_rows"
         )
 
+    @classmethod
+    def defaults(cls, flags: KeyFlags) -> Self:
+        recipe = cls(most_rows=PRACTISED_ROWS)  # a stored run that does not say has used them all
+        recipe = recipe.as_in_the_paper() if flags.preset else recipe.suited_to(flags)
+        if flags.text:  # each turn costs a hundred times as much
+            recipe = replace(recipe, validations=8, validation_dialogues=500, test_dialogues=2_000)
+        if flags.steps is None:
+            return recipe
+        return replace(recipe, learning=recipe.learning.scaled_to(flags.steps))
+
+    def as_in_the_paper(self) -> Self:
+        """The settings of `--preset paper`."""
+        learning = replace(self.learning, head="flat", hidden=(100,))
+        return replace(self, varied=0.0, learning=learning)
+
+    def suited_to(self, flags: KeyFlags) -> Self:
+        """The budget and the expert that suit these users."""
+        if flags.noise > 0:
+            return replace(self, learning=budgets.for_noise(self.learning))
+        return self
+
+    def prepare(self, world: Path | None) -> NewRun:
+        from .train import prepare
+
+        return prepare(self, world)
+
+    def train(self, run: Run, callback: Callback) -> Result:
+        from .train import PolicyTask
+
+        return PolicyTask(run, self, callback).train()
+
 
 @dataclass(frozen=True)
 class Dqn(PolicyRecipe):
     """Deep Q-learning from the reward alone."""
+
+    name = "dqn"
 
     learning: QLearning = budgets.DQN
 
@@ -51,10 +88,15 @@ class Dqn(PolicyRecipe):
         if self.learning.demonstrations:
             raise InputError("--demonstrations must be 0 for dqn; use dqfd")
 
+    def as_in_the_paper(self) -> Self:
+        return replace(super().as_in_the_paper(), learning=budgets.PAPER_DQN)
+
 
 @dataclass(frozen=True)
 class Dqfd(PolicyRecipe):
     """Deep Q-learning from demonstrations."""
+
+    name = "dqfd"
 
     expert: str = "rule"
     """Who demonstrates: rule, confirm (default under --noise or --text), random, or a run."""
@@ -72,10 +114,20 @@ class Dqfd(PolicyRecipe):
         if not self.learning.demonstrations:
             raise InputError("--demonstrations must be more than 0 for dqfd; use dqn")
 
+    def as_in_the_paper(self) -> Self:
+        return replace(super().as_in_the_paper(), learning=budgets.PAPER_DQFD)
+
+    def suited_to(self, flags: KeyFlags) -> Self:
+        if flags.expert not in (None, *GOOD_EXPERTS):
+            return replace(self, learning=budgets.WEAK_DQFD)
+        return replace(super().suited_to(flags), expert=_expert_for(flags))
+
 
 @dataclass(frozen=True)
 class Ppo(PolicyRecipe):
     """Proximal policy optimisation from the reward alone."""
+
+    name = "ppo"
 
     learning: PolicyGradient = PolicyGradient()
 
@@ -84,18 +136,24 @@ class Ppo(PolicyRecipe):
 class Mle(PolicyRecipe):
     """Imitation of an expert or of a corpus."""
 
+    name = "mle"
+
     expert: str = "rule"
     """Whom to imitate: rule, confirm (default under --noise or --text), random, or a run."""
     data: tuple[Path, ...] = ()
     """Imitate this corpus instead; its acts must be the world's."""
     learning: Imitation = Imitation()
 
+    def suited_to(self, flags: KeyFlags) -> Self:
+        return replace(self, expert=_expert_for(flags))
+
 
 @dataclass(frozen=True)
 class TextExpert(Recipe):
     """Learn from a corpus which reply suits an utterance."""
 
-    trainer = PolicyRecipe.trainer
+    name = "expert"
+    takes_world = True  # and needs none, but a study gives its world to every run
 
     data: tuple[Path, ...] = ()
     """The corpus, as downloaded."""
@@ -118,47 +176,31 @@ class TextExpert(Recipe):
         require_within(self, 8, 512, "tokens")
         require_within(self, 1, 10**7, "test_pairs")
 
+    @classmethod
+    def defaults(cls, flags: KeyFlags) -> Self:
+        recipe = cls()
+        if flags.preset:
+            learning = Descent(steps=200, batch=32, learning_rate=3e-5, l2=0.0)
+            model = "FacebookAI/roberta-base"
+            recipe = cls(model=model, reading="together", tokens=80, learning=learning)
+        if flags.steps is None:
+            return recipe
+        return replace(recipe, learning=recipe.learning.scaled_to(flags.steps))
 
-KINDS = {"dqfd": Dqfd, "dqn": Dqn, "ppo": Ppo, "mle": Mle, "expert": TextExpert}
-RECIPES = {name: f"{__name__}:{kind.__name__}" for name, kind in KINDS.items()}
-GOOD_EXPERTS = ("rule", "confirm")
+    def prepare(self, world: Path | None) -> NewRun:
+        from .experts.classifier import prepare
 
+        return prepare(self)
 
-def defaults(
-    name: str,
-    preset: Preset,
-    steps: int | None,
-    expert: str | None,
-    noise: float,
-    text: bool = False,
-) -> PolicyRecipe | TextExpert:
-    """A recipe's defaults, which depend on these few settings."""
-    recipe: Any = KINDS[name]()
-    if preset == "paper":
-        recipe = _as_in_the_source(recipe)
-    elif isinstance(recipe, Dqfd) and expert not in (None, *GOOD_EXPERTS):
-        recipe = replace(recipe, learning=budgets.WEAK_DQFD)
-    elif isinstance(recipe, Dqfd | Dqn | Ppo) and noise > 0:
-        recipe = replace(recipe, learning=budgets.for_noise(recipe.learning))
-    if isinstance(recipe, Dqfd | Mle) and (noise > 0 or text) and not preset:
-        recipe = replace(recipe, expert="confirm")
-    if isinstance(recipe, PolicyRecipe):  # a stored run that does not say has practised on all
-        recipe = replace(recipe, most_rows=PRACTISED_ROWS)
-    if text and isinstance(recipe, PolicyRecipe):  # each turn costs a hundred times as much
-        few = {"validations": 8, "validation_dialogues": 500, "test_dialogues": 2_000}
-        recipe = replace(recipe, **few)  # type: ignore[arg-type]
-    return recipe if steps is None else _scaled(recipe, steps)
+    def train(self, run: Run, callback: Callback) -> Result:
+        from .experts.classifier import train
+
+        return train(run, self, callback)
 
 
-def _scaled(recipe: Any, steps: int) -> Any:
-    return replace(recipe, learning=recipe.learning.scaled_to(steps))
+POLICY_RECIPES = (Dqfd, Dqn, Ppo, Mle)
 
 
-def _as_in_the_source(recipe: Any) -> Any:
-    if isinstance(recipe, TextExpert):
-        learning = Descent(steps=200, batch=32, learning_rate=3e-5, l2=0.0)
-        model = "FacebookAI/roberta-base"
-        return replace(recipe, model=model, reading="together", tokens=80, learning=learning)
-    learning = replace(recipe.learning, head="flat", hidden=(100,))
-    q_learning = {Dqfd: budgets.PAPER_DQFD, Dqn: budgets.PAPER_DQN}
-    return replace(recipe, varied=0.0, learning=q_learning.get(type(recipe), learning))
+def _expert_for(flags: KeyFlags) -> str:
+    """Where the user may be misheard, it is the expert that confirms."""
+    return "confirm" if flags.noise > 0 or flags.text else "rule"

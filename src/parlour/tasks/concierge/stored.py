@@ -1,41 +1,46 @@
 """What a run keeps in its folder besides weights: its recipe and, for a policy, its world."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from parlour.errors import InputError
 from parlour.files import read_text
-from parlour.learn.recipe import Recipe
+from parlour.learn.recipe import NewRun
 from parlour.runs.folder import Run
 from parlour.sim.kernel.engine import ENV_VERSION
 from parlour.world.vocabulary import read_composites
 from parlour.world.world import World
 
-from .recipe import KINDS, RECIPES, PolicyRecipe
+from .recipe import POLICY_RECIPES, PolicyRecipe, TextExpert
 
-WORLD, COMPOSITES, STATE = "world", "composites.txt", "state.txt"
-
-
-def create_run(folder: Path, recipe: Recipe, furnish: Callable[[Path], None], **also: Any) -> Run:
-    name = next(name for name, kind in KINDS.items() if type(recipe) is kind)
-    return Run.of_recipe(folder, name, recipe, furnish, env_version=ENV_VERSION, **also)
+WORLD = "world"
+COMPOSITES = "composites.txt"  # the actions that are made of several acts
+STATE = "state.txt"  # the meaning of each of the network's inputs
 
 
-def create_policy_run(folder: Path, recipe: PolicyRecipe, world: World) -> Run:
-    def furnish(draft: Path) -> None:
-        world.copy_to(draft / WORLD)
+def new_policy_run(recipe: PolicyRecipe, world: World) -> NewRun:
+    """A run with its own copy of the world, and the names of its network's inputs and outputs."""
+
+    def write_files(folder: Path) -> None:
+        world.copy_to(folder / WORLD)
         composites = (" ".join(names) for names in world.actions[len(world.atoms) :])
         state = world.positions.names[: world.state_size(recipe.preset)]
         for file, lines in ((COMPOSITES, composites), (STATE, state)):
-            (draft / file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+            (folder / file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
     # The digest keeps runs on different worlds from being compared as seeds of one.
-    return create_run(folder, recipe, furnish, world_digest=world.digest)
+    return NewRun(recipe, write_files, {"env_version": ENV_VERSION, "world_digest": world.digest})
 
 
 def recipe_of(run: Run) -> Any:
-    return run.recipe(RECIPES)
+    """The settings of a policy's run or of a text expert's."""
+    return run.recipe(*POLICY_RECIPES, TextExpert)
+
+
+def require_same_simulator(run: Run) -> None:
+    """Refuse to go on training against users or a judge that have changed."""
+    if run.config.get("env_version") != ENV_VERSION:
+        raise InputError(f"{run.folder} was begun in another version of the environment")
 
 
 def world_of(

@@ -5,7 +5,7 @@ import numpy as np
 from parlour.agent.policies import Policy
 from parlour.arrays import Array
 from parlour.evaluation.users import batch_of
-from parlour.learn.vector_env import Advice, Outcome
+from parlour.learn.rl.vector_env import Advice, Outcome
 from parlour.sim.batch import NEXT_DIALOGUE, TURN, Stage
 from parlour.sim.users import UserConfig
 from parlour.world.world import World

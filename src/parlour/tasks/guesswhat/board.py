@@ -15,7 +15,7 @@ from parlour.corpora.coco import Box
 from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.guesswhat import Game, Turn
 from parlour.corpora.vocabulary import START
-from parlour.learn.batches import PADDING, padded
+from parlour.learn.sequences.batches import PADDING, padded
 from parlour.nets.device import chosen_device, sent
 from parlour.nets.images import box_features
 

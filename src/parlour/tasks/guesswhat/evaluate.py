@@ -21,7 +21,7 @@ from . import scores
 from .board import Sample
 from .corpus import prepared
 from .players import WITNESS, Players
-from .recipe import Decoder
+from .recipe import DecoderName
 from .scores import Outcome
 
 LABELS = {"questioner": "supervised", "reinforce": "reinforce"}
@@ -33,7 +33,7 @@ def own_corpus(players: Players) -> Dataset:
     return shelf
 
 
-class Trial:
+class GameEvaluator:
     """The run's own test split, or what it has not met of other data."""
 
     def __init__(self, players: Players, data: Sequence[Path] = (), seed: int = 0) -> None:
@@ -122,7 +122,7 @@ class Trial:
         if not players.has(WITNESS):
             del oracles[WITNESS]
         for part in filter(players.has, LABELS):
-            decoders = get_args(Decoder) if all_decoders else [recipe.decoder]
+            decoders = get_args(DecoderName) if all_decoders else [recipe.decoder]
             trials = [(name, name, decoder, "oracle") for name in scenes for decoder in decoders]
             trials += [(label, "new images", recipe.decoder, o) for o, label in oracles.items()]
             for label, name, decoder, oracle in trials:

@@ -14,15 +14,16 @@ from .board import Lexicon
 from .guesser import new_guesser
 from .oracle import Oracle
 from .questioner import Questioner
+from .recipe import GuessWhat
 
-RECIPES = {"guesswhat": "parlour.tasks.guesswhat.recipe:GuessWhat"}
 WITNESS = "witness"  # a second oracle, which the questioner never practises with
 PARTS = ("oracle", "guesser", "questioner", WITNESS, "reinforce")
 
 
 class Players:
     def __init__(self, run: Run) -> None:
-        self.run, self.recipe = run, run.recipe(RECIPES)
+        self.run = run
+        self.recipe = run.recipe(GuessWhat)
         self.lexicon = Lexicon(read_tensors(run.folder / LEXICON)[1])
         self.networks: dict[str, nn.Module] = {}
 

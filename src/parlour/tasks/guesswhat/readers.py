@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from parlour.corpora.guesswhat import ANSWERS
 from parlour.corpora.vocabulary import START
-from parlour.learn.batches import PADDING
+from parlour.learn.sequences.batches import PADDING
 from parlour.nets.device import chosen_device
 from parlour.nets.recurrence import Recurrence, WordReader, lstm_cell
 from parlour.nets.text import SentenceVectors

@@ -6,12 +6,13 @@ from typing import Any, Literal, Self
 
 from parlour.decode.settings import Decoding
 from parlour.errors import InputError, require_within
-from parlour.learn.recipe import Preset, Recipe
+from parlour.learn.recipe import Callback, KeyFlags, NewRun, Recipe, Result
 from parlour.learn.settings import Descent, Reinforcement
+from parlour.runs.folder import Run
 
 Stage = Literal["oracle", "guesser", "questioner", "reinforce"]
 Input = Literal["question", "category", "spatial", "surroundings", "image", "crop"]
-Decoder = Literal["greedy", "sample", "beam"]
+DecoderName = Literal["greedy", "sample", "beam"]
 STAGES: tuple[Stage, ...] = ("oracle", "guesser", "questioner", "reinforce")
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DETR, CONFIDENCE = "facebook/detr-resnet-50", 0.8
@@ -114,8 +115,8 @@ class SelfPlay(Reinforcement):
 class GuessWhat(Recipe):
     """Play GuessWhat?!: an oracle, a guesser, and a questioner improved by self-play."""
 
-    beginner = "parlour.tasks.guesswhat.begin:begin"
-    trainer = "parlour.tasks.guesswhat.train:train"
+    name = "guesswhat"
+    prefixes_flags = True
     finds_photos = True
 
     data: tuple[Path, ...] = ()
@@ -136,7 +137,7 @@ class GuessWhat(Recipe):
     """J: the most questions in a game."""
     words: int = 12
     """I: the most words in a question, its mark included."""
-    decoder: Decoder = "greedy"
+    decoder: DecoderName = "greedy"
     """For the headline score; the report has all three."""
     beam: int = 5
     """Hypotheses that beam search keeps."""
@@ -165,7 +166,7 @@ class GuessWhat(Recipe):
         if not self.stages:
             raise InputError("--stages needs one or more")
 
-    def decoding(self, decoder: Decoder | None = None) -> Decoding:
+    def decoding(self, decoder: DecoderName | None = None) -> Decoding:
         return Decoding(decoder or self.decoder, self.beam, length_power=1, most_tokens=self.words)
 
     def needs(self, stage: str) -> list[str]:
@@ -179,15 +180,25 @@ class GuessWhat(Recipe):
         sees |= {"guesser": self.guesser.image, "questioner": self.questioner.sees == "image"}
         return {stage for stage, does in sees.items() if does}
 
+    def prepare(self, world: Path | None) -> NewRun:
+        from .prepare import prepare
+
+        return prepare(self)
+
+    def train(self, run: Run, callback: Callback) -> Result:
+        from .train import Stages
+
+        return Stages(run, self, callback).train()
+
     @classmethod
-    def defaults(cls, preset: Preset, steps: int | None, has_data: bool) -> Self:
-        recipe = cls() if has_data else cls().for_drawn_scenes()
-        recipe = recipe.as_in_the_paper() if preset else recipe
-        if not steps:
+    def defaults(cls, flags: KeyFlags) -> Self:
+        recipe = cls() if flags.data else cls().for_drawn_scenes()
+        if flags.preset:
+            recipe = recipe.as_in_the_paper()
+        if not flags.steps:
             return recipe
-        return replace(
-            recipe, **{s: replace(getattr(recipe, s), steps=steps, epochs=0) for s in STAGES}
-        )
+        stages = {s: replace(getattr(recipe, s), steps=flags.steps, epochs=0) for s in STAGES}
+        return replace(recipe, **stages)  # type: ignore[misc]
 
     def as_in_the_paper(self) -> Self:
         learning: dict[str, Any] = {

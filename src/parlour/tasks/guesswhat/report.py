@@ -11,7 +11,7 @@ from parlour.runs.measures import summarise
 from parlour.runs.plots import stage_curves
 from parlour.runs.report import Section, rendered, write_report
 
-from .evaluate import Trial
+from .evaluate import GameEvaluator
 from .pictures import data_address, photo_files, photos_of, polygons_of
 from .players import PARTS
 from .scores import Outcome
@@ -19,8 +19,8 @@ from .scores import Outcome
 SHOWN, LONGEST_SIDE = 8, 480
 
 
-def write_game_report(trial: Trial, scores: dict[str, Any]) -> None:
-    players, run = trial.players, trial.players.run
+def write_game_report(evaluator: GameEvaluator, scores: dict[str, Any]) -> None:
+    players, run = evaluator.players, evaluator.players.run
     parts = [part for part in PARTS if players.has(part)]
     histories = {part: run.stage(part).read_metrics() for part in parts}
     rows = []
@@ -31,7 +31,7 @@ def write_game_report(trial: Trial, scores: dict[str, Any]) -> None:
         rows.append([part, *(f"{count:,}" for count in counts)])
     training = Section("Training", ("stage", "updates", "kept", "weights", "seconds"), rows)
     page = (files(__package__) / "games.html").read_text("utf-8")
-    gallery = rendered(page, games=_drawn_games(trial))
+    gallery = rendered(page, games=_drawn_games(evaluator))
     sections = [*summarise(scores, []), training]
     write_report(
         run.report,
@@ -42,12 +42,12 @@ def write_game_report(trial: Trial, scores: dict[str, Any]) -> None:
     )
 
 
-def _drawn_games(trial: Trial) -> list[dict[str, Any]]:
+def _drawn_games(evaluator: GameEvaluator) -> list[dict[str, Any]]:
     """The first few, whether won or lost, favouring those that have a photo."""
-    by_scene = {scene_id(o.game.picture.file_name): o for o in trial.outcomes}
-    pictured = {name for name, _ in photo_files(trial.paths, by_scene)}
+    by_scene = {scene_id(o.game.picture.file_name): o for o in evaluator.outcomes}
+    pictured = {name for name, _ in photo_files(evaluator.paths, by_scene)}
     chosen = sorted(by_scene, key=lambda name: name not in pictured)[:SHOWN]
-    photos = dict(photos_of(trial.paths, chosen))
+    photos = dict(photos_of(evaluator.paths, chosen))
     return [_drawn_game(by_scene[name], photos.get(name)) for name in chosen]
 
 

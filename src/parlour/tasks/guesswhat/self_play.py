@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from parlour.decode.choosing import OneStream
-from parlour.learn.reinforce import Episodes
+from parlour.learn.rl.reinforce import Episodes
 from parlour.nets.arithmetic import autocast, dtype_of
 from parlour.nets.device import sent
 

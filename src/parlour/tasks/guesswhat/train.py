@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,17 +10,18 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.learn.checkpointer import Callback, Checkpointer
-from parlour.learn.learner import Learner
-from parlour.learn.reinforce import Reinforce
+from parlour.learn.checkpoint import Point
+from parlour.learn.learner import Learner, Progress
+from parlour.learn.recipe import Callback, Result
+from parlour.learn.rl.reinforce import Reinforce
 from parlour.learn.supervised import Supervised
+from parlour.learn.trainer import Trainer, Validation
 from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
 from parlour.runs.folder import Run
-from parlour.runs.measures import merit_by
 
 from . import scores
 from .board import Sample
-from .evaluate import Trial, own_corpus
+from .evaluate import GameEvaluator, own_corpus
 from .players import PARTS, WITNESS, Players
 from .readers import QuestionReader, plain
 from .recipe import GuessWhat
@@ -28,15 +29,17 @@ from .report import write_game_report
 from .self_play import SelfPlayer
 
 
-def train(run: Run, recipe: GuessWhat, callback: Callback) -> dict[str, Any]:
-    return Training(run, recipe, callback).finish()
+class Stages:
+    """The networks of a run, which the trainer is given one after another."""
 
-
-class Training:
     def __init__(self, run: Run, recipe: GuessWhat, callback: Callback) -> None:
-        self.players, self.callback = Players(run), callback
-        self.recipe, self.shelf = recipe, own_corpus(self.players)
-        wanted = {*self.recipe.stages, *[WITNESS] * ("reinforce" in self.recipe.stages)}
+        self.players = Players(run)
+        self.recipe = recipe
+        self.callback = callback
+        self.shelf = own_corpus(self.players)
+        wanted: set[str] = set(recipe.stages)
+        if "reinforce" in wanted:
+            wanted.add(WITNESS)
         self.parts = [part for part in PARTS if part in wanted]
 
     @cached_property
@@ -48,8 +51,10 @@ class Training:
         most = self.recipe.validation_games
         return self.players.lexicon.samples(self.shelf, self.shelf.validation[:most])[:most]
 
-    def finish(self) -> dict[str, Any]:
-        players, run = self.players, self.players.run
+    def train(self) -> Result:
+        """Train each stage that is not finished, and score the players together."""
+        players = self.players
+        run = players.run
         keep_freed_memory()
         for part in self.parts:
             if not players.has(part):
@@ -57,46 +62,45 @@ class Training:
         self.callback.progress(1, "scoring")
         self.__dict__.pop("training", None)
         stages = {part: run.stage(part).result or {} for part in self.parts}
-        trial = Trial(players)
-        result = {"eval": trial.score(all_decoders=True), "stages": stages}
+        evaluator = GameEvaluator(players)
+        result = {"eval": evaluator.score(all_decoders=True), "stages": stages}
         run.write_metrics(run.stage(self.parts[-1]).read_metrics())
-        write_game_report(trial, result["eval"])
-        seconds = sum(stage["seconds"] for stage in stages.values()) + trial.seconds
+        write_game_report(evaluator, result["eval"])
+        seconds = sum(stage["seconds"] for stage in stages.values()) + evaluator.seconds
         rate = stages.get("reinforce", {}).get("games_per_second")
-        return {"seconds": seconds, **result, "games_per_second": rate, "samples": trial.examples()}
+        return {
+            "seconds": seconds,
+            **result,
+            "games_per_second": rate,
+            "samples": evaluator.examples(),
+        }
 
     def _train(self, part: str) -> None:
-        players, recipe, stage = self.players, self.recipe, self.players.run.stage(part)
+        players = self.players
+        stage = players.run.stage(part)
         stage.folder.mkdir(exist_ok=True)
-        is_practice = part == "reinforce"
-        network = players.loaded("questioner") if is_practice else players.untrained(part)
+        network = players.loaded("questioner") if part == "reinforce" else players.untrained(part)
         for frozen in self.recipe.needs(part):
             players.open(frozen)
-        players.networks[part], session = network, Checkpointer(stage)
-        learner = self._practice() if is_practice else self._imitation(part, network)
-        key, validate = self._validator(part)
-        s, examples = players.settings(part), learner.progress.shown or len(self.shelf.train)
-        losses, merit = session.notes.setdefault("losses", []), merit_by(key)
+        players.networks[part] = network
+        trainer = Trainer(stage, self.recipe, Callback(partial(self._tell, part)))
+        learner = self._self_play() if part == "reinforce" else self._imitation(part, network)
+        settings = players.settings(part)
+        examples = learner.progress.shown or len(self.shelf.train)
+        key, score = self._validator(part)
 
-        network.train()
-        for progress in session.rounds(learner, recipe.checkpoint_seconds):
-            losses.append(progress.loss)
-            if progress.share * recipe.validations >= len(session.history) + 1:
-                network.eval()
-                point = {
-                    "updates": progress.updates,
-                    "epoch": progress.updates * s.batch / examples,
-                }
-                point |= {"loss": float(np.mean(losses)), **validate()}
-                session.record(point | {"seconds": round(session.seconds, 2)}, network, merit)
-                losses.clear()
-                network.train()
-            known = f", {key} {session.history[-1][key]:.3f}" if session.history else ""
-            share = (self.parts.index(part) + progress.share) / len(self.parts)
-            self.callback.progress(share, f"{part}{known}")
-        best = session.return_to_best(network.eval(), merit)
-        facts = {"seconds": session.seconds, "updates": s.steps, "kept": best}
-        stage.finish(facts | {"games_per_second": s.steps * s.batch / session.seconds})
+        def validate(progress: Progress) -> Point:
+            return {"epoch": progress.updates * settings.batch / examples, **score()}
+
+        validation = Validation(validate, (key,), self.recipe.validations)
+        best = trainer.fit(network.train(), learner, validation)
+        speed = settings.steps * settings.batch / trainer.seconds
+        facts = {"seconds": trainer.seconds, "updates": settings.steps, "kept": best}
+        stage.finish(facts | {"games_per_second": speed})
+
+    def _tell(self, part: str, share: float, status: str) -> None:
+        share_of_all = (self.parts.index(part) + share) / len(self.parts)
+        self.callback.progress(share_of_all, f"{part}, {status}")
 
     def _imitation(self, part: str, network: Any) -> Learner:
         players, games = self.players, scores.successful(self.training)
@@ -124,7 +128,7 @@ class Training:
                 if isinstance(reader, QuestionReader) and reader.sentences:
                     reader.sentences.learn([*map(plain, dict.fromkeys(texts))])
 
-    def _practice(self) -> Learner:
+    def _self_play(self) -> Learner:
         self._read_ahead()
         torch.manual_seed(seed := self.players.seed("reinforce"))
         player = SelfPlayer(self.players, self.training)

@@ -23,8 +23,8 @@ from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commones
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
 from parlour.errors import InputError, needs_extra
-from parlour.learn.batches import Example
-from parlour.learn.sequence_task import Scored, SequenceTask
+from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.task import Scored, SequenceTask
 from parlour.nets.decoder import Decoder, EncoderDecoder
 from parlour.nets.encoders import TokenEncoder
 from parlour.runs.intervals import resampled

@@ -1,20 +1,23 @@
 """What `train speech` can be told."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
-from parlour.learn.recipe import SequenceRecipe
-from parlour.learn.schedule import Schedule
+from parlour.learn.sequences.recipe import SequenceRecipe
+from parlour.learn.sequences.schedule import Schedule
 from parlour.learn.settings import Descent
+
+if TYPE_CHECKING:
+    from .task import Recogniser
 
 
 @dataclass(frozen=True)
 class Speech(SequenceRecipe):
     """Label each 10 ms of a recording with its phone."""
 
-    task = "parlour.tasks.speech.task:Recogniser"
+    name = "speech"
 
     context: int = 5
     """Frames heard on either side of each."""
@@ -31,6 +34,11 @@ class Speech(SequenceRecipe):
         super().__post_init__()
         require_within(self, 0, 50, "context")
         require_within(self, 0, 10**5, "piece")
+
+    def task(self) -> type["Recogniser"]:
+        from .task import Recogniser
+
+        return Recogniser
 
     def as_in_the_paper(self) -> Self:
         learning = replace(self.learning, steps=10**6, batch=16)

@@ -20,8 +20,8 @@ from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
 from parlour.errors import InputError
 from parlour.files import read_bytes
-from parlour.learn.batches import Example
-from parlour.learn.sequence_task import Scored, SequenceTask
+from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.task import Scored, SequenceTask
 from parlour.nets.decoder import Decoder, EncoderDecoder
 from parlour.nets.encoders import FrameEncoder
 from parlour.runs.intervals import ratio, resampled

@@ -13,20 +13,20 @@ from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.errors import InputError
 from parlour.evaluation.summary import summarise_classifier
-from parlour.learn.checkpointer import Callback, Checkpointer
-from parlour.learn.learner import set_weights, weights_of
+from parlour.learn.learner import set_weights
+from parlour.learn.recipe import Callback, NewRun, Result
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
+from parlour.learn.trainer import Trainer, Validation
 from parlour.nets.device import chosen_device, device_of, seeded, sent
 from parlour.nets.matchers import BiEncoder, Classifier, CrossEncoder, Tagger
 from parlour.nets.text import TextEncoder
 from parlour.runs.folder import Run
 from parlour.runs.intervals import wilson
 from parlour.runs.plots import loss_curve
-from parlour.runs.report import Section, write_report
-from parlour.runs.tensors import read_tensors, write_tensors
+from parlour.runs.tensors import read_tensors
 from parlour.tasks.concierge.recipe import TextExpert
-from parlour.tasks.concierge.stored import create_run, recipe_of
+from parlour.tasks.concierge.stored import recipe_of
 
 from . import examples
 from .examples import KINDS, Examples
@@ -75,14 +75,14 @@ def read_examples(recipe: TextExpert, data: Sequence[Path]) -> tuple[Examples, E
     return train, test
 
 
-def create(folder: Path, recipe: TextExpert) -> Run:
+def prepare(recipe: TextExpert) -> NewRun:
     """The corpus and the model are tried first, so that a bad one leaves no run behind."""
     recipe = replace(recipe, data=tuple(path.resolve() for path in recipe.data))
     if Path(recipe.model).is_dir():
         recipe = replace(recipe, model=str(Path(recipe.model).resolve()))
     read_examples(recipe, recipe.data)
     encoder = TextEncoder.open(recipe.model, recipe.tokens)
-    return create_run(folder, recipe, lambda draft: encoder.describe_in(draft / ENCODER))
+    return NewRun(recipe, lambda folder: encoder.describe_in(folder / ENCODER))
 
 
 def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int) -> Supervised:
@@ -93,38 +93,28 @@ def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int
     return Supervised.shuffling(model, loss, len(shown.labels), settings, seed)
 
 
-def train(run: Run, recipe: TextExpert, callback: Callback) -> dict[str, Any]:
-    session = Checkpointer(run)
+def train(run: Run, recipe: TextExpert, callback: Callback) -> Result:
+    """Fine-tune the encoder, and score its last weights on the held-out dialogues."""
+    trainer = Trainer(run, recipe, callback)
     shown, test = read_examples(recipe, recipe.data)
     texts = ascii([*shown[:2], *test[:2]]).encode()
-    session.require_same("data", ", ".join(map(str, recipe.data)), texts, shown.labels.tobytes())
+    trainer.require_same("data", ", ".join(map(str, recipe.data)), texts, shown.labels.tobytes())
     model = _build(recipe, TextEncoder.open(recipe.model, recipe.tokens))
     learner = learner_for(model, shown, recipe.learning, recipe.seed)
-    losses = session.notes.setdefault("losses", [])
-    for progress in session.rounds(learner, recipe.checkpoint_seconds):
-        losses.append(progress.loss)
-        callback.progress(
-            progress.share, f"loss {np.mean(losses):.3f}, update {progress.updates:,}"
-        )
-        if progress.share * CURVE_POINTS >= len(session.history) + 1:
-            point = {"updates": progress.updates, "loss": float(np.mean(losses))}
-            session.history.append(point | {"seconds": round(session.seconds, 2)})
-            run.write_metrics(session.history)
-            losses.clear()
+    only_the_loss = Validation(lambda progress: {}, metric=(), times=CURVE_POINTS)
+    trainer.fit(model, learner, only_the_loss)
 
-    write_tensors(run.weights, weights_of(model))
     scores = score(model, test)
-    seen = recipe.learning.steps * min(recipe.learning.batch, len(shown.labels))
+    count = len(shown.labels)
+    seen = recipe.learning.steps * min(recipe.learning.batch, count)
     facts = [
-        ("examples", f"{seen:,} seen, of {len(shown.labels):,} in the training dialogues"),
+        ("examples", f"{seen:,} seen, of {count:,} in the training dialogues"),
         ("model", recipe.model),
         *((name, str(value)) for name, value in asdict(recipe.learning).items()),
     ]
-    sections = [*summarise_classifier(scores), Section("Training", (), facts)]
     title = "expert on " + ", ".join(path.name for path in recipe.data)
-    write_report(run.report, title, sections, loss_curve(session.history))
-    counts = {"examples_seen": seen, "examples": len(shown.labels)}
-    return {"seconds": session.seconds, **counts, "eval": scores}
+    trainer.report(title, summarise_classifier(scores), loss_curve(trainer.history), facts)
+    return {"seconds": trainer.seconds, "examples_seen": seen, "examples": count, "eval": scores}
 
 
 @torch.no_grad()

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from parlour.learn.rl.vector_env import Advice
 from parlour.learn.settings import Descent
-from parlour.learn.vector_env import Advice
 from parlour.tasks.concierge.recipe import Dqfd
 from parlour.tasks.concierge.vector_env import Dialogues
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.decode.search import like_lengths
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Constrained, Constraint, Stepper
+from parlour.learn.learner import set_weights
 from parlour.nets.decoder import EncoderDecoder
 from parlour.nets.device import chosen_device, seeded
 from parlour.runs.folder import LEXICON, Run
@@ -26,7 +26,6 @@ from parlour.runs.tensors import read_tensors
 
 from .batches import PADDING, Batch, Example, padded
 from .generator import Scored, SequenceGenerator
-from .learner import set_weights
 from .recipe import SequenceRecipe
 
 
@@ -67,13 +66,9 @@ class SequenceTask(SequenceGenerator):
         greedy = replace(self.decoding, decoder="greedy", n_best=1)
         return self.score(shelf, rows, greedy, 0).scores[self.validated_by]
 
-    @staticmethod
-    def kind_of(recipe: SequenceRecipe) -> type["SequenceTask"]:
-        return resolve_name(recipe.task)
-
     @classmethod
     def open(cls, run: Run, recipe: SequenceRecipe, trained: bool = True) -> Self:
-        task: Any = cls.kind_of(recipe)(recipe, read_tensors(run.folder / LEXICON)[1])
+        task: Any = recipe.task()(recipe, read_tensors(run.folder / LEXICON)[1])
         if trained:
             run.require_weights()
             set_weights(task.network, read_tensors(run.weights)[0], run.weights)

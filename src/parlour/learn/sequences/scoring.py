@@ -9,7 +9,7 @@ from parlour.runs.folder import MET, Run
 from parlour.runs.tensors import read_tensors
 
 from .generator import Scored
-from .sequence_task import SequenceTask
+from .task import SequenceTask
 
 
 def own_corpus(run: Run, task: SequenceTask) -> Dataset:

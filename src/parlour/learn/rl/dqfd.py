@@ -19,12 +19,12 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
+from parlour.learn.learner import Learner, Progress, draw, greedy, legal_argmax
+from parlour.learn.settings import QLearning
 from parlour.nets.device import sent
 from parlour.nets.policy_network import PolicyNetwork
 
-from .learner import Learner, Progress, draw, greedy, legal_argmax
 from .replay import Replay, Sample
-from .settings import QLearning
 from .vector_env import Expert, VectorEnv
 
 
@@ -59,30 +59,30 @@ def loss(
 
 
 class DQfD(Learner):
+    """Call `demonstrate` before `train`, unless a checkpoint already holds the demonstrations."""
+
     def __init__(
-        self,
-        network: PolicyNetwork,
-        practice: VectorEnv,
-        expert: Expert,
-        settings: QLearning,
-        seed: int,
+        self, network: PolicyNetwork, env: VectorEnv, settings: QLearning, seed: int
     ) -> None:
         super().__init__(network, settings, seed)
-        self.network, self.settings = network, settings
-        self.practice, self.expert = practice, expert
+        self.network = network
+        self.env = env
+        self.settings = settings
         self.target = copy.deepcopy(self.network).requires_grad_(False)
-        episodes, state_size = practice.states.shape
-        self.replay = Replay(settings.replay, episodes, state_size, practice.legal.shape[1])
+        episodes, state_size = env.states.shape
+        self.replay = Replay(settings.replay, episodes, state_size, env.legal.shape[1])
+
+    def demonstrate(self, expert: Expert) -> None:
+        """Let the expert play, and keep its transitions for good."""
+        while self.progress.shown < self.settings.demonstrations:
+            allowed, chosen = expert()
+            self._play(chosen, allowed)
+            self.progress.shown += self.settings.episodes
+        self.replay.protect()
 
     def train(self) -> Iterator[Progress]:
-        s, progress = self.settings, self.progress
-        if progress.rounds == 0:
-            while progress.shown < s.demonstrations:
-                allowed, chosen = self.expert()
-                self._play(chosen, allowed)
-                progress.shown += s.episodes
-            self.replay.protect()
-
+        s = self.settings
+        progress = self.progress
         while progress.updates < s.pretrain:
             self._learn(min(s.round_updates, s.pretrain - progress.updates))
             if progress.updates == s.pretrain:
@@ -98,7 +98,7 @@ class DQfD(Learner):
             yield progress
 
     def _explore(self) -> Array:
-        s, states, legal = self.settings, self.practice.states, self.practice.legal
+        s, states, legal = self.settings, self.env.states, self.env.legal
         share = min(1.0, self.progress.frames / s.epsilon_frames)
         exploring = self.rng.random(len(states)) < s.epsilon + share * (s.final_epsilon - s.epsilon)
         actions = greedy(self.network, states, legal)
@@ -106,10 +106,10 @@ class DQfD(Learner):
         return actions
 
     def _play(self, actions: Array, allowed: Array | None = None) -> None:
-        practice = self.practice
-        before = practice.states.copy(), practice.legal.copy()
-        rewards, ended = practice.step(actions)
-        rewards, after = rewards * self.settings.reward_scale, (practice.states, practice.legal)
+        env = self.env
+        before = env.states.copy(), env.legal.copy()
+        rewards, ended = env.step(actions)
+        rewards, after = rewards * self.settings.reward_scale, (env.states, env.legal)
         self.replay.add(before, actions, rewards, ended, after, allowed)
 
     def _learn(self, updates: int) -> None:
@@ -121,7 +121,7 @@ class DQfD(Learner):
         for _ in range(updates):
             sample = self.replay.sample(self.rng, s.batch, s.n_step, s.gamma, correction)
             value, errors = loss(self.network, self.target, sample, s, trust)
-            self.descend(value, rate)
+            self.optimise(value, rate)
             self.replay.prioritise(
                 sample, errors, s.priority_exponent, s.demonstration_bonus * trust
             )
@@ -137,4 +137,4 @@ class DQfD(Learner):
     def arrays(self) -> dict[str, Array]:
         target = {f"target.{name}": part for name, part in self.target.state_dict().items()}
         replay = {f"replay.{name}": part for name, part in self.replay.arrays().items()}
-        return super().arrays() | target | replay | self.practice.arrays()
+        return super().arrays() | target | replay | self.env.arrays()

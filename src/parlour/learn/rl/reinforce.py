@@ -7,11 +7,11 @@ import numpy as np
 from torch import Tensor, nn
 
 from parlour.arrays import Array
+from parlour.learn.learner import Learner, Progress
+from parlour.learn.settings import Reinforcement
 from parlour.nets.device import sent
 
-from .learner import Learner, Progress
 from .policy_gradient import advantages, objective
-from .settings import Reinforcement
 
 
 class Episodes(NamedTuple):
@@ -45,7 +45,7 @@ class Reinforce(Learner):
             gain = played.log_policy.gather(1, played.actions[:, None])[:, 0] * advantage
             bonus = s.entropy_weight * left + s.final_entropy_weight * (1 - left)
             loss = objective(gain, played.log_policy, bonus, played.baselines, returns)
-            self.descend(loss, s.learning_rate * left, clip=1.0)
+            self.optimise(loss, s.learning_rate * left, clip=1.0)
             progress.frames += len(played.lengths)
             progress.share = progress.updates / s.steps
             yield progress

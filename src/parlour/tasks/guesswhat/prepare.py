@@ -1,4 +1,4 @@
-"""Begin a run: fix its settings and lexicon, and copy in the stages that earlier runs give."""
+"""Prepare a run: fix its settings and lexicon, and copy in the stages that earlier runs give."""
 
 import math
 import shutil
@@ -10,6 +10,7 @@ import numpy as np
 
 from parlour.corpora.dataset import Dataset, Facts
 from parlour.errors import InputError
+from parlour.learn.recipe import NewRun
 from parlour.nets.images import BOX_FEATURES
 from parlour.runs.folder import LEXICON, MET, Run
 from parlour.runs.tensors import read_tensors, write_tensors
@@ -21,8 +22,8 @@ from .recipe import STAGES, GuessWhat
 from .words import vocabulary_of
 
 
-def begin(folder: Path, name: str, recipe: GuessWhat) -> tuple[Run, list[str]]:
-    """The new run, and what its user should know of the data."""
+def prepare(recipe: GuessWhat) -> NewRun:
+    """Read the games and the earlier runs, and check that the stages fit together."""
     lenders = _lenders(recipe)
     recipe = _with_settings_of(lenders, recipe)
     _require_whole(recipe, {*recipe.stages, *lenders})
@@ -33,15 +34,16 @@ def begin(folder: Path, name: str, recipe: GuessWhat) -> tuple[Run, list[str]]:
     met = [shelf.index["group"][rows] for rows in (shelf.train, shelf.validation)]
     met += [read_tensors(lender.run.folder / MET)[0]["marks"] for lender in lenders.values()]
 
-    def furnish(draft: Path) -> None:
-        write_tensors(draft / LEXICON, {}, lexicon)
-        write_tensors(draft / MET, {"marks": np.unique(np.concatenate(met))})
+    def write_files(folder: Path) -> None:
+        write_tensors(folder / LEXICON, {}, lexicon)
+        write_tensors(folder / MET, {"marks": np.unique(np.concatenate(met))})
         for part, lender in lenders.items():
-            shutil.copytree(lender.run.stage(part).folder, draft / part)
+            shutil.copytree(lender.run.stage(part).folder, folder / part)
 
-    run = Run.of_recipe(folder, name, recipe, furnish, data_digest=shelf.facts["digest"])
-    seen = ["The image is a summary of the scene's boxes"] * (lexicon["seen"] == "boxes")
-    return run, shelf.facts["notes"] + seen
+    notes = list(shelf.facts["notes"])
+    if lexicon["seen"] == "boxes":
+        notes.append("The image is a summary of the scene's boxes")
+    return NewRun(recipe, write_files, {"data_digest": shelf.facts["digest"]}, notes)
 
 
 def _lenders(recipe: GuessWhat) -> dict[str, Players]:

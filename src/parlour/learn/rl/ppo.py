@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
+from parlour.learn.learner import Learner, Progress, draw
+from parlour.learn.settings import PolicyGradient
 from parlour.nets.device import sent
 from parlour.nets.policy_network import PolicyNetwork
 
-from .learner import Learner, Progress, draw
 from .policy_gradient import advantages, objective
-from .settings import PolicyGradient
 from .vector_env import VectorEnv
 
 
@@ -38,13 +38,13 @@ def loss(
 
 class PPO(Learner):
     def __init__(
-        self, network: PolicyNetwork, practice: VectorEnv, settings: PolicyGradient, seed: int
+        self, network: PolicyNetwork, env: VectorEnv, settings: PolicyGradient, seed: int
     ) -> None:
         super().__init__(network, settings, seed)
-        self.network, self.practice, self.settings = network, practice, settings
+        self.network, self.env, self.settings = network, env, settings
 
     def arrays(self) -> dict[str, Array]:
-        return super().arrays() | self.practice.arrays()
+        return super().arrays() | self.env.arrays()
 
     def train(self) -> Iterator[Progress]:
         s, progress = self.settings, self.progress
@@ -56,7 +56,7 @@ class PPO(Learner):
                 for rows in sent(self.rng.permutation(frames), self.network.device).split(s.batch):
                     batch = Rollout(*(part[rows] for part in rollout))
                     value = loss(self.network, batch, s, s.entropy_weight * left)
-                    self.descend(value, s.learning_rate * left, clip=1.0)
+                    self.optimise(value, s.learning_rate * left, clip=1.0)
             progress.frames += frames
             progress.rounds += 1
             progress.share = min(1.0, progress.frames / s.steps)
@@ -64,10 +64,10 @@ class PPO(Learner):
 
     @torch.no_grad()
     def _roll_out(self) -> Rollout:
-        s, practice, device = self.settings, self.practice, self.network.device
+        s, env, device = self.settings, self.env, self.network.device
         steps, values = [], []
         for t in range(s.horizon + 1):
-            states, legal = practice.states.copy(), practice.legal.copy()
+            states, legal = env.states.copy(), env.legal.copy()
             log_policy, value = self.network.policy(
                 sent(states, device).float(), sent(legal, device)
             )
@@ -75,7 +75,7 @@ class PPO(Learner):
             if t < s.horizon:
                 actions = draw(self.rng, log_policy.exp().numpy(force=True))
                 taken = log_policy.numpy(force=True)[np.arange(len(actions)), actions]
-                rewards, ended = practice.step(actions)
+                rewards, ended = env.step(actions)
                 rewards, ended = rewards * s.reward_scale, ended.copy()
                 steps.append((states, legal, actions, taken, rewards, ended))
         *played, rewards, ended = map(np.stack, zip(*steps, strict=True))

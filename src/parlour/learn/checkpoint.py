@@ -1,0 +1,61 @@
+"""A checkpoint: all that a killed run needs to go on to the very weights it would have reached."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from parlour.arrays import Array
+from parlour.errors import InputError
+from parlour.runs.folder import Run
+from parlour.runs.tensors import read_tensors, write_tensors
+
+from .learner import Learner
+from .recipe import Recipe
+
+Point = dict[str, Any]  # one validation
+_CURE = "; restore it, or move it away and resume to train from the start"
+
+
+@dataclass
+class Checkpoint:
+    """The trainer's own state. The learner's is written beside it."""
+
+    history: list[Point] = field(default_factory=list)
+    losses: list[float] = field(default_factory=list)  # since the last validation
+    best: dict[str, Array] = field(default_factory=dict)  # weights
+    notes: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    _learner: tuple[dict[str, Array], dict[str, Any]] = field(default_factory=lambda: ({}, {}))
+
+    @classmethod
+    def read(cls, run: Run, recipe: Recipe) -> "Checkpoint":
+        """Read the run's checkpoint, unless its settings have changed since."""
+        arrays, values = read_tensors(run.checkpoint, _CURE)
+        if values["settings"] != run.config["settings"]:
+            raise InputError(f"{run.config_file}: the settings changed since the checkpoint")
+        return cls(
+            history=values["history"],
+            losses=values["losses"],
+            best={name: arrays[f"best.{name}"] for name in values["best"]},
+            notes=values["notes"],
+            seconds=values["seconds"],
+            _learner=(arrays, values),
+        )
+
+    def restore(self, learner: Learner, run: Run) -> None:
+        """Put what was read into the learner, and let go of it: a replay buffer is large."""
+        learner.restore(*self._learner, run.checkpoint)
+        self._learner = {}, {}
+
+    def write(self, run: Run, learner: Learner, seconds: float) -> None:
+        """Replace the run's checkpoint."""
+        arrays, values = learner.snapshot()
+        arrays |= {f"best.{name}": weights for name, weights in self.best.items()}
+        values |= {
+            "history": self.history,
+            "losses": self.losses,
+            "best": list(self.best),
+            "notes": self.notes,
+            "seconds": seconds,
+            "settings": run.config["settings"],
+        }
+        write_tensors(run.checkpoint, arrays, values)

@@ -1,0 +1,1 @@
+"""Reinforcement learners: environments or episodes in, updates of a policy out."""

@@ -1,0 +1,1 @@
+"""What the tasks that write sequences share: a corpus in, a trained encoder and decoder out."""
