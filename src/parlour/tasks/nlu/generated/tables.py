@@ -1,0 +1,172 @@
+"""Draws a table from the catalogue, with its own columns, headers, units and cells."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cache
+from random import Random
+from typing import cast
+
+from parlour.nlu.example import DomainSchema, Kind, SlotSchema
+
+from .templates import Template, parse, sections
+
+SHAPES = ("pre", "is", "has", "do")  # "a red one", "is in Leeds", "has a pool", "takes pets"
+_LISTS = {"header", "values", "range", "unit", "cell", "columns", "always", "details"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A table, column or unit of the catalogue."""
+
+    kind: str
+    lists: dict[str, list[str]]
+    rules: dict[str, Template]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    schema: SlotSchema
+    tags: frozenset[str]
+    rules: dict[str, Template]
+    spellings: dict[str, str] = field(default_factory=dict)
+    """For each cell, how people say it: "Britain/the UK^British" has a synonym and adjective."""
+    absent: tuple[str, ...] = ()
+    """Values of its sort that this table lacks."""
+    figures: tuple[str, ...] = ()
+    """The numbers, times or dates that people might say of it, in order."""
+
+
+@dataclass(frozen=True)
+class Table:
+    schema: DomainSchema
+    columns: list[Column]
+    rules: dict[str, Template]
+    lacks: list[str]
+    """The catalogue's names for columns that such a table could have, and this one has not."""
+
+
+@cache
+def catalogue() -> dict[str, Entry]:
+    """Every entry by name. `== rent price` starts from the entry `price`, and overrides fields."""
+    entries: dict[str, Entry] = {}
+    for heading, lines in sections("catalogue/*.txt"):
+        name, kind = heading.split()
+        if name in entries:
+            raise ValueError(f"the catalogue has {name} twice")
+        base = entries.get(kind, Entry(kind, {}, {}))
+        entry = entries[name] = Entry(base.kind, dict(base.lists), dict(base.rules))
+        for key, text in (line.split(": ", 1) for line in lines):
+            if key in _LISTS:
+                entry.lists[key] = text.split(", ")
+            elif entry.kind == "flag" and key in SHAPES:
+                entry.rules[key] = parse(f"{{Inform #({text})}}")
+            else:
+                entry.rules[key] = parse(text)
+    return entries
+
+
+def trades() -> list[str]:
+    return [name for name, entry in catalogue().items() if entry.kind == "table"]
+
+
+def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
+    """A table of that trade, whose rows have those names. With no names it has no key."""
+    entry = catalogue()[trade]
+    optional = entry.lists["columns"]
+    chosen = rng.sample(optional, min(len(optional), rng.randint(3, 8)))
+    if rng.random() < 0.8:  # the first is usually the price, which few tables lack
+        chosen = list(dict.fromkeys([*chosen, optional[0]]))
+    style = rng.randrange(6)
+    columns = [_column(name, style, today, rng) for name in chosen + entry.lists.get("always", [])]
+    rng.shuffle(columns)
+    if names:
+        header = _styled(rng.choice(entry.lists["header"]), style)
+        key = SlotSchema(header, _words(header), values=names, is_key=True)
+        columns.insert(0, Column(key, frozenset({"key"}), {}, {name: name for name in names}))
+    for alternatives in entry.lists.get("details", []):
+        if rng.random() < 0.75:
+            columns.append(_column(rng.choice(alternatives.split("/")), -1, today, rng))
+    by_header: dict[str, Column] = {}
+    for column in columns:
+        by_header.setdefault(column.schema.name.lower(), column)
+    columns = list(by_header.values())
+    noun = trade.replace("_", " ")
+    schema = DomainSchema(trade, noun, [column.schema for column in columns])
+    lacks = [name.split()[0] for name in optional if name not in chosen]
+    return Table(schema, columns, entry.rules | {"trade": (noun,)}, lacks)
+
+
+def _column(mention: str, style: int, today: date, rng: Random) -> Column:
+    """`price 5 90 1` is the entry `price`, from 5 to 90 in steps of 1."""
+    name, *limits = mention.split()
+    entry = catalogue()[name]
+    is_detail = name.startswith("book_")
+    header = _styled(rng.choice(entry.lists["header"]), style)
+    words = _words(header)
+    if is_detail and header in ("people", "guests", "nights"):
+        words = f"number of {header}"
+    rules = entry.rules | {"header": (words,)}
+    tags = {name, "detail"} if is_detail else {name, "any", entry.kind, *entry.rules}
+
+    unit = ""
+    if "unit" in entry.lists:
+        measure = catalogue()[rng.choice(entry.lists["unit"])]
+        rules |= measure.rules
+        unit = measure.lists["cell"][0] if rng.random() < 0.7 else ""
+
+    figures = _figures(
+        entry.kind, tuple(limits or entry.lists.get("range", [""])[0].split()), today
+    )
+    pool = entry.lists.get("values", [])
+    kept = pool
+    if not is_detail:
+        kept = rng.sample(pool, min(len(pool), max(3, min(10, len(pool) * 3 // 4))))
+    case = str if entry.kind == "description" else rng.choice([str, str, _capital, str.lower])
+    spellings = {case(re.split(r"[/^]", spelling)[0]): spelling for spelling in kept}
+    absent = tuple(spelling for spelling in pool if spelling not in kept)
+
+    values = list(spellings) or sorted(rng.sample(figures, min(8, len(figures))), key=figures.index)
+    if entry.kind == "flag":
+        values = ["yes", "no"]
+    if entry.kind == "description":
+        values = [_blurb(phrase, kept, rng) for phrase in kept]
+    schema = SlotSchema(header, words, cast(Kind, entry.kind), values, unit, is_detail=is_detail)
+    return Column(schema, frozenset(tags), rules, spellings, absent, figures)
+
+
+@cache
+def _figures(kind: str, limits: tuple[str, ...], today: date) -> tuple[str, ...]:
+    if kind == "date":
+        return tuple(str(today + timedelta(days)) for days in range(1, 200, 2))
+    if not limits:
+        return ()
+    if kind == "time":
+        hours = range(int(limits[0]), int(limits[1]))
+        return tuple(f"{h:02}:{m:02}" for h in hours for m in (0, 0, 0, 0, 15, 30, 30, 45))
+    low, high, step = map(float, limits)
+    return tuple(f"{low + n * step:.10g}" for n in range(round((high - low) / step) + 1))
+
+
+def _blurb(phrase: str, phrases: list[str], rng: Random) -> str:
+    other = rng.choice(phrases)
+    return _capital(rng.choice([f"{phrase} and {other}.", f"{other}, with {phrase}"]))
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _styled(header: str, style: int) -> str:
+    if style == 0:
+        return header.title().replace(" ", "")
+    if style == 1:
+        return _capital(header)
+    if style in (2, 3):
+        return header.replace(" ", "_")
+    return header
+
+
+def _words(header: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", re.sub(r"\(.*\)", "", header))
+    return spaced.lower().strip()
