@@ -1,41 +1,41 @@
 """Dialogues and bookings in SQLite. A turn and what it books are stored together, or neither is."""
 
 import json
+import secrets
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from parlour.errors import InputError
+from parlour.files import replacing
 
-STORE_FILE, STORE_FORMAT = "dialogues.sqlite", 1
-_APPLICATION = int.from_bytes(b"Prlr")
-_SCHEMA = f"""
-    BEGIN;
-    CREATE TABLE dialogues (id TEXT PRIMARY KEY, began TEXT NOT NULL, setup TEXT NOT NULL);
-    CREATE TABLE turns (
-        dialogue TEXT NOT NULL REFERENCES dialogues, number INTEGER NOT NULL, request_id TEXT,
-        request TEXT NOT NULL, reply TEXT NOT NULL,
-        PRIMARY KEY (dialogue, number), UNIQUE (dialogue, request_id)
-    );
-    CREATE TABLE bookings (
-        reference TEXT PRIMARY KEY, dialogue TEXT NOT NULL REFERENCES dialogues,
-        made TEXT NOT NULL, status TEXT NOT NULL, domain TEXT NOT NULL, name TEXT NOT NULL,
-        details TEXT NOT NULL, row TEXT NOT NULL
-    );
-    CREATE INDEX bookings_by_dialogue ON bookings (dialogue);
-    PRAGMA application_id = {_APPLICATION};
-    PRAGMA user_version = {STORE_FORMAT};
-    COMMIT;
-"""
-BOOKED, CANCELLED, REPLACED = "booked", "cancelled", "replaced"
+from .store_format import OWNER_ONLY, prepare
+
+BOOKED = "booked"
+CANCELLED = "cancelled"
+REPLACED = "replaced"
+
 Json = dict[str, Any]
 
+_ADD_BOOKING = """
+    INSERT INTO bookings VALUES (
+        :reference, :dialogue, :made, :status, :domain, :name, :details, :row,
+        coalesce(
+            (SELECT place FROM bookings WHERE reference = :replaces),
+            (SELECT max(place) + 1 FROM bookings WHERE dialogue = :dialogue),
+            0
+        )
+    )
+"""
 
-def now() -> str:
+
+def timestamp() -> str:
+    """The present, as the store spells it."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
@@ -43,28 +43,128 @@ class StoreError(InputError):
     """Such as a full disk. Nothing of the change was kept."""
 
 
+class CancelledMeanwhile(Exception):
+    """The owner cancelled a booking while a turn was changing it. Nothing of the turn was kept."""
+
+
+@dataclass(frozen=True)
+class StoredTurn:
+    number: int
+    request_id: str | None
+    request: Json
+    reply: Json
+    state: Json | None
+    """The dialogue after this turn, if it can be saved. Only the latest is kept."""
+
+
+@dataclass
+class BookingChanges:
+    """What a turn does to its dialogue's bookings."""
+
+    added: list[Json] = field(default_factory=list)
+    """Each has the columns of a booking, and the reference that it `replaces` or None."""
+    cancelled: list[str] = field(default_factory=list)
+
+
 class Store:
+    """One SQLite file, which threads and processes may share."""
+
     def __init__(self, path: Path) -> None:
-        self.path, self._lock = path, threading.Lock()
+        self.path = path
+        self._lock = threading.Lock()
         if not path.exists():
-            path.touch(0o600)  # it holds what users said, and the keys to their dialogues
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(OWNER_ONLY)
         with self._using():
             self._database = sqlite3.connect(path, check_same_thread=False)
-            self._database.row_factory = sqlite3.Row
-            marks = [self._one(f"PRAGMA {name}") for name in ("application_id", "user_version")]
-            if marks[0] != _APPLICATION and self._one("SELECT count(*) FROM sqlite_schema"):
-                raise InputError(f"{path} is another program's database; choose another --store")
-            if marks[1] > STORE_FORMAT:
-                raise InputError(f"{path}: format {marks[1]} needs a newer Parlour")
-            self._database.execute("PRAGMA journal_mode = WAL")
-            self._database.executescript("" if marks[1] else _SCHEMA)
-            self.dialogues: int = self._one("SELECT count(*) FROM dialogues")
+            try:
+                prepare(self._database, path)
+            except BaseException:
+                self._database.close()
+                raise
+        self._database.row_factory = sqlite3.Row
+        self.dialogue_count: int = self._read("SELECT count(*) FROM dialogues")[0][0]
 
     def close(self) -> None:
         self._database.close()
 
-    def _one(self, query: str) -> Any:
-        return self._database.execute(query).fetchone()[0]
+    def begin(self, setup: Json) -> str:
+        """Add a dialogue and return its id, which is the key to it."""
+        dialogue = secrets.token_urlsafe(24)
+        with self._transaction(survives_power_cut=False) as database:
+            database.execute(
+                "INSERT INTO dialogues (id, began, setup) VALUES (?, ?, ?)",
+                (dialogue, timestamp(), json.dumps(setup)),
+            )
+            self.dialogue_count += 1
+        return dialogue
+
+    def setup_of(self, dialogue: str) -> Json | None:
+        """What the dialogue was begun with, or None if there is no such dialogue."""
+        rows = self._read("SELECT setup FROM dialogues WHERE id = ?", dialogue)
+        return json.loads(rows[0]["setup"]) if rows else None
+
+    def state_of(self, dialogue: str) -> Json | None:
+        """What its latest turn saved, if anything."""
+        rows = self._read("SELECT state FROM dialogues WHERE id = ? AND state NOT NULL", dialogue)
+        return json.loads(rows[0]["state"]) if rows else None
+
+    def turn_count(self, dialogue: str) -> int:
+        return self._read("SELECT count(*) FROM turns WHERE dialogue = ?", dialogue)[0][0]
+
+    def turns_of(self, dialogue: str) -> list[tuple[Json, Json]]:
+        """Each request with its reply, in order."""
+        query = "SELECT request, reply FROM turns WHERE dialogue = ? ORDER BY number"
+        return [_exchange(row) for row in self._read(query, dialogue)]
+
+    def turn_with_id(self, dialogue: str, request_id: str) -> tuple[Json, Json] | None:
+        """The request that had this id, with its reply."""
+        query = "SELECT request, reply FROM turns WHERE dialogue = ? AND request_id = ?"
+        rows = self._read(query, dialogue, request_id)
+        return _exchange(rows[0]) if rows else None
+
+    def commit(self, dialogue: str, changes: BookingChanges, turn: StoredTurn | None) -> None:
+        """Store all of it, or none."""
+        books = bool(changes.added or changes.cancelled)
+        with self._transaction(survives_power_cut=books) as database:
+            if turn:
+                _add_turn(database, dialogue, turn)
+            for booking in changes.added:
+                _add_booking(database, dialogue, booking)
+            for reference in changes.cancelled:
+                _end_booking(database, reference, CANCELLED)
+
+    def bookings(self, dialogue: str | None = None) -> list[Json]:
+        """A dialogue's or all, the oldest first. The dialogue's id is a key, so it is left out."""
+        if dialogue is None:
+            return self._bookings("ORDER BY rowid")
+        return self._bookings("WHERE dialogue = ? ORDER BY rowid", dialogue)
+
+    def standing(self, dialogue: str) -> list[Json]:
+        """The dialogue's live bookings. One that replaced another has that one's place."""
+        return self._bookings("WHERE dialogue = ? AND status = ? ORDER BY place", dialogue, BOOKED)
+
+    def booking(self, reference: str) -> Json | None:
+        found = self._bookings("WHERE reference = ?", reference)
+        return found[0] if found else None
+
+    def cancel(self, reference: str) -> None:
+        """Cancel a booking as its owner, outside any turn. Only a live one changes."""
+        with self._transaction(survives_power_cut=True) as database:
+            _end_booking(database, reference, CANCELLED)
+
+    def back_up(self, path: Path) -> None:
+        """Write one whole file. A plain copy would lack what is still in the write-ahead log."""
+        with replacing(path) as draft, self._using():
+            draft.touch(OWNER_ONLY)
+            self._database.execute("VACUUM INTO ?", (str(draft.absolute()),))
+
+    def _bookings(self, clauses: str, *values: object) -> list[Json]:
+        columns = "reference, made, status, domain, name, details, row"
+        return [
+            {**row, "details": json.loads(row["details"]), "row": json.loads(row["row"])}
+            for row in self._read(f"SELECT {columns} FROM bookings {clauses}", *values)
+        ]
 
     @contextmanager
     def _using(self) -> Iterator[None]:
@@ -74,78 +174,42 @@ class Store:
         except sqlite3.Error as error:
             raise StoreError(f"{self.path}: {error}") from None
 
-    def _read(self, query: str, *values: object) -> list[sqlite3.Row]:
+    def _read(self, query: str, *values: object) -> list[Any]:
         with self._using():
             return self._database.execute(query, values).fetchall()
 
-    def _write(self, changes: Sequence[tuple[str, Any]], is_precious: bool) -> int:
-        """All survives a killed process. What is precious survives a power cut too."""
+    @contextmanager
+    def _transaction(self, survives_power_cut: bool) -> Iterator[sqlite3.Connection]:
+        """Every transaction survives a killed process. To survive more, it waits for the disk."""
+        level = "FULL" if survives_power_cut else "NORMAL"
         with self._using():
-            self._database.execute(f"PRAGMA synchronous = {'FULL' if is_precious else 'NORMAL'}")
+            self._database.execute(f"PRAGMA synchronous = {level}")
             with self._database:
-                return sum(self._database.execute(*change).rowcount for change in changes)
+                yield self._database
 
-    def begin(self, dialogue: str, setup: Json) -> None:
-        self._write(
-            [("INSERT INTO dialogues VALUES (?, ?, ?)", (dialogue, now(), json.dumps(setup)))],
-            False,
-        )
-        self.dialogues += 1
 
-    def setup_of(self, dialogue: str) -> Json | None:
-        rows = self._read("SELECT setup FROM dialogues WHERE id = ?", dialogue)
-        return json.loads(rows[0][0]) if rows else None
+def _exchange(row: sqlite3.Row) -> tuple[Json, Json]:
+    return json.loads(row["request"]), json.loads(row["reply"])
 
-    def turns_of(self, dialogue: str, request_id: str | None = None) -> list[tuple[Json, Json]]:
-        """Requests and their replies: all, or the one with this id."""
-        chosen = "dialogue = ?1 AND (?2 IS NULL OR request_id = ?2)"
-        rows = self._read(
-            f"SELECT request, reply FROM turns WHERE {chosen} ORDER BY number", dialogue, request_id
-        )
-        return [(json.loads(request), json.loads(reply)) for request, reply in rows]
 
-    def add_turn(
-        self,
-        place: tuple[str, int, str | None],
-        request: Json,
-        reply: Json,
-        booked: Sequence[Json],
-        ended: dict[str, str],
-    ) -> None:
-        """`place` is the dialogue, the turn's number and the request's id; `ended`, statuses."""
-        changes: list[Any] = [
-            (
-                "INSERT INTO turns VALUES (?, ?, ?, ?, ?)",
-                (*place, json.dumps(request), json.dumps(reply)),
-            )
-        ]
-        changes += [
-            ("UPDATE bookings SET status = ?2 WHERE reference = ?1", pair) for pair in ended.items()
-        ]
-        columns = ":reference, :dialogue, :made, :status, :domain, :name, :details, :row"
-        for booking in booked:
-            nested = {key: json.dumps(booking[key]) for key in ("details", "row")}
-            changes.append(
-                (
-                    f"INSERT INTO bookings VALUES ({columns})",
-                    booking | nested | {"dialogue": place[0]},
-                )
-            )
-        self._write(changes, is_precious=len(changes) > 1)
+def _add_turn(database: sqlite3.Connection, dialogue: str, turn: StoredTurn) -> None:
+    database.execute(
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?)",
+        (dialogue, turn.number, turn.request_id, json.dumps(turn.request), json.dumps(turn.reply)),
+    )
+    if turn.state is not None:
+        state = json.dumps(turn.state)
+        database.execute("UPDATE dialogues SET state = ? WHERE id = ?", (state, dialogue))
 
-    def bookings(self, dialogue: str | None = None) -> list[Json]:
-        """The oldest first. A dialogue's id is its holder's key, so it is never given out."""
-        chosen = ("WHERE dialogue = ?", dialogue) if dialogue else ("",)
-        columns = "reference, made, status, domain, name, details, row"
-        rows = self._read(f"SELECT {columns} FROM bookings {chosen[0]} ORDER BY rowid", *chosen[1:])
-        return [
-            dict(row) | {key: json.loads(row[key]) for key in ("details", "row")} for row in rows
-        ]
 
-    def cancel(self, reference: str, dialogue: str | None = None) -> bool:
-        """Whether there is such a booking. To cancel one twice changes nothing."""
-        chosen = "reference = ?1 AND (?2 IS NULL OR dialogue = ?2) AND status != ?3"
-        change = f"UPDATE bookings SET status = ?4 WHERE {chosen}"
-        return bool(
-            self._write([(change, (reference.upper(), dialogue, REPLACED, CANCELLED))], True)
-        )
+def _add_booking(database: sqlite3.Connection, dialogue: str, booking: Json) -> None:
+    if booking["replaces"] and not _end_booking(database, booking["replaces"], REPLACED):
+        raise CancelledMeanwhile
+    nested = {key: json.dumps(booking[key]) for key in ("details", "row")}
+    database.execute(_ADD_BOOKING, booking | nested | {"dialogue": dialogue})
+
+
+def _end_booking(database: sqlite3.Connection, reference: str, status: str) -> bool:
+    """Whether it was live until now."""
+    change = "UPDATE bookings SET status = ? WHERE reference = ? AND status = ?"
+    return database.execute(change, (status, reference, BOOKED)).rowcount > 0
