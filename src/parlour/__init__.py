@@ -1,5 +1,6 @@
 """Parlour trains dialogue agents to get things done."""
 
+import os
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from parlour.world.world import World
 
 __all__ = ["InputError", "World", "load"]
+
+# Torch reads this as it loads. Threads that spin as they wait make training several times slower
+# beside any other busy process.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 gymnasium.register(
     "parlour/Concierge-v0",

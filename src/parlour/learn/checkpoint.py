@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from parlour.arrays import Array
-from parlour.errors import InputError
+from parlour.errors import InputError, malformed
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors, write_tensors
 
+from .checkpoint_migration import from_format_1
 from .learner import Learner
-from .recipe import Recipe
 
+CHECKPOINT_FORMAT = 2
 Point = dict[str, Any]  # one validation
 _CURE = "; restore it, or move it away and resume to train from the start"
 
@@ -27,9 +28,14 @@ class Checkpoint:
     _learner: tuple[dict[str, Array], dict[str, Any]] = field(default_factory=lambda: ({}, {}))
 
     @classmethod
-    def read(cls, run: Run, recipe: Recipe) -> "Checkpoint":
+    def read(cls, run: Run) -> "Checkpoint":
         """Read the run's checkpoint, unless its settings have changed since."""
         arrays, values = read_tensors(run.checkpoint, _CURE)
+        stored_format = values.get("format", 1)
+        if stored_format > CHECKPOINT_FORMAT:
+            raise InputError(f"{run.checkpoint}: format {stored_format} needs a newer Parlour")
+        if stored_format == 1:
+            from_format_1(arrays, values)
         if values["settings"] != run.config["settings"]:
             raise InputError(f"{run.config_file}: the settings changed since the checkpoint")
         return cls(
@@ -43,7 +49,8 @@ class Checkpoint:
 
     def restore(self, learner: Learner, run: Run) -> None:
         """Put what was read into the learner, and let go of it: a replay buffer is large."""
-        learner.restore(*self._learner, run.checkpoint)
+        with malformed(f"{run.checkpoint} does not fit the run's settings"):
+            learner.restore(*self._learner)
         self._learner = {}, {}
 
     def write(self, run: Run, learner: Learner, seconds: float) -> None:
@@ -51,6 +58,7 @@ class Checkpoint:
         arrays, values = learner.snapshot()
         arrays |= {f"best.{name}": weights for name, weights in self.best.items()}
         values |= {
+            "format": CHECKPOINT_FORMAT,
             "history": self.history,
             "losses": self.losses,
             "best": list(self.best),

@@ -114,8 +114,8 @@ class Learner(ABC):
                 "last checkpoint and best weights; train again with a lower --learning-rate"
             )
 
-    def arrays(self) -> dict[str, Array]:
-        """All arrays and tensors that change, sharing the learner's memory."""
+    def state(self) -> dict[str, Tensor | Array]:
+        """Every tensor and array that training changes, sharing the learner's memory."""
         parts: dict[str, Any] = {"weights": self.trained.values(), **self.adam}
         return {
             f"{kind}.{name}": tensor.detach()
@@ -124,13 +124,21 @@ class Learner(ABC):
         }
 
     def snapshot(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        arrays = {name: torch.as_tensor(a).numpy(force=True) for name, a in self.arrays().items()}
+        """The arrays and the JSON values that `restore` needs."""
+        arrays = {
+            name: part.numpy(force=True) if isinstance(part, Tensor) else part
+            for name, part in self.state().items()
+        }
         return arrays, {"progress": asdict(self.progress), "rng": self.rng.bit_generator.state}
 
-    def restore(self, arrays: dict[str, Array], values: dict[str, Any], place: object) -> None:
-        for name, array in self.arrays().items():
-            if name not in arrays or arrays[name].shape != array.shape:
-                raise InputError(f"{place} does not fit the run's settings")
-            torch.as_tensor(array).copy_(torch.from_numpy(arrays[name]))
+    def restore(self, arrays: dict[str, Array], values: dict[str, Any]) -> None:
+        """Go back to a snapshot. One that does not fit raises KeyError or ValueError."""
+        for name, part in self.state().items():
+            if arrays[name].shape != part.shape:
+                raise ValueError(f"{name} has the shape {arrays[name].shape}")
+            if isinstance(part, Tensor):
+                part.copy_(torch.from_numpy(arrays[name]))
+            else:
+                part[...] = arrays[name]
         self.progress = Progress(**values["progress"])
         self.rng.bit_generator.state = values["rng"]

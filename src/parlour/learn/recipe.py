@@ -59,6 +59,8 @@ class Recipe:
     prefixes_flags: ClassVar[bool] = False  # --oracle.steps, where groups share a field's name
     is_distributed: ClassVar[bool] = False  # whether torchrun can spread it; see `follow`
     finds_photos: ClassVar[bool] = False  # beside its data
+    # What a stored run had for the settings that its config lacks, where that is not the default.
+    former_defaults: ClassVar[Mapping[str, Any]] = {}
 
     seed: int = 0
     """Seeds the weights, the order of the examples and the goals."""

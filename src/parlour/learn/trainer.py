@@ -91,7 +91,7 @@ class Trainer:
         self.recipe = recipe
         self.callback = callback
         self.resumed = run.checkpoint.exists()
-        self._checkpoint = Checkpoint.read(run, recipe) if self.resumed else Checkpoint()
+        self._checkpoint = Checkpoint.read(run) if self.resumed else Checkpoint()
         self._started = time.monotonic() - self._checkpoint.seconds
         self.history = self._checkpoint.history
         self.notes = self._checkpoint.notes  # the recipe's own JSON values

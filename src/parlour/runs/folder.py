@@ -1,7 +1,7 @@
 """A run: a folder that stands alone, is written atomically and is never overwritten."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
@@ -18,11 +18,14 @@ LEXICON = "lexicon.safetensors"  # what the training data fixed, such as the voc
 MET = "met.safetensors"  # marks of what was trained or validated on, which no score may include
 
 
-class Named(Protocol):
+class StoredRecipe(Protocol):
+    """What a run needs of a recipe's class to read its settings back."""
+
     name: ClassVar[str]
+    former_defaults: ClassVar[Mapping[str, Any]]
 
 
-Settings = TypeVar("Settings", bound=Named)
+Settings = TypeVar("Settings", bound=StoredRecipe)
 
 
 class Run:
@@ -84,8 +87,12 @@ class Run:
         if name not in by_name:
             cause = f"this needs a run of {', '.join(by_name)}, not of {name!r}"
             raise InputError(f"{self.config_file}: {cause}")
+        kind = by_name[name]
+        settings = self.config.get("settings")
+        if isinstance(settings, dict):
+            settings = {**kind.former_defaults, **settings}
         try:
-            return TypeAdapter(by_name[name]).validate_python(self.config.get("settings"))
+            return TypeAdapter(kind).validate_python(settings)
         except ValidationError as error:
             raise InputError(f"{self.config_file}: settings: {first_problem(error)}") from None
 

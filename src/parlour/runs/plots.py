@@ -97,12 +97,15 @@ def _over_seeds(histories: list[History]) -> tuple[Any, Any]:
 
 
 def validation_curves(history: History, measure: str) -> Figure:
-    figure, panels = panelled(3, size=(8, 2.4))
+    """The validation score, the training loss and, under scheduled sampling, epsilon."""
     labels = {measure: f"validation {measure}", "loss": "training loss", "epsilon": "epsilon"}
-    for axes, (key, label) in zip(panels, labels.items(), strict=True):
+    keys = [key for key in labels if key in history[0]]
+    figure, panels = panelled(len(keys), size=(8, 2.4))
+    for axes, key in zip(panels, keys, strict=True):
         axes.plot(_column(history, "updates"), _column(history, key), ".-", color=INK)
-        axes.set(xlabel="updates", ylabel=label.replace("_", " "))
-    panels[2].set_ylim(-0.04, 1.04)
+        axes.set(xlabel="updates", ylabel=labels[key].replace("_", " "))
+        if key == "epsilon":
+            axes.set_ylim(-0.04, 1.04)
     return figure
 
 
@@ -121,15 +124,15 @@ def compared_validations(groups: dict[str, list[History]]) -> Figure:
     kinds = list(dict.fromkeys(measures.values()))
     figure, panels = panelled(len(kinds), size=(max(6, 4.2 * len(kinds)), 4.4))
     for label, histories in groups.items():
-        axes, epochs = panels[kinds.index(key := measures[label])], _column(histories[0], "epoch")
-        seeds = np.array(
-            [np.interp(epochs, _column(h, "epoch"), _column(h, key)) for h in histories]
-        )
-        (line,) = axes.plot(epochs, seeds.mean(axis=0), label=label.replace("$", r"\$"))
-        axes.fill_between(
-            epochs, seeds.min(0), seeds.max(0), color=line.get_color(), alpha=0.15, lw=0
-        )
-        axes.set(xlabel="epochs", ylabel=f"validation {key.replace('_', ' ')}")
+        key = measures[label]
+        axes = panels[kinds.index(key)]
+        unit = "epoch" if "epoch" in histories[0][0] else "updates"
+        x = _column(histories[0], unit)
+        seeds = np.array([np.interp(x, _column(h, unit), _column(h, key)) for h in histories])
+        (line,) = axes.plot(x, seeds.mean(axis=0), label=label.replace("$", r"\$"))
+        axes.fill_between(x, seeds.min(0), seeds.max(0), color=line.get_color(), alpha=0.15, lw=0)
+        axes.set_xlabel("epochs" if unit == "epoch" else unit)
+        axes.set_ylabel(f"validation {key.replace('_', ' ')}")
         axes.xaxis.set_major_formatter("{x:g}")
         axes.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(0, -0.18))
     return figure

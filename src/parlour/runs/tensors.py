@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -14,6 +15,8 @@ from parlour.files import replacing
 
 
 def write_tensors(path: Path, arrays: dict[str, Array], values: Any = None) -> None:
+    """Replace the file at `path`, all at once. `values` must be JSON."""
+    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     # One metadata entry, because safetensors writes several in a random order.
     sums = {"crc32": _checksum(arrays, values), "layout": _layout(arrays)}
     note = json.dumps({"values": values, **sums})
@@ -22,6 +25,7 @@ def write_tensors(path: Path, arrays: dict[str, Array], values: Any = None) -> N
 
 
 def read_tensors(path: Path, cure: str = "") -> tuple[dict[str, Array], Any]:
+    """The arrays and values of a file that is whole. `cure` ends the complaint if it is not."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:

@@ -1,12 +1,13 @@
 """A batch of dialogues: the one way from Python into the compiled simulator."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 import numpy as np
 
 from parlour.arrays import Array
 from parlour.errors import InputError
+from parlour.runs.records import by_field
 from parlour.sim.kernel.engine import CONTROL, Exchange, advance
 from parlour.sim.kernel.engine import Stage as Stage
 from parlour.sim.kernel.layout import CompiledWorld
@@ -93,9 +94,19 @@ class Batch:
     def over(self) -> Array:
         return self.dialogues.now["over"]
 
-    def arrays(self) -> dict[str, Array]:
-        """Everything that changes, as bytes that share the batch's memory."""
-        named = {**self.dialogues._asdict(), **self.io._asdict()}
-        return {
-            f"dialogues.{name}": array.reshape(-1).view(np.uint8) for name, array in named.items()
-        }
+    def snapshot(self) -> dict[str, Array]:
+        """Everything that changes, by field name, as views of the batch's memory."""
+        arrays = {**self.dialogues._asdict(), **self.io._asdict(), "controls": self.controls}
+        return by_field(arrays, "dialogues.")
+
+    def restore(self, snapshot: Mapping[str, Array]) -> None:
+        """Go back to a snapshot of a batch that was seeded as this one was.
+
+        It may come from a release with fewer fields, or less room for acts: those stay blank.
+        """
+        for array in self.dialogues:
+            array[...] = np.zeros((), array.dtype)
+        for name, view in self.snapshot().items():
+            if name in snapshot:
+                stored = snapshot[name]
+                view[tuple(slice(size) for size in stored.shape)] = stored

@@ -19,13 +19,13 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.learn.learner import Learner, Progress, draw, greedy, legal_argmax
+from parlour.learn.learner import Progress, draw, greedy, legal_argmax
 from parlour.learn.settings import QLearning
 from parlour.nets.device import sent
 from parlour.nets.policy_network import PolicyNetwork
 
 from .replay import Replay, Sample
-from .vector_env import Expert, VectorEnv
+from .vector_env import EnvLearner, Expert, VectorEnv
 
 
 def loss(
@@ -58,15 +58,13 @@ def loss(
     return (tensor(batch.weights) * losses).mean(), errors.numpy(force=True)[0]
 
 
-class DQfD(Learner):
+class DQfD(EnvLearner):
     """Call `demonstrate` before `train`, unless a checkpoint already holds the demonstrations."""
 
     def __init__(
         self, network: PolicyNetwork, env: VectorEnv, settings: QLearning, seed: int
     ) -> None:
-        super().__init__(network, settings, seed)
-        self.network = network
-        self.env = env
+        super().__init__(network, env, settings, seed)
         self.settings = settings
         self.target = copy.deepcopy(self.network).requires_grad_(False)
         episodes, state_size = env.states.shape
@@ -134,7 +132,6 @@ class DQfD(Learner):
     def _copy_target(self) -> None:
         self.target.load_state_dict(self.network.state_dict())
 
-    def arrays(self) -> dict[str, Array]:
+    def state(self) -> dict[str, Tensor | Array]:
         target = {f"target.{name}": part for name, part in self.target.state_dict().items()}
-        replay = {f"replay.{name}": part for name, part in self.replay.arrays().items()}
-        return super().arrays() | target | replay | self.env.arrays()
+        return {**super().state(), **target, **self.replay.state()}

@@ -7,14 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parlour.arrays import Array
-from parlour.learn.learner import Learner, Progress, draw
+from parlour.learn.learner import Progress, draw
 from parlour.learn.settings import PolicyGradient
 from parlour.nets.device import sent
 from parlour.nets.policy_network import PolicyNetwork
 
 from .policy_gradient import advantages, objective
-from .vector_env import VectorEnv
+from .vector_env import EnvLearner, VectorEnv
 
 
 class Rollout(NamedTuple):
@@ -36,15 +35,12 @@ def loss(
     return objective(gain, log_policy, entropy_weight, values, batch.returns, s.value_weight)
 
 
-class PPO(Learner):
+class PPO(EnvLearner):
     def __init__(
         self, network: PolicyNetwork, env: VectorEnv, settings: PolicyGradient, seed: int
     ) -> None:
-        super().__init__(network, settings, seed)
-        self.network, self.env, self.settings = network, env, settings
-
-    def arrays(self) -> dict[str, Array]:
-        return super().arrays() | self.env.arrays()
+        super().__init__(network, env, settings, seed)
+        self.settings = settings
 
     def train(self) -> Iterator[Progress]:
         s, progress = self.settings, self.progress

@@ -6,6 +6,7 @@ import numpy as np
 
 from parlour.arrays import Array
 from parlour.compiled import kernel
+from parlour.runs.records import by_field
 
 NO_SUCCESSOR = -1
 PRIORITY_FLOOR = 0.001
@@ -107,9 +108,10 @@ class Replay:
         _set_priorities(self.tree, sample.places, priorities)
         self.cursor["top_priority"] = max(self.cursor["top_priority"][0], priorities.max())
 
-    def arrays(self) -> dict[str, Array]:
-        named = {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray)}
-        return {name: array.reshape(-1).view(np.uint8) for name, array in named.items()}
+    def state(self) -> dict[str, Array]:
+        """Every array, by field name, as views of the buffer's memory."""
+        arrays = {name: part for name, part in vars(self).items() if isinstance(part, np.ndarray)}
+        return by_field(arrays, "replay.")
 
 
 def _unpack(bits: Array, width: int) -> Array:

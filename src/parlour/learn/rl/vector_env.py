@@ -1,9 +1,12 @@
 """What a learner needs from a task."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from parlour.arrays import Array
+from parlour.learn.learner import Learner
+from parlour.learn.settings import Descent
+from parlour.nets.policy_network import PolicyNetwork
 
 
 class Outcome(NamedTuple):
@@ -24,8 +27,30 @@ class VectorEnv(Protocol):
 
     def step(self, actions: Array) -> Outcome: ...
 
-    def arrays(self) -> dict[str, Array]:
-        """All that changes. Writing these back restores the episodes."""
+    def snapshot(self) -> dict[str, Array]:
+        """All that changes as the episodes are played."""
+
+    def restore(self, snapshot: dict[str, Array]) -> None:
+        """Go back to a snapshot, among whose arrays there may be others."""
+
+
+class EnvLearner(Learner):
+    """A learner that plays in a vector environment, whose episodes its snapshots include."""
+
+    def __init__(
+        self, network: PolicyNetwork, env: VectorEnv, settings: Descent, seed: int
+    ) -> None:
+        super().__init__(network, settings, seed)
+        self.network = network
+        self.env = env
+
+    def snapshot(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        arrays, values = super().snapshot()
+        return arrays | self.env.snapshot(), values
+
+    def restore(self, arrays: dict[str, Array], values: dict[str, Any]) -> None:
+        super().restore(arrays, values)
+        self.env.restore(arrays)
 
 
 class Advice(NamedTuple):

@@ -12,10 +12,11 @@ import torch
 
 from parlour.arrays import Array
 from parlour.decode.choosing import Streams
-from parlour.decode.search import like_lengths, search
+from parlour.decode.search import search
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
+from parlour.nets.buckets import length_buckets
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class SequenceGenerator(ABC):
         self.require_decoder(decoding)
         arrays, found = [self.numbers(source) for source in sources], dict[int, list[Hypothesis]]()
         lengths, rivals = [len(array) for array in arrays], self.rivals(decoding, seed)
-        for batch in like_lengths(lengths, self.most_beams // decoding.rows, self.most_places):
+        for batch in length_buckets(lengths, self.most_beams // decoding.rows, self.most_places):
             stepper = self.start([arrays[i] for i in batch], decoding)
             limits = [self.limit(lengths[i], decoding) for i in batch]
             streams = Streams(seed, [zlib.crc32(arrays[i].tobytes()) for i in batch])

@@ -15,10 +15,10 @@ from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.vocabulary import START
 from parlour.decode.choosing import best
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
-from parlour.decode.search import like_lengths
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Constrained, Constraint, Stepper
 from parlour.learn.learner import set_weights
+from parlour.nets.buckets import length_buckets
 from parlour.nets.decoder import EncoderDecoder
 from parlour.nets.device import chosen_device, seeded
 from parlour.runs.folder import LEXICON, Run
@@ -92,7 +92,7 @@ class SequenceTask(SequenceGenerator):
     def given_the_truth(self, examples: Sequence[Example]) -> Array:
         """For each example, fed its true history: its loss, its wrong guesses, and its tokens."""
         totals = np.zeros((len(examples), 3))
-        for rows in like_lengths([len(example.target) for example in examples], 128, 2_048):
+        for rows in length_buckets([len(example.target) for example in examples], 128, 2_048):
             batch = Batch.of([examples[row] for row in rows]).to(self.device)
             logits = self.network.decoder(self.network.encoder(*batch.sources), batch.fed)
             losses = torch.nn.functional.cross_entropy(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from parlour.learn.settings import PolicyGradient, QLearning
+from parlour.learn.settings import Imitation, PolicyGradient, QLearning
 
 DQFD = QLearning()
 DQN = replace(DQFD, demonstrations=0, pretrain=0, epsilon=0.3)
@@ -61,4 +61,19 @@ def for_noise(settings: Any) -> Any:
         target_frames=4_000,
         margin=0.1,
         trust_frames=300_000,
+    )
+
+
+def for_text(settings: Any) -> Any:
+    """Understanding a turn takes milliseconds, so play few and learn more from each."""
+    if isinstance(settings, Imitation):
+        return replace(settings, demonstrations=10_000)
+    if isinstance(settings, PolicyGradient):
+        return replace(settings, steps=100_000, episodes=64, batch=128, epochs=4)
+    is_taught = settings.demonstrations and not settings.trust_frames
+    return replace(
+        settings.scaled_to(30_000 if is_taught else 80_000),
+        demonstrations=min(settings.demonstrations, 10_000),
+        pretrain=settings.pretrain,
+        round_frames=128,
     )

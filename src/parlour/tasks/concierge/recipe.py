@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Literal, Self
 
 from parlour.errors import InputError, require_within
@@ -22,16 +23,19 @@ class PolicyRecipe(Recipe):
     """What the recipes that train a dialogue policy share."""
 
     takes_world = True
+    former_defaults = MappingProxyType({"guardrails": False, "most_rows": MAX_ROWS})
 
+    guardrails: bool = True
+    """Validate and score the policy as it is served, under guardrails."""
     varied: float = 0.3
-    """Share of training dialogues whose user has random habits. Scores use the habits given."""
+    """Share of training dialogues whose user is drawn at random. Scores use the users given."""
     validations: int = 25
     """How many times the agent is scored to pick the best checkpoint; more often early on."""
     validation_dialogues: int = 2_000
     """Dialogues in each of those scores."""
     test_dialogues: int = 5_000
     """Dialogues in the final score."""
-    most_rows: int = MAX_ROWS
+    most_rows: int = PRACTISED_ROWS
     """A longer table is practised on as a sample of this many. The final score uses all."""
     learning: Learning = Learning()
     users: UserConfig = UserConfig()
@@ -45,10 +49,9 @@ class PolicyRecipe(Recipe):
 
     @classmethod
     def defaults(cls, flags: KeyFlags) -> Self:
-        recipe = cls(most_rows=PRACTISED_ROWS)  # a stored run that does not say has used them all
-        recipe = recipe.as_in_the_paper() if flags.preset else recipe.suited_to(flags)
-        if flags.text:  # each turn costs a hundred times as much
-            recipe = replace(recipe, validations=8, validation_dialogues=500, test_dialogues=2_000)
+        recipe = cls().as_in_the_paper() if flags.preset else cls().suited_to(flags)
+        if flags.text:  # each turn costs milliseconds, not a microsecond
+            recipe = replace(recipe, validations=5, validation_dialogues=200, test_dialogues=1_000)
         if flags.steps is None:
             return recipe
         return replace(recipe, learning=recipe.learning.scaled_to(flags.steps))
@@ -56,10 +59,12 @@ class PolicyRecipe(Recipe):
     def as_in_the_paper(self) -> Self:
         """The settings of `--preset paper`."""
         learning = replace(self.learning, head="flat", hidden=(100,))
-        return replace(self, varied=0.0, learning=learning)
+        return replace(self, guardrails=False, varied=0.0, learning=learning)
 
     def suited_to(self, flags: KeyFlags) -> Self:
         """The budget and the expert that suit these users."""
+        if flags.text:
+            return replace(self, learning=budgets.for_text(self.learning))
         if flags.noise > 0:
             return replace(self, learning=budgets.for_noise(self.learning))
         return self
@@ -119,7 +124,8 @@ class Dqfd(PolicyRecipe):
 
     def suited_to(self, flags: KeyFlags) -> Self:
         if flags.expert not in (None, *GOOD_EXPERTS):
-            return replace(self, learning=budgets.WEAK_DQFD)
+            weak = budgets.WEAK_DQFD
+            return replace(self, learning=budgets.for_text(weak) if flags.text else weak)
         return replace(super().suited_to(flags), expert=_expert_for(flags))
 
 
@@ -145,7 +151,8 @@ class Mle(PolicyRecipe):
     learning: Imitation = Imitation()
 
     def suited_to(self, flags: KeyFlags) -> Self:
-        return replace(self, expert=_expert_for(flags))
+        learning = budgets.for_text(self.learning) if flags.text else self.learning
+        return replace(self, expert=_expert_for(flags), learning=learning)
 
 
 @dataclass(frozen=True)

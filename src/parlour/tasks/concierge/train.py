@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from parlour.agent.agent import network_policy
+from parlour.agent.guardrails import guarded
 from parlour.agent.policies import BUILT_IN, Policy
 from parlour.evaluation.evaluate import evaluate
 from parlour.evaluation.summary import expert_section, sample_dialogue, summarise
@@ -56,7 +57,7 @@ class PolicyTask:
         content = self.world.digest.encode(), self.world.parts.tobytes()
         self.trainer.require_same("world", run.folder / WORLD, *content)
         self.network = new_network(self.state_size, self.world.parts, recipe.learning, recipe.seed)
-        self.policy = network_policy(self.network, self.state_size)
+        self.policy = self._scored_policy()
 
     @cached_property
     def teacher(self) -> Teacher:
@@ -71,6 +72,7 @@ class PolicyTask:
         best = self.trainer.fit(self.network, learner, validation)
         if any(table.left_out for table in self.world.tables.values()):
             self.world = world_of(self.run)[0]  # all its rows, where training had a sample
+            self.policy = self._scored_policy()
         progress = learner.progress
         result: Result = {
             "eval": self._score(self.policy, "test"),
@@ -80,6 +82,10 @@ class PolicyTask:
             result["expert"] = self.trainer.notes["expert"]
         self._report(result, progress, best)
         return {"seconds": self.trainer.seconds, **result}
+
+    def _scored_policy(self) -> Policy:
+        policy = network_policy(self.network, self.state_size)
+        return guarded(self.world, policy) if self.recipe.guardrails else policy
 
     def _learner(self) -> Learner:
         recipe = self.recipe

@@ -20,7 +20,8 @@ class Dialogues:
         self.batch.seed(seed, "train", users)
         io = self.batch.run(NEXT_DIALOGUE | Stage.OBSERVE)
         self.states, self.legal = io.states[:, :state_size], io.masks
-        self.arrays = self.batch.arrays
+        self.snapshot = self.batch.snapshot
+        self.restore = self.batch.restore
 
     def step(self, actions: Array) -> Outcome:
         self.batch.choose(actions)
