@@ -22,10 +22,11 @@ torch.set_num_threads(1)
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """Prepared corpora go here, not into the user's cache."""
+    """Prepared corpora and stores go here, not into the user's folders."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ["PARLOUR_CACHE"] = str(shared / "cache")
+    os.environ["PARLOUR_STORES"] = str(base / "stores")
 
 
 @pytest.fixture(autouse=True)

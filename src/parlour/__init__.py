@@ -1,8 +1,11 @@
-"""Parlour trains dialogue agents to get things done."""
+"""Parlour trains dialogue agents to get things done.
+
+`load` gives an agent for a table, a world or a run; `train` makes a run; `evaluate` scores any of
+them. Each name is imported when it is first used, so that `parlour --help` waits for nothing.
+"""
 
 import os
-from os import PathLike, fspath
-from pathlib import Path
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -10,9 +13,32 @@ import gymnasium
 from parlour.errors import InputError
 
 if TYPE_CHECKING:
+    from parlour.agent.pipeline import Agent, Dialogue, Reply
+    from parlour.dialogue.acts import Act, Intent
+    from parlour.dialogue.state import DialogueState
+    from parlour.recipes import evaluate, load, train
     from parlour.world.world import World
 
-__all__ = ["InputError", "World", "load"]
+__all__ = [
+    "Act",
+    "Agent",
+    "Dialogue",
+    "DialogueState",
+    "InputError",
+    "Intent",
+    "Reply",
+    "World",
+    "evaluate",
+    "load",
+    "train",
+]
+_MODULES = {
+    "agent.pipeline": ("Agent", "Dialogue", "Reply"),
+    "dialogue.acts": ("Act", "Intent"),
+    "dialogue.state": ("DialogueState",),
+    "recipes": ("evaluate", "load", "train"),
+    "world.world": ("World",),
+}
 
 # Torch reads this as it loads. Threads that spin as they wait make training several times slower
 # beside any other busy process.
@@ -25,24 +51,8 @@ gymnasium.register(
 )
 
 
-def load(run: str | PathLike[str]) -> Any:
-    """What a run trained: an agent that can `start` a dialogue, or a model that can `predict`."""
-    from parlour.recipes import kind_of
-
-    kind = kind_of(run, "load")
-    if kind.interface != "dialogue":
-        return kind.load(fspath(run))
-    from parlour.runs.folder import Run
-
-    from parlour.agent.agent import Agent
-
-    return Agent.load(Run(Path(run)))
-
-
 def __getattr__(name: str) -> Any:
-    """Import `World` on first use, so that `parlour --help` does not wait for Numba."""
-    if name != "World":
-        raise AttributeError(f"module 'parlour' has no attribute {name!r}")
-    from parlour.world.world import World
-
-    return World
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module 'parlour' has no attribute {name!r}")

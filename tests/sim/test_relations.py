@@ -8,7 +8,7 @@ from helpers import acts, rows_of, transcripts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parlour.agent.agent import Agent
+from parlour.agent.pipeline import Agent
 from parlour.agent.policies import RULE
 from parlour.evaluation.transcripts import Saved, judge_dialogue
 from parlour.runs.folder import Run
@@ -120,7 +120,7 @@ def test_matches_and_their_order(cellar, constraints, is_lowest):
     for slot, relation, values in constraints:
         rows = [row for row in rows if meets(row, slot, relation, values)]
         turn += [[relation, "Wine", slot, value] for value in values]
-    (dialogue := Agent(cellar, RULE).start()).act(turn)
+    (dialogue := Agent(cellar).start()).act(turn)
     rows.sort(key=lambda row: int(row["Rating"]), reverse=not is_lowest)
     assert (dialogue.matches()["count"], dialogue.matches()["rows"]) == (len(rows), rows[:5])
 

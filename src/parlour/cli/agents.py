@@ -1,37 +1,47 @@
-"""Open the concierge agent that `talk` or `serve` names."""
+"""Open the conversational agent that a command names."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from weakref import finalize
+from typing import Any
 
-from parlour.agent.agent import Agent
-from parlour.agent.policies import BUILT_IN
-from parlour.errors import InputError
-from parlour.runs.folder import Run
-from parlour.tasks.concierge.stored import WORLD
-from parlour.world.importers import write_world
+from parlour.agent.pipeline import Agent
+from parlour.tasks.concierge.loading import load_agent
 from parlour.world.importers.choices import Choices
-from parlour.world.importers.town import open_world
+
+from .terminal import log
 
 
 @dataclass(frozen=True)
 class Setting:
-    """For a concierge."""
+    """For a conversational agent. A stage of your own is given as file.py:name or module:name."""
 
     world: Path | None = None
     """A world's folder; the run's own, or the built-in town, if left out."""
     rows: tuple[Path, ...] = ()
     """Newer tables with the world's columns, in place of its own."""
+    nlu: str = ""
+    """What understands text: a run of `train nlu`, openai:MODEL, or a stage of your own."""
+    base_url: str = ""
+    """The address of the server of openai:MODEL, such as http://127.0.0.1:8080/v1."""
+    tracker: str = ""
+    """A dialogue state tracker of your own."""
+    policy: str = ""
+    """A policy of your own."""
+    checks: str = ""
+    """Guardrails of your own."""
+    nlg: str = ""
+    """Your own wording of the agent's acts."""
+    tables: Choices = Choices()
+
+    def keywords(self) -> dict[str, Any]:
+        """The same, as `parlour.load` takes them."""
+        keywords = vars(self) | vars(self.tables) | {"guardrails": self.checks}
+        return {name: value for name, value in keywords.items() if name not in ("tables", "checks")}
 
 
 def open_agent(name: str, setting: Setting) -> Agent:
-    run, world = None if name in BUILT_IN else Run(Path(name)), setting.world
-    scratch = TemporaryDirectory(prefix="parlour-rows-")
-    if setting.rows:
-        if not (like := world or (run and run.folder / WORLD)):
-            raise InputError("--rows needs a run, or --world")
-        write_world([*setting.rows], world := Path(scratch.name), False, Choices(like=like))
-    agent = Agent.load(run, world) if run else Agent(open_world(world), BUILT_IN[name])
-    finalize(agent, scratch.cleanup)
+    """Say, too, which of a table's columns were left out."""
+    agent = load_agent(name, **setting.keywords())
+    for note in agent.world.notes:
+        log(note)
     return agent

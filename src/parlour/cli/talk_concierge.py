@@ -1,48 +1,51 @@
-"""parlour talk, with a concierge."""
+"""parlour talk, with a conversational agent."""
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 from tyro.conf import Positional
 
-from parlour.errors import InputError
+from parlour.nlu import MAX_CHARACTERS
 
 from .agents import Setting, open_agent
-from .terminal import LEARNING, Device, errors, log, parse, say, typed_lines
+from .terminal import Device, log, parse, say, typed_lines, working
 
 
 @dataclass(frozen=True)
 class Talk:
-    """Converse in the terminal. Bookings made here are not kept; `serve` keeps them.
+    """Converse in the terminal. Bookings are a trial, unless you give --store.
 
     Chat and GuessWhat?! runs have flags of their own: see `parlour talk RUN --help`.
     """
 
-    run: Positional[str]
-    """A run's folder, or rule."""
+    agent: Positional[str]
+    """A table, a world, a run, or rule."""
     explain: bool = False
     """Show the acts that each message was understood as."""
+    store: Path | None = None
+    """A SQLite file to keep bookings in, which `parlour bookings` reads."""
     device: Device = ""
     setting: Setting = Setting()
 
 
 def main(arguments: list[str]) -> None:
     args = parse(Talk, "talk", arguments)
-    with errors.status(LEARNING):
-        agent = open_agent(args.run, args.setting)
-        greeting, dialogue = agent.start().say("hello"), agent.start()
-    if is_person := sys.stdin.isatty():
+    with working("Loading"):
+        agent = open_agent(args.agent, args.setting)
+        dialogue = agent.start(store=args.store)
+    prompt = ""
+    if sys.stdin.isatty():
+        prompt = "bot> "
         log("/new starts again; /quit or Ctrl-D leaves.")
-        say(f"bot> {greeting}")
+        say(prompt + agent.greeting())
     for line in typed_lines():
         if line == "/new":
-            dialogue = agent.start()
-            continue
-        try:
+            dialogue = agent.start(store=args.store)
+        elif len(line) > MAX_CHARACTERS:
+            log(f"a message has at most {MAX_CHARACTERS:,} characters")
+        else:
             reply = dialogue.respond(line)
-        except InputError as error:
-            log(str(error))
-            continue
-        if args.explain:
-            log("; ".join(" ".join(act) for act in reply.understood) or "nothing")
-        say("bot> " * is_person + reply.text)
+            if args.explain:
+                log("; ".join(" ".join(act) for act in reply.understood) or "nothing")
+            say(prompt + reply.text)

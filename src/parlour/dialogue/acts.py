@@ -1,10 +1,16 @@
 """Dialogue acts: what a turn means, apart from its wording."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 ALL = "all"  # the value of a Show or a Cancel that means every one
 DONT_CARE = "dontcare"
+# In place of a slot: how many rows match, and a booking's reference.
+CHOICE, REFERENCE = "#choice", "#reference"
 
 
 class Intent(StrEnum):
@@ -81,8 +87,9 @@ class Notice(StrEnum):
     """What the agent tells the user beside the facts."""
 
     NOT_UNDERSTOOD = "not understood"
-    DROPPED = "dropped"  # the constraints in `alternatives` no longer hold
+    DROPPED = "dropped"  # the constraints in `parts` no longer hold
     NO_MORE = "no more"  # every match has been shown
+    NO_ORDER = "no order"  # the slot holds no figures to rank or to average
     NO_SUCH_POSITION = "no such position"
     ROW_GONE = "row gone"  # the row named in `words` left the table
     WHICH_ROW = "which row"
@@ -95,7 +102,6 @@ class Notice(StrEnum):
     WHAT_CHANGE = "what change"
     PAST = "past"  # the date or time in `slot`
     NOT_ALLOWED = "not allowed"  # the value in `words`, for `slot`
-    REFUSED = "refused"  # by the owner, whose reason is in `words`
     TRIAL = "trial"
 
 
@@ -133,3 +139,24 @@ class Act:
     """Other readings of those words that are nearly as likely. The agent then asks."""
     row: int | None = None
     """In the agent's acts, the number of the row that the fact is about."""
+    parts: tuple["Act", ...] = ()
+    """In the agent's acts, the details of a booking, or the constraints that were dropped."""
+    atom: str = ""
+    """Its name in the world's vocabulary, if a policy chose it from there."""
+
+
+def intents_of(acts: Iterable[Act]) -> set[Intent]:
+    return {act.intent for act in acts}
+
+
+def position_in(items: Sequence[Item], position: str) -> Item | None:
+    """The item at the value of a Refer, or None if there is none."""
+    if position == "middle":
+        return items[len(items) // 2] if len(items) % 2 else None
+    places = {str(place + 1): item for place, item in enumerate(items)}
+    places |= {str(-place - 1): item for place, item in enumerate(reversed(items))}
+    return places.get(position)
+
+
+def notice(kind: Notice, domain: str = "", slot: str = "", words: str = "") -> Act:
+    return Act(Intent.NOTICE, domain, slot, kind, words=words)

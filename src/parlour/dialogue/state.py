@@ -65,6 +65,8 @@ class Proposal:
 class DialogueState:
     now: datetime
     """The clock that "tomorrow" is read against."""
+    seed: int = 0
+    """Fixes what a service supplies, such as a taxi's car."""
     turn: int = 0
     """How many turns the user has taken."""
     in_words: bool = True
@@ -72,7 +74,11 @@ class DialogueState:
     domain: str = ""
     """The domain last spoken of."""
     topics: dict[str, Topic] = field(default_factory=dict)
+    user_text: str = ""
     user_acts: list[Act] = field(default_factory=list)
+    """The user's last turn, with what it left unsaid filled in."""
+    tracked: list[Act] = field(default_factory=list)
+    """The part of that turn that went into the search and the details."""
     system_acts: list[Act] = field(default_factory=list)
     system_text: str = ""
     """The agent's last words."""

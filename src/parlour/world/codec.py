@@ -52,7 +52,7 @@ class Codec:
     def encode_user(self, turn: Sequence[Sequence[object]]) -> list[Coded]:
         """Acts that the world has no words for are left out."""
         coded: list[Coded] = []
-        for intent_label, domain_label, slot_label, text in _as_strings(turn):
+        for intent_label, domain_label, slot_label, text in as_strings(turn):
             intent = self.schema.find_intent(intent_label, slot_label)
             domain = self.schema.find_domain(domain_label)
             if intent is None or domain is None or domain == acts.BOOKING:
@@ -70,7 +70,7 @@ class Codec:
     def encode_system(self, turn: Sequence[Sequence[object]], focus: int) -> list[Coded]:
         """Booking acts are about the domain in focus."""
         coded = []
-        strings = _as_strings(turn)
+        strings = as_strings(turn)
         for act, name in zip(strings, delexicalise(strings), strict=True):
             intent, domain = self.schema.find_intent(act[0]), self.schema.find_domain(act[1])
             if intent is None or domain is None:
@@ -183,7 +183,7 @@ class Codec:
         return column.spelling(value) if column else None
 
 
-def _as_strings(turn: Sequence[Sequence[object]]) -> list[Act]:
+def as_strings(turn: Sequence[Sequence[object]]) -> list[Act]:
     if not isinstance(turn, list | tuple):
         raise InputError(f"a turn is a list of acts, not {turn!r:.60}")
     for act in turn:

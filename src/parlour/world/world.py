@@ -149,15 +149,21 @@ class World:
             for value in values if isinstance(values, list | tuple | set) else [values]:
                 code = codec.literal(self.schema.fields[slot], str(value))
                 coded.append(Coded(code, acts.INFORM, number, slot))
+        return self.search(number, coded).tolist()
 
-        batch = Batch(self.compiled, 1, room=max(MAX_ACTS, len(coded)))
-        batch.run(Stage.WIPE)
-        write_acts(batch.dialogues.heard[0], coded)
-        batch.dialogues.topics["changed"][0, number] = True
+    def search(self, domain: int, constraints: list[Coded], among: Array | None = None) -> Array:
+        """The numbers of the rows that meet coded constraints. `among` is a set of rows, as bits."""
+        available = self.compiled.available.copy()
+        if among is not None:
+            available[domain] = among
+        compiled = self.compiled._replace(available=available)
+        batch = Batch(compiled, 1, room=max(MAX_ACTS, len(constraints)))
+        batch.over[:] = False
+        write_acts(batch.dialogues.heard[0], constraints)
+        batch.dialogues.topics["changed"][0, domain] = True
         batch.run(Stage.TRACK)
-        rows = len(self.tables[number])
         matches = np.unpackbits(batch.dialogues.matches.view(np.uint8), bitorder="little")
-        return np.flatnonzero(matches[:rows]).tolist()
+        return np.flatnonzero(matches[: len(self.tables[domain])])
 
     def _column(self, domain: int, name: str) -> int | None:
         """Booking details, of whichever domain, do not narrow a search."""

@@ -1,12 +1,11 @@
 from helpers import recorded
 
-from parlour.agent.agent import Agent
-from parlour.agent.policies import RULE
+from parlour.agent.pipeline import Agent
 from parlour.tasks.concierge.convlab import ConvLabAgent
 
 
 def test_it_answers_convlabs_user_in_convlabs_acts_and_references(multiwoz, data):
-    agent, booked = ConvLabAgent(Agent(multiwoz, RULE)), 0
+    agent, booked = ConvLabAgent(Agent(multiwoz)), 0
     for transcript in recorded(data, "transcripts"):
         if transcript["policy"] != "rule":
             continue

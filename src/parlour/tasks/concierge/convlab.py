@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from parlour.agent.agent import Agent
+from parlour.agent.pipeline import Agent
 from parlour.errors import InputError, needs_extra
 from parlour.runs.intervals import wilson
 from parlour.world.codec import Act

@@ -44,11 +44,11 @@ def require_same_simulator(run: Run) -> None:
 
 
 def world_of(
-    run: Run, other: Path | None = None, most_rows: int | None = None
+    run: Run, other: World | Path | None = None, most_rows: int | None = None
 ) -> tuple[World, int]:
     """The run's world, or another that its network fits, and the size of the state."""
     trained_on = read_text(run.folder / STATE).splitlines()
-    world = World(other or run.folder / WORLD, most_rows)
+    world = other if isinstance(other, World) else World(other or run.folder / WORLD, most_rows)
     if world.positions.names[: len(trained_on)] != trained_on:
         cure = f"for newer rows, use `world new --like {run.folder / WORLD}`"
         raise InputError(

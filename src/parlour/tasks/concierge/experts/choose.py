@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from parlour.agent.agent import Agent
 from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError, unknown
 from parlour.runs.folder import Run
 from parlour.tasks.concierge.recipe import TextExpert
 from parlour.tasks.concierge.stored import recipe_of
+from parlour.tasks.concierge.trained import open_policy
 from parlour.world.world import World
 
 from . import classifier
@@ -42,7 +42,7 @@ def _open(name: str, world: World) -> Teacher:
         expert = ActingExpert(world, classifier.load(run))
         tunable = expert if recipe.labels == "none" else None
         return Teacher(expert.policy, tunable, recipe.learning.learning_rate)
-    agent = Agent.load(run, world.folder)
-    if not np.array_equal(agent.world.parts, world.parts):
+    own_world, policy = open_policy(run, world.folder)
+    if not np.array_equal(own_world.parts, world.parts):
         raise InputError(f"{run.folder} was built for another world: its actions differ")
-    return Teacher(agent.policy)
+    return Teacher(policy)

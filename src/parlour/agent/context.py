@@ -1,0 +1,250 @@
+"""What a turn leaves to its context: "the second one", "anything cheaper?", "and back again"."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from parlour.arrays import Array
+from parlour.bookings.selection import is_about_bookings, points_at_booking
+from parlour.dialogue.acts import RELATIONS, Act, Intent, Notice, intents_of, notice, position_in
+from parlour.dialogue.state import DialogueState, Topic
+from parlour.sim.kernel import acts as kernel
+from parlour.world.world import World
+
+from .search import Search
+
+SPREAD = 1 / 3  # "cheap" is the lowest third of a column
+NEARNESS = 0.15  # "about 20" is within this share of 20
+NEAR_IN_TIME = {"time": 60, "date": 3}  # minutes; days
+_BOUNDS = (Intent.AT_LEAST, Intent.AT_MOST, Intent.ABOVE, Intent.BELOW, Intent.NEAR)
+_ORDERS = (Intent.LOWEST, Intent.HIGHEST)
+_NEED_FIGURES = (*_ORDERS, Intent.LOW, Intent.HIGH, Intent.AVERAGE, Intent.TOTAL)
+_NEED_A_SLOT = {*_NEED_FIGURES, *RELATIONS, Intent.VALUES} - {Intent.INFORM}
+_GENERAL = (Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT, Intent.RESTART)
+_GENERAL += (Intent.AFFIRM, Intent.DENY, Intent.UNKNOWN)  # type: ignore[assignment]
+_PARTY = ("people", "guests", "passengers", "persons")
+
+
+@dataclass
+class Resolved:
+    """A turn that stands by itself."""
+
+    domain: str
+    acts: list[Act] = field(default_factory=list)
+    tracked: list[Act] = field(default_factory=list)
+    """The acts that change the search or the details."""
+    row: int | None = None
+    """The row that the turn points at."""
+    pick: Callable[[Array], int | None] | None = None
+    """Or what picks that row from the ranked matches."""
+
+
+def resolve(
+    world: World, searches: dict[str, Search], state: DialogueState, acts: list[Act]
+) -> Resolved:
+    """What cannot be resolved is left out, and noted in `state.notices`."""
+    acts = _without_doubts(state, _with_answer(state, acts))
+    only_domain = next(iter(world.spec.domains)) if len(world.spec.domains) == 1 else ""
+    named = [act.domain for act in acts if act.domain and act.intent != Intent.RESTART]
+    turn = Resolved(named[-1] if named else state.domain or only_domain)
+    for act in acts:
+        if not act.domain and act.intent not in _GENERAL and state.in_words:
+            act = replace(act, domain=turn.domain)
+        search = searches.get(act.domain)
+        topic = state.topics.get(act.domain, Topic())
+        turn.acts += _spelt_out(search, topic, state, turn, act, acts) if search else [act]
+    if state.in_words:
+        turn.acts = _with_party_added_up(world, turn.acts)
+    turn.tracked = _tracked(world, state, turn)
+    return turn
+
+
+def _with_answer(state: DialogueState, acts: list[Act]) -> list[Act]:
+    """After "do you mean the price or the weight?", the reading that the user picks."""
+    question = next((act for act in state.system_acts if act.intent == Intent.CLARIFY), None)
+    if question is None:
+        return acts
+    options = question.alternatives
+    for act in acts:
+        chosen = [
+            option for option in options if (option.slot, option.value) == (act.slot, act.value)
+        ]
+        chosen = chosen or [option for option in options if option.slot == act.slot]
+        if act.intent == Intent.REFER:
+            chosen = [option for option in [position_in(options, act.value)] if option]
+        if len(chosen) == 1 and (act.intent not in RELATIONS or act.value in ("", chosen[0].value)):
+            return [*question.parts, chosen[0], *(other for other in acts if other is not act)]
+    return acts
+
+
+def _without_doubts(state: DialogueState, acts: list[Act]) -> list[Act]:
+    """A close call becomes a question, and what hangs on its answer waits for that."""
+    doubtful = [act for act in acts if act.alternatives]
+    if not doubtful:
+        return acts
+    first = doubtful[0]
+    options = tuple(replace(act, alternatives=()) for act in (first, *first.alternatives))
+    sure = [act for act in acts if not act.alternatives and act.intent != Intent.AFFIRM]
+    settled = [
+        act for act in sure if act.intent in RELATIONS and Intent.VERIFY not in intents_of(acts)
+    ]
+    if intents_of(acts) & {Intent.BOOK, Intent.CHANGE, Intent.CANCEL}:
+        settled = []
+    waiting = [act for act in sure if act not in settled] + doubtful[1:]
+    question = Act(Intent.CLARIFY, first.domain, words=first.words, alternatives=options)
+    state.notices.append(replace(question, parts=tuple(waiting)))
+    return settled
+
+
+def _spelt_out(
+    search: Search, topic: Topic, state: DialogueState, turn: Resolved, act: Act, acts: list[Act]
+) -> list[Act]:
+    """The plain acts that one act stands for."""
+    slot = search.spec.slots.get(act.slot)
+    if act.intent in _NEED_A_SLOT and (slot is None or slot.booking):
+        return [act] if act.intent == Intent.EXCLUDE else []
+    if slot and slot.kind == "text" and act.intent in (*_NEED_FIGURES, *_BOUNDS):
+        state.notices.append(notice(Notice.NO_ORDER, act.domain, act.slot))
+        return []
+    if act.intent == Intent.REFER and not points_at_booking(state, acts):
+        # With nothing shown yet, "the first one" is the first match.
+        turn.row = position_in(topic.mentioned or topic.rows, act.value)
+        if turn.row is None:
+            state.notices.append(notice(Notice.NO_SUCH_POSITION, act.domain))
+    if act.intent in _ORDERS and act.value not in ("", "1"):
+        turn.pick = lambda rows: position_in(rows.tolist(), act.value)
+    if act.intent in (Intent.LOW, Intent.HIGH):
+        return _by_spread(search, topic, act, acts)
+    if act.intent in (Intent.ABOVE, Intent.BELOW) and not act.value:
+        return _beyond_the_offer(search, topic, act, acts)
+    if act.intent == Intent.REVERSE:
+        return _reversed(search, topic, state)
+    is_bound = act.intent in _BOUNDS or bool(slot and slot.search in ("at least", "at most"))
+    if is_bound and act.intent in RELATIONS and _is_unreadable(search, act):
+        state.notices.append(Act(Intent.UNKNOWN, act.domain, act.slot, words=act.value))
+        return []
+    if act.intent == Intent.NEAR:
+        return _near(search, turn, act)
+    return [act]
+
+
+def _is_unreadable(search: Search, act: Act) -> bool:
+    is_figure = search.code(act.slot, act.value) >= kernel.TIME
+    return not is_figure and not search.is_special(act.slot, act.value)
+
+
+def _other_constraints(topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
+    """The search as it will stand, but for this act's slot."""
+    new = [other for other in acts if other.intent in RELATIONS and other.value and other.slot]
+    replaced = {other.slot for other in new} | {act.slot}
+    held = [] if Intent.RESTART in intents_of(acts) else topic.constraints
+    return [old for old in held if old.slot not in replaced] + new
+
+
+def _by_spread(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
+    """The cheap ones are the lowest third of the column, cheapest first. Failing any, of the rest."""
+    is_low = act.intent == Intent.LOW
+    order = Act(Intent.LOWEST if is_low else Intent.HIGHEST, act.domain, act.slot)
+    others = [c for c in _other_constraints(topic, act, acts) if c.slot in search.spec.columns]
+    others = [other for other in others if other.slot != search.spec.key]
+    column = search.figures(act.slot, np.arange(len(search.table)))
+    matching = search.figures(act.slot, search.rows(others))
+    if not len(matching):
+        return [order]
+    for codes in (column, matching):
+        ranked = np.sort(codes) if is_low else np.sort(codes)[::-1]
+        edge = ranked[int(SPREAD * (len(ranked) - 1))]
+        if (matching <= edge).any() if is_low else (matching >= edge).any():
+            break
+    bound = Intent.AT_MOST if is_low else Intent.AT_LEAST
+    return [Act(bound, act.domain, act.slot, search.spell(act.slot, edge)), order]
+
+
+def _beyond_the_offer(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
+    """ "Anything cheaper?" is below the row on offer. With none on offer it is just cheap."""
+    if topic.on_offer and len(search.figures(act.slot, np.array(topic.rows[:1]))):
+        return [replace(act, value=search.cell(topic.rows[0], act.slot))]
+    end = Intent.LOW if act.intent == Intent.BELOW else Intent.HIGH
+    return _by_spread(search, topic, replace(act, intent=end), acts)
+
+
+def _near(search: Search, turn: Resolved, act: Act) -> list[Act]:
+    """A range about the value, from which the nearest row is offered first."""
+    middle = search.code(act.slot, act.value)
+    if middle < kernel.TIME:
+        return []
+    kind = search.spec.slots[act.slot].kind
+    reach = NEAR_IN_TIME.get(kind) or round(NEARNESS * abs(middle - kernel.NUMBER))
+    codes = search.codes(act.slot)
+    turn.pick = lambda rows: int(rows[abs(codes[rows] - middle).argmin()]) if len(rows) else None
+    lowest = max(middle - reach, kernel.TIME)
+    return [
+        Act(Intent.AT_LEAST, act.domain, act.slot, search.spell(act.slot, lowest)),
+        Act(Intent.AT_MOST, act.domain, act.slot, search.spell(act.slot, middle + reach)),
+    ]
+
+
+def _reversed(search: Search, topic: Topic, state: DialogueState) -> list[Act]:
+    """The way back, from the ends that were asked for or else from those of the row on offer."""
+    ends = [name for name, slot in search.spec.slots.items() if slot.role][:2]
+    places = [topic.slots[end].value if end in topic.slots else "" for end in ends]
+    if topic.on_offer:
+        places = [search.cell(topic.rows[0], end) for end in ends]
+    if len(ends) < 2 or not any(places):
+        return []
+    return [
+        Act(Intent.INFORM if place else Intent.CLEAR, search.domain, end, place)
+        for end, place in zip(ends, reversed(places), strict=True)
+    ]
+
+
+def _with_party_added_up(world: World, acts: list[Act]) -> list[Act]:
+    """Two adults and two children are four people, unless a change is from two to four."""
+    party = [
+        act
+        for act in acts
+        if act.intent == Intent.INFORM
+        and act.slot.endswith(_PARTY)
+        and act.slot in world.spec.domains[act.domain].details
+        and act.value.isdecimal()
+    ]
+    if len(party) < 2 or Intent.CHANGE in intents_of(acts) or len({a.domain for a in party}) > 1:
+        return acts
+    total = replace(party[0], value=str(sum(int(act.value) for act in party)))
+    return [act for act in acts if act not in party] + [total]
+
+
+def _tracked(world: World, state: DialogueState, turn: Resolved) -> list[Act]:
+    if not state.in_words:
+        return [act for act in turn.acts if not _is_only_tested(world, turn, act)]
+    if is_about_bookings(state, turn.acts):
+        return []
+    tracked = []
+    for act in turn.acts:
+        spec = world.spec.domains.get(act.domain)
+        if act.intent == Intent.UNKNOWN and spec and act.slot in spec.columns:
+            act = Act(Intent.INFORM, act.domain, act.slot, act.words)  # which no row has
+        is_detail = bool(spec and act.slot in spec.details)
+        is_refused = is_detail and Intent.DENY in intents_of(turn.acts) and not state.proposal
+        is_left_out = act.intent in (Intent.SHOW, Intent.UNKNOWN, *_GENERAL[:5], Intent.AFFIRM)
+        if not (is_refused or is_left_out or _is_only_tested(world, turn, act)):
+            tracked.append(act)
+    return _with_opening(state, turn, tracked)
+
+
+def _is_only_tested(world: World, turn: Resolved, act: Act) -> bool:
+    """A yes-or-no question about a row leaves the search as it is."""
+    if Intent.VERIFY not in intents_of(turn.acts) or act.intent not in RELATIONS:
+        return False
+    return act.slot != world.spec.domains[act.domain].key if act.domain else False
+
+
+def _with_opening(state: DialogueState, turn: Resolved, tracked: list[Act]) -> list[Act]:
+    """Simulated users announce a domain as they take it up, so a policy expects that."""
+    opening = Act(Intent.INFORM, turn.domain)
+    is_taken_up = any(act.domain == turn.domain != "" for act in turn.acts)
+    if not is_taken_up or turn.domain == state.domain or opening in tracked:
+        return tracked
+    restarts = [act for act in tracked if act.intent == Intent.RESTART]
+    return [*restarts, opening, *(act for act in tracked if act not in restarts)]

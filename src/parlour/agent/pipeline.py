@@ -1,0 +1,240 @@
+"""The agent, and a dialogue with it. `talk`, `serve`, `eval` and Python all run this code."""
+
+import secrets
+from copy import copy
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from parlour.bookings.desk import Desk
+from parlour.bookings.ledger import Ledger, TrialLedger
+from parlour.dialogue.acts import Act, Intent, Notice, intents_of, notice
+from parlour.dialogue.state import DialogueState
+from parlour.errors import InputError
+from parlour.nlg.hints import suggestions
+from parlour.nlg.system import SystemNLG
+from parlour.nlu import MAX_CHARACTERS
+from parlour.world.world import World
+
+from . import queries, saving
+from .guardrails import GroundingGuardrails
+from .kernel_policy import KernelPolicy
+from .policies import RULE
+from .search import searches_of
+from .stages import NLG, NLU, DialoguePolicy, Guardrails, Tracker
+from .tracker import RuleTracker
+from .turns import courtesy, needs_policy, unused_words
+from .wire import WireAct, WireTurn, from_wire, to_wire
+
+
+class Agent:
+    """A world, and the stages that talk about it. A stage that is left out is the built-in one."""
+
+    def __init__(
+        self,
+        world: World,
+        *,
+        nlu: NLU | None = None,
+        tracker: Tracker | None = None,
+        policy: DialoguePolicy | None = None,
+        guardrails: Guardrails | None = None,
+        nlg: NLG | None = None,
+    ) -> None:
+        self.world = world
+        self.searches = searches_of(world)
+        if nlu:
+            self.nlu = nlu
+        self.tracker = tracker or RuleTracker(world)
+        self.policy = policy or KernelPolicy(world, RULE)
+        self.guardrails: Guardrails | None = guardrails or GroundingGuardrails(world)
+        self.nlg = nlg or SystemNLG(world)
+        self._unguarded: Agent | None = None
+
+    @cached_property
+    def nlu(self) -> NLU:
+        """Made when text first arrives, so that acts need no encoder."""
+        from parlour.nlu.neural import NeuralNLU
+
+        return NeuralNLU(self.world)
+
+    def start(
+        self,
+        now: datetime | None = None,
+        *,
+        store: str | PathLike[str] | None = None,
+        ledger: Ledger | None = None,
+        saved: dict[str, Any] | None = None,
+        careful: bool = True,
+    ) -> "Dialogue":
+        """Begin a dialogue, or go on with one that was `saved`.
+
+        `now` is the clock for "tomorrow". Bookings are a trial unless they go to a `store`, the
+        path of a SQLite file, or to a `ledger` of your own. Without `careful`, the policy plays
+        with no guardrails, as ConvLab-2's user needs.
+        """
+        if store is not None:
+            from parlour.bookings.stored import open_ledger
+
+            ledger = open_ledger(Path(store))
+        if saved:
+            state = saving.restore(self.world, self.searches, saved)
+            state.now = now or state.now
+        else:
+            state = DialogueState(now or datetime.now(), seed=secrets.randbits(63))
+        agent = self if careful else self._without_guardrails()
+        return Dialogue(agent, state, ledger or TrialLedger())
+
+    def _without_guardrails(self) -> "Agent":
+        if self._unguarded is None:
+            agent = copy(self)
+            agent.guardrails = None
+            if isinstance(self.policy, KernelPolicy):
+                agent.policy = KernelPolicy(self.world, self.policy.batch_policy, careful=False)
+            self._unguarded = agent
+        return self._unguarded
+
+    def greeting(self) -> str:
+        """What the agent says before the user has spoken."""
+        return self.nlg([Act(Intent.GREET)], DialogueState(datetime.now()))
+
+    def suggestions(self) -> list[str]:
+        """A few things to say that suit this world."""
+        return suggestions(self.world)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    acts: list[WireAct]
+    understood: list[WireAct]
+    """What the user's turn was taken to mean."""
+
+
+class Dialogue:
+    """One conversation, in words or in acts."""
+
+    def __init__(self, agent: Agent, state: DialogueState, ledger: Ledger) -> None:
+        self.agent = agent
+        self.state = state
+        self.ledger = ledger
+
+    def say(self, text: str) -> str:
+        """The agent's words in reply to the user's."""
+        return self.respond(text).text
+
+    def act(self, turn: WireTurn) -> list[WireAct]:
+        """The agent's acts in reply to a program's, which book with no read-back."""
+        return self.respond(turn).acts
+
+    def respond(self, turn: str | WireTurn, understood: list[Act] | None = None) -> Reply:
+        """Take a turn. Give `understood` if the NLU has already read it."""
+        agent = self.agent
+        state = self.state
+        heard = self._understand(turn) if understood is None else understood
+        state.turn += 1
+        state.in_words = isinstance(turn, str)
+        state.user_text = turn if isinstance(turn, str) else ""
+
+        agent.tracker.hear_user(state, heard)
+        desk = Desk(agent.world, self.ledger, is_strict=agent.guardrails is not None)
+        about_bookings = desk.hear(state)
+        answer = desk.carry_out(state, self._answer(about_bookings))
+        reply = [*state.notices, *answer, *about_bookings]
+        if agent.guardrails:
+            reply = unused_words(state, reply) + reply
+        reply = reply or courtesy(state)
+        state.system_text = agent.nlg(reply, state)
+        agent.tracker.hear_system(state, reply)
+
+        return Reply(
+            state.system_text,
+            to_wire(agent.world, reply),
+            to_wire(agent.world, heard, is_user=True),
+        )
+
+    def _understand(self, turn: str | WireTurn) -> list[Act]:
+        if not isinstance(turn, str):
+            return from_wire(self.agent.world, turn)
+        if len(turn) > MAX_CHARACTERS:
+            raise InputError(f"a message has at most {MAX_CHARACTERS:,} characters")
+        return self.agent.nlu(turn, self.state)
+
+    def _answer(self, about_bookings: list[Act]) -> list[Act]:
+        """What the rows or the policy have to say to the turn."""
+        agent = self.agent
+        state = self.state
+        search = agent.searches.get(state.domain)
+        if intents_of(state.notices) & {Intent.CLARIFY}:
+            return []
+        if search and (answer := queries.answer(search, state)):
+            return answer
+        if not needs_policy(agent.world, state, about_bookings):
+            return []
+        acts = agent.policy.act(state)
+        if agent.guardrails:
+            acts = agent.guardrails.check(state, acts)
+        if search and state.in_words and Intent.NO_OFFER in intents_of(acts):
+            acts += queries.relax(search, state.topics[state.domain])
+        return acts
+
+    @property
+    def done(self) -> bool:
+        """Whether the user has just said goodbye."""
+        return Intent.BYE in intents_of(self.state.user_acts)
+
+    def matches(self) -> dict[str, Any]:
+        """How many rows meet the constraints so far, and the first few, the one on offer first."""
+        world = self.agent.world
+        domain = self.state.domain
+        if domain not in self.agent.searches:
+            return {"count": 0, "rows": []}
+        topic = self.state.topics[domain]
+        spec = world.spec.domains[domain]
+        return {
+            "domain": domain,
+            "key": (spec.slots[spec.key].header or spec.key) if spec.key else "",
+            "count": topic.count,
+            "rows": [world.shown_row(domain, row) for row in topic.rows],
+        }
+
+    def bookings(self) -> list[dict[str, Any]]:
+        """The live bookings, oldest first: each one's reference, domain, name, row and details."""
+        return [asdict(booking) for booking in self.ledger.standing()]
+
+    def save(self) -> dict[str, Any]:
+        """The state as JSON, for `Agent.start(saved=...)`. Bookings stay in the ledger."""
+        return saving.save(self.agent.world, self.agent.searches, self.state)
+
+    def replay(self, user_turn: WireTurn, system_turn: WireTurn) -> None:
+        """Take a stored turn again, as it went then. Nothing is booked or cancelled."""
+        agent = self.agent
+        state = self.state
+        state.turn += 1
+        state.in_words = False
+        agent.tracker.hear_user(state, from_wire(agent.world, user_turn))
+        reply = from_wire(agent.world, system_turn, state.domain)
+        reply = [self._with_named_row(act) for act in reply if act.intent != Intent.UNKNOWN]
+        notices = [act for act in state.notices if act.value == Notice.ROW_GONE]
+        agent.tracker.hear_system(state, reply)
+        state.notices = notices
+
+    def _with_named_row(self, act: Act) -> Act:
+        """A stored reply has only a row's name, so the row must be found again."""
+        search = self.agent.searches.get(act.domain)
+        topic = self.state.topics.get(act.domain)
+        if not (search and topic and act.slot and act.slot == search.spec.key):
+            return act
+        if act.intent not in (Intent.INFORM, Intent.RECOMMEND):
+            return act
+        named = search.rows(
+            [*topic.constraints, Act(Intent.INFORM, act.domain, act.slot, act.value)]
+        )
+        if not len(named):
+            self.state.notices.append(notice(Notice.ROW_GONE, act.domain, words=act.value))
+            return act
+        row = topic.rows[0] if topic.rows and topic.rows[0] in named else int(named[0])
+        topic.rows = [row, *(other for other in topic.rows if other != row)][: len(topic.rows)]
+        return replace(act, row=row)

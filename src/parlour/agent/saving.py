@@ -1,0 +1,89 @@
+"""A dialogue's state as JSON, and back, even after the table's rows have changed."""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from parlour.dialogue.acts import Notice, notice
+from parlour.dialogue.state import DialogueState, Topic
+from parlour.sim.kernel.layout import SHORTLIST
+from parlour.world.identity import find_row
+from parlour.world.world import World
+
+from .search import Search
+
+Json = dict[str, Any]
+
+
+def save(world: World, searches: dict[str, Search], state: DialogueState) -> Json:
+    """Beside the state go the cells of each row that it points at."""
+    rows = {}
+    for domain in state.topics.keys() & searches.keys():
+        topic = state.topics[domain]
+        numbers = {*topic.rows[:1], *topic.mentioned, *topic.rejected}
+        if state.proposal and state.proposal.domain == domain and state.proposal.row is not None:
+            numbers.add(state.proposal.row)
+        rows[domain] = [
+            [number, searches[domain].has_own_name(number), world.row(domain, number)]
+            for number in sorted(numbers)
+        ]
+    return {"world": world.digest, "state": msgspec.to_builtins(state), "rows": rows}
+
+
+def restore(world: World, searches: dict[str, Search], saved: Json) -> DialogueState:
+    state = msgspec.convert(saved["state"], DialogueState)
+    if saved["world"] == world.digest:
+        return state
+    state.topics = {name: topic for name, topic in state.topics.items() if name in searches}
+    state.domain = state.domain if state.domain in state.topics else ""
+    state.tracked = []
+    state.user_acts = []
+    state.system_acts = [
+        replace(act, row=None, parts=())
+        for act in state.system_acts
+        if act.domain in searches and act.slot in ("", *searches[act.domain].spec.slots)
+    ]
+    if state.proposal and state.proposal.domain not in searches:
+        state.proposal = None
+    for domain, topic in state.topics.items():
+        _follow_rows(searches[domain], state, topic, saved["rows"].get(domain, []))
+    return state
+
+
+def _follow_rows(search: Search, state: DialogueState, topic: Topic, rows: list[Any]) -> None:
+    """Renumber a topic's rows. One that has left the table is never replaced by another."""
+    world = search.world
+    key = search.spec.key
+    cells = {number: own for number, _, own in rows}
+    moved = {
+        number: find_row(world, search.domain, own, own.keys() - {key} if has_own_name else ())
+        for number, has_own_name, own in rows
+    }
+    offer = moved[topic.rows[0]] if topic.rows and topic.pinned else None
+    if topic.rows and topic.pinned and offer is None:
+        name = cells[topic.rows[0]].get(key, "")
+        state.notices.append(notice(Notice.ROW_GONE, search.domain, words=name))
+    topic.rejected = [row for old in topic.rejected if (row := moved[old]) is not None]
+    mentioned = [moved[old] for old in topic.mentioned]
+    # With a gap in them, "the second one" would mean another row than the user saw.
+    topic.mentioned = [] if None in mentioned else [row for row in mentioned if row is not None]
+    topic.slots = {name: slot for name, slot in topic.slots.items() if name in search.spec.slots}
+    topic.constraints = [act for act in topic.constraints if act.slot in search.spec.slots]
+    topic.order = None
+    topic.offered_name = topic.offered_name if key else ""
+
+    if offer is not None and offer not in search.rows(topic.constraints):
+        topic.constraints = [act for act in topic.constraints if offer in search.rows([act])]
+    matches = [row for row in search.rows(topic.constraints).tolist() if row not in topic.rejected]
+    topic.count = len(matches)
+    topic.rows = sorted(matches, key=lambda row: row != offer)[:SHORTLIST]
+    topic.pinned = offer is not None
+    topic.on_offer &= offer is not None
+
+    proposal = state.proposal
+    if proposal and proposal.domain == search.domain and proposal.row is not None:
+        was = cells[proposal.row]
+        proposal.row = moved[proposal.row]
+        if proposal.row is None or world.row(search.domain, proposal.row) != was:
+            proposal.read_back_in = None  # what was read back is no longer what would be booked

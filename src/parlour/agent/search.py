@@ -1,0 +1,139 @@
+"""The rows of a table that meet typed constraints, and the figures in their cells."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from parlour.arrays import Array
+from parlour.dialogue.acts import Act, Intent
+from parlour.dialogue.state import Topic
+from parlour.english import singular
+from parlour.sim.kernel import acts as kernel
+from parlour.world.codec import Codec
+from parlour.world.lexicon import fold
+from parlour.world.world import World
+
+from .encoding import domain_number, encode_user, slot_number
+
+
+class Search:
+    """Queries over one domain's table. The kernel does the matching."""
+
+    def __init__(self, world: World, domain: str) -> None:
+        self.world = world
+        self.domain = domain
+        self.spec = world.spec.domains[domain]
+        self.number = domain_number(world, domain)
+        self.table = world.tables[self.number]
+        self.available = lru_cache(maxsize=64)(self._available)
+
+    def rows(self, constraints: Iterable[Act]) -> Array:
+        """The numbers of the rows that meet them all, in file order."""
+        constraints = list(constraints)
+        relations = [act for act in constraints if not self.is_filter(act)]
+        coded = encode_user(Codec(self.world), relations)
+        return self.world.search(self.number, coded, self.available(self.filters(constraints)))
+
+    def ranked(self, topic: Topic) -> Array:
+        """The rows that meet a topic's constraints, in the order that the user asked for."""
+        rows = self.rows(topic.constraints)
+        return self.ordered(rows, topic.order) if topic.order else rows
+
+    def ordered(self, rows: Array, order: Act) -> Array:
+        """Sorted by a Lowest or a Highest. Rows with no figure there come last."""
+        codes = self.codes(order.slot)[rows]
+        keys = codes if order.intent == Intent.LOWEST else -codes
+        return rows[np.lexsort((keys, codes < kernel.TIME))]
+
+    def is_filter(self, act: Act) -> bool:
+        """Whether it holds on top of a slot's other constraints, which the kernel cannot express."""
+        is_about_words = act.intent == Intent.EXCLUDE and self.spec.slots[act.slot].description
+        return act.intent == Intent.CONTAINS or is_about_words
+
+    def filters(self, constraints: Iterable[Act]) -> tuple[tuple[Intent, str, str], ...]:
+        return tuple((c.intent, c.slot, c.value) for c in constraints if self.is_filter(c))
+
+    def _available(self, filters: tuple[tuple[Intent, str, str], ...]) -> Array:
+        """The set of rows that pass the filters, as the kernel starts a search from it."""
+        available = self.world.compiled.available[self.number].copy()
+        for intent, slot, value in filters:
+            passes = np.zeros(64 * len(available), bool)
+            passes[: len(self.table)] = self._containing(slot, value) == (intent == Intent.CONTAINS)
+            available &= np.packbits(passes, bitorder="little").view(np.uint64)
+        return available
+
+    def _containing(self, slot: str, value: str) -> Array:
+        """[row]: whether the cell has this item or, failing any such, these words."""
+        has = np.zeros(len(self.table), bool)
+        if self.spec.slots[slot].separator:
+            has[self.rows([Act(Intent.INFORM, self.domain, slot, value)])] = True
+        if has.any():
+            return has
+        column = self.table.columns[slot]
+        wanted = singular(fold(value))
+        # A single letter or digit is looked for anywhere, and a word only where one begins.
+        pattern = re.compile(
+            re.escape(wanted) if len(wanted) == 1 else rf"(?<!\w){re.escape(wanted)}"
+        )
+        found = np.array([bool(pattern.search(fold(text))) for text in column.texts])
+        return found[column.codes]
+
+    def codes(self, slot: str) -> Array:
+        """[row]: the column's values as the kernel compares them. Figures are TIME or more."""
+        compiled = self.world.compiled
+        first = compiled.slots["first_cell"][slot_number(self.world, self.domain, slot)]
+        return compiled.cells[first : first + len(self.table)]
+
+    def figures(self, slot: str, rows: Array) -> Array:
+        """The codes of those of the rows that have a number, time or date in the column."""
+        codes = self.codes(slot)[rows]
+        return codes[codes >= kernel.TIME]
+
+    def code(self, slot: str, value: str) -> int:
+        return Codec(self.world).lexicon.encode(self.spec.slots[slot], value)
+
+    def is_special(self, slot: str, value: str) -> bool:
+        """Whether the value is "dontcare", "the same day" or the like, and no value itself."""
+        field = self.world.schema.fields[slot_number(self.world, self.domain, slot)]
+        return Codec(self.world).constraint(field, value) < kernel.TEXT
+
+    def spell(self, slot: str, code: int) -> str:
+        return self.world.lexicon.decode(self.spec.slots[slot], int(code))
+
+    def cell(self, row: int, slot: str) -> str:
+        return self.table.columns[slot][row]
+
+    def has_own_name(self, row: int) -> bool:
+        """Whether no other row has this one's name."""
+        if not self.spec.key:
+            return False
+        return self._namesakes[self.table.columns[self.spec.key].codes[row]] == 1
+
+    @cached_property
+    def _namesakes(self) -> list[int]:
+        return self.table.columns[self.spec.key].counts.tolist()
+
+    def fact(self, row: int, slot: str, intent: Intent = Intent.INFORM) -> Act:
+        """The agent's act that states a cell, or that points at a row if the slot is empty."""
+        value = (self.cell(row, slot) or "unknown") if slot else ""
+        return Act(intent, self.domain, slot, value, row=int(row))
+
+    def values(self, slot: str, rows: Array) -> Sequence[str]:
+        """The distinct cells of these rows or, of a list, the items. The commonest come first."""
+        column = self.table.columns[slot]
+        counts = np.bincount(column.codes[rows], minlength=len(column.texts))
+        separator = self.spec.slots[slot].separator
+        distinct: dict[str, str] = {}
+        for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+            text = column.texts[code]
+            for item in text.split(separator) if separator else [text]:
+                distinct.setdefault(fold(item), item.strip())
+        distinct.pop("", None)
+        return list(distinct.values())
+
+
+def searches_of(world: World) -> dict[str, Search]:
+    """One for each domain that has a table."""
+    return {name: Search(world, name) for name, spec in world.spec.domains.items() if spec.table}

@@ -1,0 +1,157 @@
+"""The dialogue state tracker: the kernel's, with what people leave unsaid filled in first."""
+
+from dataclasses import replace
+
+from parlour.dialogue.acts import DONT_CARE, RELATIONS, Act, Intent, Notice, intents_of, notice
+from parlour.dialogue.state import DialogueState, Topic
+from parlour.sim.batch import Stage
+from parlour.sim.kernel.layout import SHORTLIST
+from parlour.world.world import World
+
+from . import context, staleness
+from .arrays import StateArrays
+from .search import Search, searches_of
+
+MAX_MENTIONED = 30
+_NAMING = (Intent.INFORM, Intent.RECOMMEND, Intent.OFFER_BOOK, Intent.BOOK, Intent.OFFER_BOOKED)
+
+
+class RuleTracker:
+    """Holds constraints, open requests, booking details and the row on offer."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.searches = searches_of(world)
+
+    def hear_user(self, state: DialogueState, acts: list[Act]) -> None:
+        """Update the state with the user's turn."""
+        for act in acts:
+            self._topic(state, act.domain)
+        turn = context.resolve(self.world, self.searches, state, acts)
+        state.user_acts = turn.acts
+        state.tracked = turn.tracked
+        search = self.searches.get(turn.domain)
+        topic = self._topic(state, turn.domain)
+        before = (list(topic.constraints), topic.order)
+        if search and (state.in_words or turn.row is not None):
+            staleness.drop_stale(search, state, turn.row)
+        self._track(state, turn.domain)
+        if search:
+            self._point(search, state, turn)
+        if state.in_words:
+            self._leave_to_people(
+                state, topic, has_changed=before != (topic.constraints, topic.order)
+            )
+
+    def _topic(self, state: DialogueState, domain: str) -> Topic:
+        if domain in state.topics:
+            return state.topics[domain]
+        count = len(self.searches[domain].table) if domain in self.searches else 1
+        topic = Topic(count=count)
+        if domain in self.searches:
+            topic.rows = list(range(min(count, SHORTLIST)))
+        if domain:
+            state.topics[domain] = topic
+        return topic
+
+    def _track(self, state: DialogueState, domain: str) -> None:
+        for name, search in self.searches.items():
+            if name in state.topics:
+                _update_filters(search, state.topics[name], state.tracked)
+        arrays = StateArrays(self.world, self.searches, state)
+        arrays.batch.dialogues.now["user_turns"] -= 1  # TRACK counts the turn itself
+        if domain in self.searches and (state.in_words or _reaches_past_the_kernel(state)):
+            arrays.search_again(domain)
+        held = _constraints(state)
+        arrays.batch.run(Stage.TRACK)
+        arrays.read_into(state)
+        if arrays.is_full():  # the kernel then forgets the oldest exclusion
+            lost = tuple(act for act in held if act not in _constraints(state))
+            state.notices.append(replace(notice(Notice.DROPPED, state.domain), parts=lost))
+
+    def _point(self, search: Search, state: DialogueState, turn: context.Resolved) -> None:
+        """Put on offer the row that the turn picks out: by position, by rank or by nearness."""
+        topic = state.topics[turn.domain]
+        row = turn.row
+        if row is None and turn.pick:
+            row = turn.pick(search.ranked(topic))
+            if row is None and topic.count:
+                state.notices.append(notice(Notice.NO_SUCH_POSITION, turn.domain))
+        if row is not None and topic.rows[:1] != [row]:
+            others = [other for other in topic.rows if other != row]
+            topic.rows = [row, *others][: min(topic.count, SHORTLIST)]
+            topic.on_offer = False
+            for slot in topic.slots.values():
+                slot.told = False
+        topic.pinned |= row is not None
+        if row is not None and topic.order:  # or the next search would go back to the first
+            topic.order = topic.order if search.ranked(topic)[0] == row else None
+
+    def _leave_to_people(self, state: DialogueState, topic: Topic, has_changed: bool) -> None:
+        """A person hears the offer again after each change, books at the desk, and asks anew."""
+        asked = {act.slot for act in state.tracked if act.intent == Intent.REQUEST}
+        for name, slot in topic.slots.items():
+            slot.requested &= name in asked or not slot.ever_requested or not has_changed
+        if has_changed:
+            topic.on_offer = False
+        for other in state.topics.values():
+            other.to_book = False
+            other.to_show = 0
+
+    def hear_system(self, state: DialogueState, acts: list[Act]) -> None:
+        """Update the state with the agent's reply."""
+        state.system_acts = acts
+        state.notices = []
+        arrays = StateArrays(self.world, self.searches, state)
+        arrays.batch.run(Stage.DELIVER)
+        offers = {domain: list(topic.rows) for domain, topic in state.topics.items()}
+        arrays.read_into(state)
+        for domain, rows in offers.items():
+            if domain in self.searches:
+                self._note_rows(state, domain, rows)
+
+    def _note_rows(self, state: DialogueState, domain: str, rows: list[int]) -> None:
+        """Remember which rows were shown, in order, for "the second one"."""
+        topic = state.topics[domain]
+        acts = [act for act in state.system_acts if act.domain == domain and act.row is not None]
+        key = self.world.spec.domains[domain].key
+        named = [act.row for act in acts if act.slot == key and act.intent in _NAMING]
+        listed = [act.row for act in acts if act.intent == Intent.SELECT]
+        if named and named[0] is not None and state.in_words:
+            others = [row for row in rows if row != named[0]]
+            topic.rows = [named[0], *others][: len(rows)]
+            topic.on_offer = topic.pinned = topic.count > 0
+        shown = [row for row in dict.fromkeys(named + listed) if row is not None]
+        if listed:
+            topic.mentioned = shown
+        elif shown and shown[0] not in topic.mentioned:
+            topic.mentioned = [*topic.mentioned, shown[0]][-MAX_MENTIONED:]
+
+
+def _reaches_past_the_kernel(state: DialogueState) -> bool:
+    """Whether the turn may have changed the matches in a way that the kernel did not see."""
+    return bool(intents_of(state.user_acts) & {Intent.CONTAINS, Intent.CLEAR, Intent.REFER})
+
+
+def _constraints(state: DialogueState) -> list[Act]:
+    return [act for topic in state.topics.values() for act in topic.constraints]
+
+
+def _update_filters(search: Search, topic: Topic, acts: list[Act]) -> None:
+    """The kernel tracks the other constraints."""
+    for act in acts:
+        if act.domain not in (search.domain, ""):
+            continue
+        if act.intent == Intent.RESTART:
+            topic.constraints = [held for held in topic.constraints if not search.is_filter(held)]
+            topic.mentioned = []
+        elif act.slot in search.spec.slots and act.intent in (*RELATIONS, Intent.CLEAR):
+            is_lifted = act.intent in (Intent.CLEAR, Intent.INFORM) or act.value == DONT_CARE
+            topic.constraints = [
+                held
+                for held in topic.constraints
+                if not (search.is_filter(held) and held.slot == act.slot)
+                or not (is_lifted or held.value == act.value)
+            ]
+            if search.is_filter(act):
+                topic.constraints.append(Act(act.intent, act.domain, act.slot, act.value))

@@ -1,0 +1,52 @@
+"""Which values a booking's details may have."""
+
+from datetime import datetime, timedelta
+
+from parlour.dialogue.acts import Act, Notice, notice
+from parlour.sim.kernel import acts as kernel
+from parlour.world.lexicon import Lexicon
+from parlour.world.spec import Slot
+from parlour.world.world import World
+
+MAX_COUNT = 100_000
+
+
+def faults(world: World, domain: str, details: dict[str, str], now: datetime) -> list[Act]:
+    """A notice for each detail that cannot be booked."""
+    slots = world.spec.domains[domain].slots
+    lexicon = Lexicon(world.lexicon)
+    codes = {name: lexicon.encode(slots[name], value) for name, value in details.items()}
+    found = [
+        notice(Notice.NOT_ALLOWED, domain, name, details[name])
+        for name, code in codes.items()
+        if not _is_allowed(lexicon, slots[name], code)
+    ]
+    if found:
+        return found
+    days = {name: code - kernel.DATE for name, code in codes.items() if slots[name].kind == "date"}
+    found = [
+        notice(Notice.PAST, domain, name) for name, day in days.items() if day < now.toordinal()
+    ]
+    if now.toordinal() in days.values():
+        midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+        found += [
+            notice(Notice.PAST, domain, name)
+            for name, code in codes.items()
+            if slots[name].kind == "time" and midnight + timedelta(minutes=code - kernel.TIME) < now
+        ]
+    return found
+
+
+def _is_allowed(lexicon: Lexicon, slot: Slot, code: int) -> bool:
+    """Listed text is all that there is. Listed figures are examples, unless the list is closed."""
+    listed = [lexicon.encode(slot, text) for text in slot.values]
+    if listed and (slot.closed or slot.kind == "text"):
+        return code in listed
+    if listed and all(map(_is_count, listed)):
+        return _is_count(code)
+    return code >= (kernel.TEXT if slot.kind == "text" else kernel.TIME)
+
+
+def _is_count(code: int) -> bool:
+    count, fraction = divmod(code - kernel.NUMBER, kernel.NUMBER_SCALE)
+    return 1 <= count <= MAX_COUNT and not fraction
