@@ -14,35 +14,43 @@ unit, or gives None if it cannot fit. `spellings` gives every reading that fits.
     [day] = find_values("on jan 14", now)
     spellings(day, "date", years=[1999, 2004])           # ["1999-01-14", "2004-01-14"]
 
-Cells. `NumberCells(texts, header, mark=, unit=, is_english=)` and `DateCells(texts, header,
-order=)` look over a column's distinct texts. Then `.read(text)` respells a cell, gives None for
-one that is not of the kind, or raises `Ambiguous` with its `.text` and `.cause`. `NumberCells.unit`
-is the column's unit, such as "${}" or "{} kg". Durations are numbers, so try numbers before
-`read_time`. `decimal_marks` and `date_order` let one column settle another's doubt, and
-`split_moment` parts a date from its time.
+Cells. `NumberCells(texts, header, mark=, unit=, is_english=)`, `TimeCells(texts, header)` and
+`DateCells(texts, header, order=)` look over a column's distinct texts. Then `.read(text)` respells
+a cell, gives None for one that is not of the kind, or raises `Ambiguous` with its `.text` and
+`.cause`. `NumberCells.unit` is the column's unit, such as "${}" or "{} kg". Durations are numbers,
+so try numbers before times. `decimal_marks` and `date_order` let one column settle another's
+doubt, `split_moment` parts a date from its time, and `read_time` reads a cell known to be a time.
+
+Units. `measure_of(unit, header)` names a column's unit, and `convert` goes between such names.
 
 A world's own cells. `parse_number`, `parse_time` and `parse_date` read them strictly, and
 `format_number` and `format_time` write them.
 """
 
 from .canonical import format_number, format_time, parse_date, parse_number, parse_time
-from .date_cells import DateCells, date_order, read_time, split_moment
+from .cells.dates import DateCells, TimeCells, date_order, read_time, split_moment
+from .cells.figures import decimal_marks
+from .cells.numbers import NumberCells
+from .headers import measure_of
 from .mention import Ambiguous, Mention, Value
-from .number_cells import NumberCells, decimal_marks
-from .speech import find_values
-from .spelling import spell, spellings
+from .speech.finding import find_values
+from .speech.spelling import spell, spellings
+from .units import convert
 
 __all__ = [
     "Ambiguous",
     "DateCells",
     "Mention",
     "NumberCells",
+    "TimeCells",
     "Value",
+    "convert",
     "date_order",
     "decimal_marks",
     "find_values",
     "format_number",
     "format_time",
+    "measure_of",
     "parse_date",
     "parse_number",
     "parse_time",

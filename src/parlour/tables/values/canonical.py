@@ -43,9 +43,9 @@ def parse_date(text: str) -> date | None:
         return None
 
 
-def format_number(number: Decimal | int) -> str:
-    """Write a number to six places at most, with no exponent and no trailing zeros."""
-    text = f"{Decimal(number):.{PLACES}f}".rstrip("0").rstrip(".")
+def format_number(number: Decimal | int, places: int = PLACES) -> str:
+    """Write a number to so many places at most, with no exponent and no trailing zeros."""
+    text = f"{Decimal(number):.{places}f}".rstrip("0").rstrip(".")
     return "0" if text == "-0" else text
 
 

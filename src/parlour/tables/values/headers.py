@@ -13,6 +13,8 @@ DURATION = re.compile(
 _MONEY = re.compile(r"\b(price|cost|fare|fee|rent|salary|wage|budget|revenue|deposit)s?\b")
 _WEIGHT = re.compile(r"\b(weight|mass|load)\b")
 _SIZE = re.compile(r"\b(size|screen|display|width|height|length|depth|diameter)\b")
+_MEASURED = {"weight": "mass", "temperature": "temperature", "temp": "temperature"}
+_MEASURED |= dict.fromkeys(("distance", "height", "width", "depth"), "length")
 _RATE = re.compile(r"(\bper\b|/).*")
 # As a header's last word these are a unit only beside a word that calls for one.
 _NEEDS = {"min": DURATION, "s": DURATION, "in": _SIZE, "c": re.compile("temp")}
@@ -65,7 +67,7 @@ def _unit_of_header(header: str, brackets: list[str]) -> str:
         is_unit = is_called_for and not is_lone_letter and spelling not in _NOT_UNITS
         if is_unit and units_named(spelling):
             return _likeliest(units_named(spelling), header)
-    return ""
+    return _MEASURED.get(words[-1], "") if words else ""
 
 
 def _unit_in(text: str, header: str) -> str:

@@ -1,7 +1,7 @@
 """What people call units and currencies, and how to convert between them.
 
 Pint does the converting. It takes 0.4 s to load, so the names and dimensions are listed here, and
-it is loaded only when two units of one dimension really differ.
+it is loaded only when two units of one dimension differ by more than a metric prefix.
 """
 
 from collections import defaultdict
@@ -43,6 +43,7 @@ _UNITS = {
         cent ¢ cent
         penny p pence penny""",
     "mass": """
+        mass
         milligram mg milligram
         gram g gr gram gramme
         kilogram kg kgs kilo kilogram kilogramme
@@ -51,6 +52,7 @@ _UNITS = {
         pound lb lbs pound
         stone stone""",
     "length": """
+        length
         millimeter mm millimeter millimetre
         centimeter cm cms centimeter centimetre
         meter m meter metre
@@ -117,6 +119,7 @@ _UNITS = {
 }
 _SECONDS = {"millisecond": Decimal("0.001"), "second": Decimal(1), "minute": Decimal(60)}
 _SECONDS |= {"hour": Decimal(3600), "day": Decimal(86400), "week": Decimal(7 * 86400)}
+_PREFIXES = {"milli": -3, "centi": -2, "kilo": 3, "mega": 6, "giga": 9, "tera": 12}
 _HUNDREDTHS = {"cent": ("dollar", "euro", "money"), "penny": ("sterling", "money")}
 
 SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "dozen": 12}
@@ -164,8 +167,19 @@ def convert(amount: Decimal, source: str, target: str) -> Decimal | None:
 @cache
 def _line(source: str, target: str) -> tuple[Decimal, Decimal]:
     """The factor and offset of a conversion, so that a column asks Pint once."""
+    source_power, source_base = _without_prefix(source)
+    target_power, target_base = _without_prefix(target)
+    if source_base == target_base:
+        return Decimal(10) ** (source_power - target_power), Decimal(0)
     zero, one = (_registry().Quantity(Decimal(n), source).m_as(target) for n in (0, 1))
     return one - zero, zero
+
+
+def _without_prefix(unit: str) -> tuple[int, str]:
+    for prefix, power in _PREFIXES.items():
+        if unit.startswith(prefix) and "**" not in unit:
+            return power, unit.removeprefix(prefix)
+    return 0, unit
 
 
 @cache

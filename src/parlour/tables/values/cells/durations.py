@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from .headers import DURATION, header_words
+from ..headers import DURATION, header_words
 
 _AMOUNT = r"\d{1,6}(?:\.\d{1,6})?"
 _PARTS = re.compile(
@@ -18,6 +18,7 @@ _COLONS = re.compile(
     re.ASCII,
 )
 _FRENCH = re.compile(r"(\d{1,4}) ?h ?([0-5]\d)", re.ASCII)  # 1h30 is a clock time too
+_DAWN = 8  # a column of clock times seldom ends before this hour
 _SECONDS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 _CLOCK = re.compile(
     r"\b(start|end|depart|arriv|open|clos|begin|leav|stamp|created|updated|kick|sunrise|sunset)"
@@ -26,9 +27,26 @@ _IN_SECONDS = re.compile(r"\b(m?m:ss|min|mins|minutes|laps?|pace|track|song)\b")
 _IN_MINUTES = re.compile(r"\b(h?h:mm|h|hrs?|hours|flight|journey|travel)\b")
 
 
-def is_duration_header(header: str) -> bool:
-    """Whether a header says that its column holds lengths of time."""
-    return DURATION.search(header_words(header)) is not None
+def has_clock_hours(texts: list[str], header: str) -> bool:
+    """Whether a column's "9h" and "14h30" are times of day, as in French."""
+    header = header_words(header)
+    if DURATION.search(header):
+        return False
+    hours = [int(match[1]) for match in map(_FRENCH.fullmatch, texts) if match]
+    return bool(_CLOCK.search(header)) or _DAWN <= max(hours, default=0) <= 24
+
+
+def may_be_durations(texts: list[str], header: str) -> bool:
+    """Whether cells such as "3:45" may be lengths of time, and so are not to be read as clocks."""
+    if DURATION.search(header_words(header)):
+        return True
+    matches = [match for match in map(_COLONS.fullmatch, texts) if match and not match["hour"]]
+    firsts = [match["first"] for match in matches]
+    is_padded = any(first.startswith("0") and len(first) == 2 for first in firsts)
+    fills_a_day = 12 < max(map(int, firsts), default=0) < 30
+    is_uneven = any(Decimal(match["last"]) % 5 for match in matches)
+    is_clock = is_padded or fills_a_day or _CLOCK.search(header_words(header))
+    return is_uneven and not is_clock
 
 
 def last_field(texts: list[str], header: str) -> str | None:
@@ -40,7 +58,8 @@ def last_field(texts: list[str], header: str) -> str | None:
     matches = [match for match in map(_COLONS.fullmatch, texts) if match]
     is_named = DURATION.search(header) is not None
     if not matches:
-        return "minute" if is_named and any(map(_FRENCH.fullmatch, texts)) else None
+        has_french = any(map(_FRENCH.fullmatch, texts))
+        return "minute" if has_french and not has_clock_hours(texts, header) else None
     if _CLOCK.search(header) and not is_named:
         return None
     long = [match for match in matches if match["hour"]]
@@ -57,6 +76,19 @@ def last_field(texts: list[str], header: str) -> str | None:
     if _IN_SECONDS.search(header) or (is_named and max(int(m["first"]) for m in matches) > 47):
         return "second"
     return None
+
+
+def duration_unit(texts: list[str], header: str) -> str:
+    """The smallest unit of a column that has durations in several parts, or nothing."""
+    last = last_field(texts, header)
+    parts = [own for own in map(named_parts, texts) if own]
+    units = {unit for own in parts for unit in own} | {last}
+    has_several = any(len(own) > 1 for own in parts) or {"hour", "minute"} <= units
+    if not last and not has_several:
+        return ""
+    if "second" in units:
+        return "{} s"
+    return "{} min" if "minute" in units else "{} h"
 
 
 def named_parts(text: str) -> dict[str, Decimal]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from .mention import Value
+from ..mention import Value
 from .numerals import Token, tokens_of
 
 _NOTHING = Token("", 0, 0)
@@ -21,7 +22,18 @@ class Found(NamedTuple):
     is_sure: bool = True
     """If not, its words are read in other ways too: "five to seven" is also a range."""
     until: tuple[Value, ...] = ()
-    """The high end of a period, whose low end is `readings`."""
+    """The high end of a period, whose low end is in `readings`."""
+
+    @property
+    def timeless(self) -> tuple[Value, ...]:
+        """The readings that are no period: "2019" is a year of dates, and a plain number."""
+        kinds = {value.kind for value in self.until}
+        return tuple(value for value in self.readings if value.kind not in kinds)
+
+    @property
+    def at_its_end(self) -> "Found":
+        """With a period read as its high end."""
+        return self._replace(readings=(*self.timeless, *self.until))
 
 
 class Utterance:
@@ -60,6 +72,10 @@ class Phrase(NamedTuple):
         """The phrase with these readings, if there are any."""
         return Found(self.first, self.end, readings, is_sure) if readings else None
 
+    def means_nothing(self) -> Found:
+        """The phrase as words in which no value may be read, such as "31 February"."""
+        return Found(self.first, self.end, ())
+
 
 Reader = Callable[[Phrase], Found | None]
 
@@ -68,22 +84,25 @@ class Rules:
     """Patterns over whole tokens, each with the function that reads what it matches."""
 
     def __init__(self) -> None:
-        self._rules: list[tuple[re.Pattern[str], Reader]] = []
+        self._rules: list[tuple[str, Reader]] = []
 
     def on(self, *patterns: str) -> Callable[[Reader], Reader]:
         """Make the decorated function the reader of these patterns."""
 
         def add(reader: Reader) -> Reader:
-            # The look-ahead finds matches that overlap.
-            whole = (rf"(?<![^ ])(?=(?P<whole>{pattern}) )" for pattern in patterns)
-            self._rules += [(re.compile(pattern), reader) for pattern in whole]
+            self._rules += [(pattern, reader) for pattern in patterns]
             return reader
 
         return add
 
+    @cached_property
+    def _compiled(self) -> list[tuple[re.Pattern[str], Reader]]:
+        """Compiled on first use, since reading a table needs none. A look-ahead finds overlaps."""
+        return [(re.compile(rf"(?<![^ ])(?=(?P<whole>{p}) )"), reader) for p, reader in self._rules]
+
     def find(self, turn: Utterance) -> Iterator[Found]:
         """Everything that any rule reads in the turn."""
-        for pattern, reader in self._rules:
+        for pattern, reader in self._compiled:
             for match in pattern.finditer(turn.line):
                 first = turn.places[match.start()]
                 end = turn.places[match.end("whole") + 1]

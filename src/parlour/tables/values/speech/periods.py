@@ -4,14 +4,17 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from .dates import MONTH, MONTHS, STEP, STEPS, as_dates
-from .mention import Value
+from ..almanac import MONTHS
+from ..mention import Value
+from .dates import MONTH, STEP, STEPS, as_dates
 from .quantities import quantity
 from .rules import Found, Phrase, Rules
 
 RULES = Rules()
 
-_DECADES = "twenties thirties forties fifties sixties seventies eighties nineties".split()  # noqa: SIM905
+_CUES = ("in", "during", "since", "before", "after", "until", "from", "between", "and", "to")
+_DECADES = ["twenties", "thirties", "forties", "fifties", "sixties", "seventies", "eighties"]
+_DECADES += ["nineties"]
 
 
 def _period(phrase: Phrase, low: list[Value], high: list[Value]) -> Found:
@@ -51,11 +54,17 @@ def _month(phrase: Phrase) -> Found | None:
     month = MONTHS[name]
     if phrase.part("year"):
         return _days(phrase, date(int(phrase.part("year")), month, 1), relativedelta(months=1))
-    cues = ("in", "during", "since", "before", "after", "until", "from", "between", "and", "to")
-    if (len(name) == 3 or name == "march") and phrase.turn[phrase.first - 1].text not in cues:
+    if (len(name) == 3 or name == "march") and phrase.turn[phrase.first - 1].text not in _CUES:
         return None
     year = today.year if month >= today.month else today.year + 1
     return _days(phrase, date(year, month, 1), relativedelta(months=1), any_year=True)
+
+
+@RULES.on(r"(?:1[89]|20)\d\d")
+def _year(phrase: Phrase) -> Found | None:
+    if phrase.turn[phrase.first - 1].text not in (*_CUES, "by", "than", "-"):
+        return None
+    return _days(phrase, date(int(phrase.part("whole")), 1, 1), relativedelta(years=1))
 
 
 @RULES.on(

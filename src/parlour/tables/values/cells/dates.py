@@ -4,28 +4,33 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from .canonical import format_time, parse_time
-from .dates import MONTHS, WEEKDAYS, date_of
-from .headers import header_words
-from .mention import Ambiguous
+from ..almanac import MONTHS, WEEKDAYS, date_of
+from ..canonical import format_time, parse_time
+from ..headers import header_words
+from ..mention import Ambiguous
+from .durations import may_be_durations
 
+SAMPLE = 2_000
 NEAR_YEARS = 5  # a two-digit year up to this far ahead is in this century
 FAR_YEARS = 20  # one further ahead than this is in the last
 
-_NUMERIC = re.compile(r"(?P<one>\d\d?)([/.-])(?P<other>\d\d?)\2(?P<year>\d{4}|\d\d)", re.ASCII)
+_NUMERIC = re.compile(
+    r"(?P<one>\d\d?)([/.-]| / |\. )(?P<other>\d\d?)\2(?P<year>\d{4}|\d\d)", re.ASCII
+)
 _WEEKDAY = rf"(?:(?:{'|'.join(WEEKDAYS)})\.?,? )?"
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _FORMS = [
     re.compile(form, re.ASCII | re.IGNORECASE)
     for form in (
-        r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
-        rf"{_WEEKDAY}{_DAY}(?: of|\.)?[ /-]?{_MONTH},?[ /-]?(?P<year>\d{{4}}|\d\d)",
-        rf"{_WEEKDAY}{_MONTH}[ -]{_DAY}(?:, ?|[ -])(?P<year>\d{{4}})",
+        r"(?P<year>\d{4})([-/.]| [-/] )(?P<month>\d\d?)\2(?P<day>\d\d?)",
+        rf"{_WEEKDAY}{_DAY}(?: of|\.)?[ /-]?{_MONTH}(?: ?,)?[ /-]?(?P<year>\d{{4}}|\d\d)",
+        rf"{_WEEKDAY}{_MONTH}[ -]{_DAY}(?: ?, ?|[ -])(?P<year>\d{{4}})",
     )
 ]
 _MOMENT = re.compile(
-    r"(.{5,40}?\d)(?:T|,? | at )(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[APap][Mm])?)(?:Z| UTC|\+00:00)?"
+    r"(.{5,40}?\d)(?:T|,? | at )(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[APap][Mm])?)"
+    r"(?:Z| UTC|\+00:00)?"
 )
 _PAST = re.compile(r"\b(birth\w*|born|dob|died|death|founded|built|opened|joined|hired|released)\b")
 _FUTURE = re.compile(r"\b(expir\w*|due|until|matur\w*|deadline|renew\w*|best before|use by)\b")
@@ -33,7 +38,7 @@ _FUTURE = re.compile(r"\b(expir\w*|due|until|matur\w*|deadline|renew\w*|best bef
 
 def read_time(text: str) -> str | None:
     """A cell such as "2:30 pm", "7.30pm", "14h30" or "noon" as HH:MM."""
-    text = text.lower()
+    text = text.lower().replace("\u202f", " ").replace("\u00a0", " ")
     text = {"noon": "12:00", "midday": "12:00"}.get(text, text)
     if "h" in text:
         text = re.sub(r"(?<=\d)h(\d\d|$)", lambda match: f":{match[1] or '00'}", text)
@@ -41,6 +46,17 @@ def read_time(text: str) -> str | None:
         text = re.sub(r"^(\d\d?)\.(?=\d\d ?[ap])", r"\1:", text)
     minutes = None if re.search(r":\d\b", text) else parse_time(text)  # 2:1 is a score
     return None if minutes is None else format_time(minutes)
+
+
+class TimeCells:
+    """Reads the cells of one column as clock times, unless they may be lengths of time."""
+
+    def __init__(self, texts: Sequence[str], header: str = "") -> None:
+        self._is_in_doubt = may_be_durations(list(texts[:: 1 + len(texts) // SAMPLE]), header)
+
+    def read(self, text: str) -> str | None:
+        """The cell as HH:MM, or None."""
+        return None if self._is_in_doubt and not text[-1:].isalpha() else read_time(text)
 
 
 def date_order(texts: Iterable[str]) -> str | None:
@@ -51,7 +67,7 @@ def date_order(texts: Iterable[str]) -> str | None:
             return "day-first"
         if int(match["other"]) > 12 >= int(match["one"]):
             return "month-first"
-        has_dots = has_dots or match[2] == "."
+        has_dots = has_dots or "." in match[2]
     return "day-first" if has_dots else None
 
 

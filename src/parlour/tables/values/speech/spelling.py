@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from .canonical import MAX_NUMBER, format_number, parse_date
-from .headers import Measure, measure_of
-from .mention import Mention, Value
-from .units import convert
+from ..canonical import MAX_NUMBER, format_number, parse_date
+from ..headers import Measure, measure_of
+from ..mention import Mention, Value
+from ..units import convert
 
 
 def spellings(

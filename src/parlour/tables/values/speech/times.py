@@ -5,9 +5,10 @@ likelier; from 8:00 to 11:59, the morning; 12 is noon. A leading zero means the 
 """
 
 import re
+from functools import lru_cache
 
-from .canonical import format_time
-from .mention import Value
+from ..canonical import format_time
+from ..mention import Value
 from .quantities import unit_at
 from .rules import Found, Phrase, Rules, Utterance
 
@@ -18,6 +19,7 @@ _MORNING_FROM = 8 * 60
 _SMALL_HOURS = 5 * 60  # "two at night" is before dawn
 
 _HOUR = r"(?P<hour>\d\d?|noon|midday|midnight)"
+_MINUTE = r"(?:[:.]| h | | oh | 0 )(?P<minute>[0-5]\d|(?<=oh )\d|(?<= 0 )\d)(?::00)?"
 _BEFORE = r"(?:(?P<before>morning|afternoon|evening) (?:at )?)?"
 _AFTER = (
     r"(?P<oclock> oclock)?"
@@ -31,8 +33,7 @@ _NAMED = {"noon": NOON, "midday": NOON, "midnight": 2 * NOON}
 
 
 @RULES.on(
-    rf"{_BEFORE}{_HOUR}(?:(?:[:.]| h | | oh | 0 )(?P<minute>[0-5]\d|(?<=oh )\d|(?<= 0 )\d)(?::00)?)?"
-    rf"{_AFTER}",
+    rf"{_BEFORE}{_HOUR}(?:{_MINUTE})?{_AFTER}",
     rf"(?P<hour>\d\d?)(?P<minute>[0-5]\d){_AFTER}",
 )
 def _clock(phrase: Phrase) -> Found | None:
@@ -41,6 +42,8 @@ def _clock(phrase: Phrase) -> Found | None:
     numerals = [
         token for token in turn.tokens[phrase.first : phrase.end] if token.text[0].isdigit()
     ]
+    if any(token.is_a_count for token in numerals):
+        return None
     is_cued = turn[phrase.first - 1].text in ("at", "by", "before", "after", "until", "around")
     is_compact = bool(numerals) and numerals[0].text.isdigit() and len(numerals[0].text) > 2
     if is_compact and not (is_marked or is_cued or numerals[0].text.startswith("0")):
@@ -73,9 +76,8 @@ def _past_or_to(phrase: Phrase) -> Found | None:
     # "Five to seven" may be a range, and "ten after six" a party and its time.
     before = phrase.turn[phrase.first - 1].text
     hour = phrase.part("hour")
-    if minutes not in (5, 10, 20, 25) or before in ("from", "between") or hour.isalpha():
-        return None
-    if int(hour) > 12:
+    is_hour = hour in _NAMED or int(hour) <= 12
+    if minutes not in (5, 10, 20, 25) or before in ("from", "between") or not is_hour:
         return None
     is_sure = before == "at" or (side == "to" and minutes > 12)
     return phrase.means(*readings, is_sure=is_sure)
@@ -107,9 +109,14 @@ def _hours(hour: str, half: str, minutes: int, turn: Utterance) -> list[int]:
     late = early + NOON
     if half:
         return [_in_half(early, half)]
-    parts = {_in_half(early, part) for part in _DAY_PART.findall(turn.line)}
+    parts = {_in_half(early, part) for part in _day_parts(turn.line)}
     is_late = late in parts if len(parts) == 1 else early + minutes < _MORNING_FROM
     return [late, early] if is_late else [early, late]
+
+
+@lru_cache(1)
+def _day_parts(line: str) -> set[str]:
+    return set(_DAY_PART.findall(line))
 
 
 def _in_half(early: int, half: str) -> int:

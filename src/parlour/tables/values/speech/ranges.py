@@ -1,38 +1,46 @@
 """Two values that are the ends of a range, and what each end takes from the other."""
 
-from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
 from dateutil.relativedelta import relativedelta
 
-from .canonical import parse_time
-from .dates import MONTHS, as_dates, date_of
-from .mention import Value
+from ..almanac import MONTHS, date_of
+from ..canonical import parse_time
+from ..mention import Value
+from ..units import DIMENSIONS, MONEY_SCALES
+from .dates import as_dates
 from .quantities import quantity
 from .rules import Found, Utterance
-from .units import DIMENSIONS, MONEY_SCALES, convert
 
 Ends = tuple[list[Value], list[Value]]
-_LINKS = ("-", "to", "until", "till", "til", "through", "thru", "~")
+_LINKS = ("-", "to", "until", "till", "til", "through", "thru", "~", "up to", "or")
 _DAY = 24 * 60
 
 
-def as_range(turn: Utterance, low: Found, high: Found) -> tuple[Found, Found] | None:
-    """The two as a range's low and high end, if the words between them make one."""
+def as_pair(turn: Utterance, low: Found, high: Found) -> tuple[Found, Found] | None:
+    """The two with what they share, if they are a range's ends or a choice: "7 or 8pm"."""
     link = " ".join(token.text for token in turn.tokens[low.end : high.first])
     before = [turn[low.first - step].text for step in (1, 2, 3)]
     is_between = link in ("and", "&") and "between" in before[:2]
     is_change = link == "to" and not {"change", "move", "switch", "moved"}.isdisjoint(before)
-    if is_change or not (is_between or link in _LINKS or link == "up to"):
+    if is_change or not (is_between or link in _LINKS):
         return None
-    high = high._replace(readings=high.until or high.readings)
+    if link == "or" and (low.until or high.until):
+        return None
+    high = high.at_its_end
     amounts = _amounts(turn, low, high)
     if _falls(*amounts) and is_between and not _of_kind(low, "time"):
         low, high = high, low
         amounts = (amounts[1], amounts[0])
-    parts = [_times(low, high), _dates(turn, low, high)]
-    if not _falls(*amounts):
+    parts = [_times(low, high, is_range=link != "or"), _dates(turn, low, high)]
+    if (
+        link == "or"
+        and _of_kind(low, "date")
+        and not (_bare_day(turn, low) or _bare_day(turn, high))
+    ):
+        return None
+    if link == "or" or not _falls(*amounts):
         parts.insert(0, amounts)
     parts += [(_of_kind(low, kind), _of_kind(high, kind)) for kind in ("weekday", "ordinal")]
     lows = [value for own, other in parts if other for value in own]
@@ -58,42 +66,36 @@ def _amounts(turn: Utterance, low: Found, high: Found) -> Ends:
     highs = _of_kind(high, "number", "duration")
     if not lows or not highs:
         return [], []
-    if DIMENSIONS.get(lows[0].unit) == "money" and not highs[-1].unit:
+    unit = lows[0].unit
+    if DIMENSIONS.get(unit) == "money" and not highs[-1].unit:
         highs = highs[-1:]  # the m of "$1-2m"
-    if len(lows) == 1 and _scale(turn, low, lows[0]) == 1:
-        scaled = Decimal(lows[0].text) * _scale(turn, high, highs[0])
-        if abs(scaled) <= abs(Decimal(highs[0].text)) and lows[0].unit in (
-            "",
-            highs[0].unit or lows[0].unit,
-        ):
-            lows = [quantity(scaled, lows[0].unit)]
-    if not lows[0].unit:
-        lows = [quantity(Decimal(lows[0].text), own.unit) for own in highs if own.unit] or lows
-    elif not highs[0].unit:
-        highs = [quantity(Decimal(highs[0].text), own.unit) for own in lows]
-    elif not any(DIMENSIONS.get(a.unit) == DIMENSIONS.get(b.unit) for a in lows for b in highs):
+    scaled = Decimal(lows[0].text) * _scale(turn, high, highs[0])
+    is_smaller = abs(scaled) <= abs(Decimal(highs[0].text))
+    if len(lows) == 1 and _scale(turn, low, lows[0]) == 1 and is_smaller:
+        lows = [quantity(scaled, unit)]
+    if not unit:
+        shared = [quantity(Decimal(lows[0].text), own.unit) for own in highs if own.unit]
+        return shared or lows, highs
+    if not highs[0].unit:
+        return lows, [quantity(Decimal(highs[0].text), own.unit) for own in lows]
+    dimensions = {DIMENSIONS.get(own.unit) for own in lows}
+    if dimensions.isdisjoint(DIMENSIONS.get(own.unit) for own in highs):
         return [], []
-    elif DIMENSIONS[lows[0].unit] == "money" == DIMENSIONS[highs[0].unit]:
-        if convert(Decimal(1), lows[0].unit, highs[0].unit) is None:
-            return [], []
     return lows, highs
 
 
 def _scale(turn: Utterance, found: Found, value: Value) -> int:
     """What multiplies the number in these words: 1,000 for "2k", and a million for "$2m"."""
     for place in range(found.first, found.end):
-        token = turn[place]
-        if token.amount:
-            letter = MONEY_SCALES.get(turn[place + 1].text, 1)
-            return (
-                letter
-                if token.amount * letter == Decimal(value.text) != token.amount
-                else token.scale
-            )
+        if amount := turn[place].amount:
+            letter = MONEY_SCALES.get(turn[place + 1].text)
+            if letter and amount * letter == Decimal(value.text):
+                return letter
+            return turn[place].scale
     return 1
 
 
-def _times(low: Found, high: Found) -> Ends:
+def _times(low: Found, high: Found, is_range: bool) -> Ends:
     """Pair the readings that make the shortest range: "11 to 1pm" starts in the morning."""
     lows = _of_kind(low, "time")
     highs = _of_kind(high, "time")
@@ -101,13 +103,14 @@ def _times(low: Found, high: Found) -> Ends:
         return [], []
 
     def length(start: Value, end: Value) -> int:
-        return ((parse_time(end.text) or 0) - (parse_time(start.text) or 0)) % _DAY or _DAY
+        forward = ((parse_time(end.text) or 0) - (parse_time(start.text) or 0)) % _DAY
+        return (forward or _DAY) if is_range else min(forward, _DAY - forward)
 
     if len(highs) < len(lows):
         return [min(lows, key=lambda start: length(start, highs[0]))], highs
     pairs = [(start, min(highs, key=lambda end: length(start, end))) for start in lows]
-    pairs.sort(key=lambda pair: pair[0].text > pair[1].text)  # over midnight is less likely
-    return [start for start, _ in pairs], [end for _, end in pairs]
+    pairs.sort(key=lambda pair: is_range and pair[0].text > pair[1].text)  # not over midnight
+    return [start for start, _ in pairs], list(dict.fromkeys(end for _, end in pairs))
 
 
 def _dates(turn: Utterance, low: Found, high: Found) -> Ends:

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from .mention import Value
+from ..mention import Value
 from .quantities import quantity, unit_at
 from .rules import Found, Phrase, Rules
 
@@ -65,6 +65,16 @@ def _of_us(phrase: Phrase) -> Found | None:
     return _people(phrase, int(phrase.part("count").replace("both", "2")))
 
 
+@RULES.on(r"(?:which|that|this|no|another|each|every|the other) 1")
+def _pronoun(phrase: Phrase) -> Found | None:
+    """The "one" of "which one" counts nothing. In "no, one" it does, comma or not."""
+    turn = phrase.turn
+    is_answer = turn[phrase.first].text == "no" and not turn.says(phrase.end, "else")
+    if turn[phrase.end - 1].first_word != "one" or is_answer or unit_at(turn, phrase.end)[1]:
+        return None
+    return phrase.means_nothing()
+
+
 @RULES.on(r"a single")
 def _single(phrase: Phrase) -> Found | None:
     return phrase.means(quantity(1), is_sure=False)
@@ -82,14 +92,22 @@ def _in_pairs(phrase: Phrase) -> Found | None:
     return Found(phrase.first, end, tuple(readings))
 
 
-@RULES.on(rf"(?:the )?(?P<place>{ORDINAL})")
+@RULES.on(rf"(?:the )?(?P<place>{ORDINAL})(?: 1)?")
 def _position(phrase: Phrase) -> Found | None:
-    return phrase.means(Value("ordinal", str(int(phrase.part("place")[:-2]))))
+    return _without_digit(phrase).means(Value("ordinal", str(int(phrase.part("place")[:-2]))))
+
+
+def _without_digit(phrase: Phrase) -> Phrase:
+    """The word "one" belongs to "the second one", but a digit after an ordinal is a number."""
+    is_digit = phrase.turn[phrase.end - 1].first_word == "1" and not phrase.part("skipped")
+    has_unit = phrase.turn[phrase.end - 1].text == "1" and unit_at(phrase.turn, phrase.end)[1]
+    return phrase._replace(end=phrase.end - 1) if is_digit or has_unit else phrase
 
 
 @RULES.on(
-    rf"(?:the )?(?P<place>{ORDINAL}|next)(?: -)?(?: to| from)?(?: -)?(?: the)? (?:last|end|bottom)",
-    r"(?:the )?(?:last(?: 1)? but (?P<skipped>\d)|(?P<place>penultimate)|last|final)",
+    rf"(?:the )?(?P<place>{ORDINAL}|next)(?: -)?(?: to| from)?(?: -)?(?: the)?"
+    r" (?:last|end|bottom)(?: 1)?",
+    r"(?:the )?(?:last(?: 1)? but (?P<skipped>\d)|(?P<place>penultimate)|last|final)(?: 1)?",
 )
 def _position_from_the_end(phrase: Phrase) -> Found | None:
     place = phrase.part("place")
@@ -97,4 +115,4 @@ def _position_from_the_end(phrase: Phrase) -> Found | None:
         count = int(place[:-2])
     else:
         count = 2 if place else 1 + int(phrase.part("skipped") or 0)
-    return phrase.means(Value("ordinal", str(-count)))
+    return _without_digit(phrase).means(Value("ordinal", str(-count)))

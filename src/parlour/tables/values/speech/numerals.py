@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 from text_to_num import alpha2digit, text2num
 
-from .canonical import format_number
-from .units import SCALES
+from ..canonical import format_number
+from ..units import SCALES
 
-MAX_WORDS = 16  # of one numeral
+MAX_WORDS = 40  # of one numeral
 
 _TOKEN = re.compile(
     r"""(?<![a-z])[ap]\.m\b\.? | o['\u2019 ]?clock | (?<![a-z])[a-z]{1,2}\$
     | \d+(?:st|nd|rd|th)\b | \d{4}-\d\d?-\d\d?(?!\d) | \d\d?-\d\d?-\d{4}(?!\d)
+    | [1-9]\d{0,2}(?:[ ]000|[\u00a0\u202f]\d{3})+(?!\d)
     | \d+(?:[.,:/]\d+)* | (?<![\w.])\.\d+ | [\u00bc-\u00be\u2150-\u215e]
     | (?:usd|eur|gbp|rs|x|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?=\d)
     | (?<=\d)(?:h|hr|ft|x)(?=\d) | (?<=\d)m(?=\d\d)
@@ -34,6 +35,7 @@ _SAME |= {"o clock": "oclock", "\u2212": "-", "\u2013": "-", "\u2014": "-", "an"
 _FRACTIONS = {"half": Decimal("0.5"), "quarter": Decimal("0.25"), "1/2": Decimal("0.5")}
 _FRACTIONS |= {"1/4": Decimal("0.25"), "3/4": Decimal("0.75")}
 _HALF = Decimal("0.5")
+_VAGUE = ("a", "half", "quarter", "couple", "pair", "dozen", "point")
 
 
 class Token(NamedTuple):
@@ -45,8 +47,18 @@ class Token(NamedTuple):
     amount: Decimal | None = None
     scale: int = 1
     """Of a numeral's last word, which the low end of "two to three hundred" shares."""
-    is_spelt: bool = False
-    """A numeral in words."""
+    first_word: str = ""
+    """Of a numeral, as it was written."""
+
+    @property
+    def is_spelt(self) -> bool:
+        """Whether it is a numeral in words."""
+        return self.first_word.isalpha()
+
+    @property
+    def is_a_count(self) -> bool:
+        """Whether it is said as no hour or day is: "a couple", "two dozen"."""
+        return self.scale > 1 or self.first_word in _VAGUE
 
 
 def tokens_of(text: str) -> list[Token]:
@@ -68,8 +80,8 @@ def tokens_of(text: str) -> list[Token]:
 
 
 def _plain(word: str) -> str:
-    if not word.isascii() and word[0].isdecimal():
-        word = "".join(str(unicodedata.decimal(c, c)) for c in word)
+    if word[0].isdecimal() and (" " in word or not word.isascii()):
+        word = "".join(str(unicodedata.decimal(c, c)) for c in word if not c.isspace())
     word = word.lower().replace("\u2019", "'")
     return _SAME.get(word, word)
 
@@ -80,25 +92,25 @@ def _in_digits(words: str) -> str:
 
 
 def _cardinal(word: str) -> int | None:
-    digits = _in_digits(word) if word.isalpha() and word not in ("o", "oh") else ""
+    is_other = word in ("o", "oh") or word.endswith("s")  # text2num reads "ones" as 1
+    digits = _in_digits(word) if word.isalpha() and not is_other else ""
     return int(digits) if digits.isdecimal() else None
 
 
 def _may_open(word: str) -> bool:
-    is_vague = word in ("a", "half", "quarter", "couple", "pair", "dozen", "point")
-    return is_vague or word[-1].isnumeric() or (word.isalpha() and _in_digits(word) != word)
+    return word in _VAGUE or word[-1].isnumeric() or (word.isalpha() and _in_digits(word) != word)
 
 
 def _joined(words: list[str], first: Token, is_range: bool) -> tuple[int, Token]:
     """The numeral that opens `words`, and how many of them it takes."""
     if ordinal := _ordinal(words):
-        return ordinal[0], first._replace(text=ordinal[1], is_spelt=True)
+        return ordinal[0], first._replace(text=ordinal[1], first_word=first.text)
     if not (number := _number(words, is_range)):
         return 1, first
     length, amount, scale = number
     is_as_typed = length == 1 and _PLAIN.fullmatch(first.text)  # "07" and "7.30" may be times
     text = first.text if is_as_typed else format_number(amount)
-    return length, Token(text, first.start, first.end, amount, scale, first.text.isalpha())
+    return length, Token(text, first.start, first.end, amount, scale, first.text)
 
 
 def _ordinal(words: list[str]) -> tuple[int, str] | None:
@@ -173,6 +185,8 @@ def _vague(words: list[str], at: int) -> tuple[int, Decimal] | None:
     word = words[at]
     if word in SCALES and (words[at - 1] == "a" or word == "dozen" or _cardinal(word)):
         return at, Decimal(1)
+    if word == "point" and _spelt(words, at + 1):
+        return at, Decimal(0)
     if word in ("couple", "pair"):
         is_scaled = words[at + 1] == "of" and words[at + 2] in SCALES
         return at + (2 if is_scaled else 1), Decimal(2)

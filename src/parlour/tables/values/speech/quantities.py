@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from .canonical import format_number
-from .mention import Value
+from ..canonical import format_number
+from ..mention import Value
+from ..units import DIMENSIONS, MONEY_SCALES, convert, units_named
 from .rules import Found, Utterance
-from .units import DIMENSIONS, MONEY_SCALES, convert, units_named
 
 _PARTS = {("half", "a"): "0.5", ("a", "half"): "0.5", ("half",): "0.5", ("1/2",): "0.5"}
 _PARTS |= {("a", "quarter", "of", "a"): "0.25", ("quarter", "of", "a"): "0.25", ("1/4",): "0.25"}
@@ -14,15 +14,16 @@ _PARTS |= {("3", "quarters", "of", "a"): "0.75", ("3/4",): "0.75", ("a",): "1"}
 _OPEN_A_PART = {words[0] for words in _PARTS}
 _SMALLER = {"hour": "minute", "minute": "second", "foot": "inch", "pound": "ounce"}
 _SMALLER |= {"stone": "pound", "week": "day", "day": "hour", "year": "month"}
+_SMALLER |= {"kilogram": "gram", "meter": "centimeter"}
 _SMALLER |= {"dollar": "cent", "euro": "cent", "sterling": "penny"}
+_ALSO_WORDS = (["in"], ["t"], ["s"], ["v"], ["p"], ["real"])  # "4 in the centre", "2 t shirts"
 _NOT_A_SUM = ("p", "pence", "penny", "cent", "cents", "pound", "pounds", "real", "rand")
 
 
 def quantity(amount: Decimal | int, unit: str = "") -> Value:
     """An amount as a reading. One in a unit of time is a duration."""
-    if DIMENSIONS.get(unit) == "time":
-        return Value("duration", format_number(amount), unit)
-    return Value("number", format_number(amount), unit)
+    text = format_number(amount, places=15)  # so that 1h 20m, in hours, converts back to 80 min
+    return Value("duration" if DIMENSIONS.get(unit) == "time" else "number", text, unit)
 
 
 def find_quantities(turn: Utterance) -> Iterator[Found]:
@@ -41,12 +42,14 @@ def find_quantities(turn: Utterance) -> Iterator[Found]:
 def unit_at(turn: Utterance, place: int) -> tuple[int, list[str]]:
     """Where the unit that starts here ends, and what it may be."""
     start = place + 1 if turn[place].text in ("-", "of") else place
+    if turn[place].text == "'" and turn[place].end == turn[place + 1].start:
+        return (place + 1, ["foot"]) if turn[place + 1].amount is not None else (place, [])
     for end in range(min(start + 3, len(turn.tokens)), start, -1):
         words = [token.text for token in turn.tokens[start:end]]
         is_run_on = len(words) > 1 and (words[-1] == "s" != words[-2] != "/" or "." in words)
         if (names := units_named("".join(words))) and not is_run_on:
             is_glued = turn[start].start == turn[start - 1].end
-            is_word = words == ["in"] and not is_glued and turn[end].text.isalnum()
+            is_word = words in _ALSO_WORDS and not is_glued and turn[end].text[:1] not in ".,?!"
             is_prefix = not words[0].isalpha() and not is_glued and turn[end].amount is not None
             is_quote = words == ['"'] and turn.line.count('"', 0, turn.offsets[start]) % 2
             if not (is_word or is_prefix or is_quote):
@@ -137,7 +140,7 @@ def _with_smaller(turn: Utterance, end: int, amount: Decimal, unit: str) -> tupl
     smaller = _SMALLER[unit]
     after, names = unit_at(turn, place + 1)
     is_implied = place == end and not names and not turn[after].text.isalpha()
-    if smaller in names or (is_implied and unit not in ("day", "week", "year")):
+    if smaller in names or (is_implied and unit not in ("day", "week", "year", "kilogram")):
         after, part = _with_smaller(turn, after, part, smaller)
         share = convert(part, smaller, unit)
         if share is not None and share < 1:

@@ -4,20 +4,16 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 
-from dateutil.parser import parserinfo
 from dateutil.relativedelta import relativedelta
 
-from .canonical import format_time
-from .mention import Value
+from ..almanac import MONTHS, WEEKDAY_NAMES, WEEKDAYS, date_of
+from ..canonical import format_time
+from ..mention import Value
 from .quantities import quantity, unit_at
 from .rules import Found, Phrase, Rules
 
 RULES = Rules()
 
-MONTHS = {name.lower(): n for n, names in enumerate(parserinfo.MONTHS, 1) for name in names}
-WEEKDAY_NAMES = [names[-1].lower() for names in parserinfo.WEEKDAYS]
-WEEKDAYS = {name.lower(): n for n, names in enumerate(parserinfo.WEEKDAYS) for name in names}
-WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 STEPS = {"this": 0, "next": 1, "last": -1, "the following": 1, "the previous": -1}
 
 MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
@@ -35,14 +31,6 @@ _SPAN = (
 _WEEK = timedelta(7)
 
 
-def date_of(year: int, month: int, day: int) -> date | None:
-    """That date, if the calendar has it."""
-    try:
-        return date(year, month, day)
-    except ValueError:
-        return None
-
-
 def as_dates(days: Iterable[date | None], any_year: bool = False) -> list[Value]:
     """Dates as readings."""
     return [Value("date", day.isoformat(), any_year=any_year) for day in days if day]
@@ -52,7 +40,7 @@ def _with_weekday(phrase: Phrase, days: list[date], any_year: bool = False) -> F
     """A weekday that the date does not fall on is left as a mention of its own."""
     if phrase.part("weekday"):
         days = [day for day in days if day.weekday() == WEEKDAYS[phrase.part("weekday")]]
-    weekdays = [Value("weekday", WEEKDAY_NAMES[day.weekday()]) for day in days[:1]]
+    weekdays = [Value("weekday", WEEKDAY_NAMES[day.weekday()]) for day in days]
     return phrase.means(*as_dates(days, any_year), *weekdays)
 
 
@@ -76,7 +64,8 @@ def _day_and_month(phrase: Phrase) -> Found | None:
     after = turn[phrase.end].text
     if year := phrase.part("year") or phrase.part("step"):
         number = turn.today.year + STEPS[year] if year in STEPS else int(year)
-        return _with_weekday(phrase, list(filter(None, [date_of(number, month, day)])))
+        stated = date_of(number, month, day)
+        return _with_weekday(phrase, [stated]) if stated else phrase.means_nothing()
     if not phrase.part("th"):
         # "For 2 jan 14" has a party before its date, and "may 4 people" has no date.
         if turn[phrase.end - 1].text in MONTHS:
@@ -85,7 +74,9 @@ def _day_and_month(phrase: Phrase) -> Found | None:
                 return None
         elif _counts_something(phrase, phrase.end):
             return None
-    return _with_weekday(phrase, _next_date(turn.today, month, day), any_year=True)
+    if days := _next_date(turn.today, month, day):
+        return _with_weekday(phrase, days, any_year=True)
+    return phrase.means_nothing() if 0 < day <= 31 else None
 
 
 def _counts_something(phrase: Phrase, place: int) -> bool:
@@ -99,6 +90,12 @@ def _counts_something(phrase: Phrase, place: int) -> bool:
 )
 def _day_of_month(phrase: Phrase) -> Found | None:
     today = phrase.turn.today
+    if (
+        phrase.turn[phrase.first].is_spelt
+        and int(phrase.part("day")) < 4
+        and "month" not in phrase.part("whole")
+    ):
+        return None  # "first class"
     steps = [STEPS[phrase.part("step")]] if phrase.part("step") else range(3)
     months = (today + relativedelta(months=step) for step in steps)
     days = filter(None, (date_of(own.year, own.month, int(phrase.part("day"))) for own in months))

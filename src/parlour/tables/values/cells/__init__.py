@@ -1,0 +1,1 @@
+"""Values in tables: a column's cells go in, and come out as a world spells them."""
