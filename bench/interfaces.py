@@ -27,7 +27,7 @@ def inputs_of(data, scratch):
         "parse": ("sentences", [" ".join(next(trees).words) for _ in range(2_000)]),
         "chat": ("prompts", [next(replies) for _ in range(1_000)]),
         "photos": ("photos", sorted(map(str, (data / "coco/images").iterdir()))[:100]),
-        "speech": ("recordings of 3 s", [*map(str, scratch.glob("*.flac"))]),
+        "speech": ("recordings of 3 s", [str(path) for path in scratch.glob("*.flac")]),
     }
 
 
@@ -46,7 +46,8 @@ def loading(run):
 
 
 def time_writer(run, unit, inputs, scratch):
-    costs, model = [], parlour.load(run)
+    model = parlour.load(run)
+    costs = []
     for some in (inputs[:1], inputs[::10], inputs):
         (scratch / "inputs").write_text("\n".join(some))
         costs.append(command("predict", run, "--from", scratch / "inputs")[1])
@@ -66,8 +67,10 @@ def time_writer(run, unit, inputs, scratch):
 
 
 def time_game(run, photo, scratch):
-    agent, body = parlour.load(run), {"photo": base64.b64encode(photo.read_bytes()).decode()}
-    game, questions = agent.start(photo), [f"is it {n} from the left?" for n in range(20)]
+    agent = parlour.load(run)
+    body = {"photo": base64.b64encode(photo.read_bytes()).decode()}
+    game = agent.start(photo)
+    questions = [f"is it {n} from the left?" for n in range(20)]
     in_python = median(game.ask, questions)
     with serving(run, "--store", scratch / "games") as (port, _), local(port) as client:
         opened = client.post("/api/dialogues", json=body | {"role": "questioner"}).json()
@@ -101,7 +104,8 @@ if __name__ == "__main__":
         *("One, command", "Small", "Ten times", "Growth"),
     )
     with tempfile.TemporaryDirectory() as folder:
-        inputs = inputs_of(args.data, scratch := Path(folder))
+        scratch = Path(folder)
+        inputs = inputs_of(args.data, scratch)
         for name, (unit, given) in inputs.items():
             time_writer(run_of(name, args), unit, given, scratch)
         time_game(run_of("drawn", args), Path(inputs["photos"][1][0]), scratch)

@@ -1,10 +1,61 @@
 import re
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import httpx
 import pytest
+from helpers import acts
+
+from parlour.agent.pipeline import Agent
+from parlour.agent.wire import from_wire
+from parlour.bookings.store import Store
+from parlour.serve.app import new_app
+from parlour.serve.concierge import ConciergeBackend
+from parlour.serve.sessions import ServedModel, Sessions
+
+MEANINGS = {
+    "a red wine": "Inform/Wine/Colour/Red",
+    "not from italy": "Exclude/Wine/Country/Italy",
+    "another one": "Another/Wine/none/none",
+    "the cheapest": "Lowest/Wine/Price/none",
+    "show me three": "Show/Wine/Choice/3",
+    "the third one": "Refer/Wine/none/3",
+    "its rating?": "Request/Wine/Rating/?",
+    "two on friday": "Request/Wine/Ref/?; Inform/Wine/Quantity/2; Inform/Wine/Day/Friday",
+    "two on monday": "Request/Wine/Ref/?; Inform/Wine/Quantity/2; Inform/Wine/Day/Monday",
+    "make it three": "Change/Wine/none/none; Inform/Wine/Quantity/3",
+    "one more": "Also/Wine/none/none; Request/Wine/Ref/?; Inform/Wine/Quantity/1",
+    "cancel them all": "Cancel/Wine/none/all",
+    "what did i order?": "Bookings/general/none/none",
+    "yes": "Affirm/general/none/none",
+    "goodbye": "bye/general/none/none",
+}
+
+
+@pytest.fixture
+def agent(cellar):
+    """Its NLU knows a few phrases by heart, so that these tests are of the server alone."""
+
+    def nlu(text, state):
+        return from_wire(cellar, acts(MEANINGS.get(text.lower(), "")))
+
+    return Agent(cellar, nlu=nlu)
+
+
+@pytest.fixture
+def app_of(agent, tmp_path):
+    """Makes an app with a model of each name. An app made later is like a server restarted."""
+    with ExitStack() as stores:
+
+        def make(*names, agent=agent, accept=None, token="", rate=10**6, max_dialogues=100):
+            models = []
+            for name in names or ["wines"]:
+                store = stores.enter_context(closing(Store(tmp_path / f"{name}.sqlite")))
+                models.append(ServedModel(name, ConciergeBackend(agent), store))
+            return new_app(Sessions(models, accept, max_dialogues), token, rate)
+
+        yield make
 
 
 @contextmanager
@@ -14,10 +65,11 @@ def _serving(*words):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             said = ""
-            while not (address := re.search(r"http://\S+", said)):
-                said += (line := process.stderr.readline())
+            while not (address := re.search(r"Serving .* at (http://\S+)", said)):
+                line = process.stderr.readline()
                 assert line, said
-            with httpx.Client(base_url=address[0], timeout=60, trust_env=False) as client:
+                said += line
+            with httpx.Client(base_url=address[1], timeout=60, trust_env=False) as client:
                 client.process = process
                 yield client
         finally:

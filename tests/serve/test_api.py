@@ -1,117 +1,145 @@
-import csv
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
+from datetime import datetime
 
 import pytest
 from fastapi.testclient import TestClient
+from helpers import acts
 
-import parlour
-from parlour.bookings.store import Store
-from parlour.serve import sessions as lobby_module
-from parlour.serve.app import new_app
-from parlour.serve.backends import ConciergeBackend
-from parlour.serve.sessions import ServedModel, Sessions
+from parlour.serve import concierge, sessions
 
-BOOK = "book it for 2 bottles on Friday"
-
-
-@pytest.fixture(scope="module")
-def host(cellar_run):
-    return ConciergeBackend(parlour.load(cellar_run))
+BOOK = "two on Friday"
 
 
 @pytest.fixture
-def client_of(host, tmp_path):
-    with closing(Store(tmp_path / "dialogues.sqlite")) as store:
-
-        def make(accept=None, token="", rate=10**6, most=100):
-            app = new_app(Sessions([ServedModel("wines", host, store)], accept, most), token, rate)
-            (client := TestClient(app, "http://127.0.0.1")).store = store
-            return client
-
-        yield make
-
-
-class Dialogue:
-    def __init__(self, client, opening="I want a red wine"):
-        self.client, self.path = (
-            client,
-            f"/api/dialogues/{client.post('/api/dialogues').json()['id']}",
+def client_of(app_of):
+    with ExitStack() as clients:  # entered, a client has one event loop for all its requests
+        yield lambda **options: clients.enter_context(
+            TestClient(app_of(**options), "http://127.0.0.1")
         )
-        self.first = self.say(opening)
+
+
+class Customer:
+    def __init__(self, client):
+        self.client = client
+        self.path = f"/api/dialogues/{client.post('/api/dialogues').json()['id']}"
 
     def post(self, **body):
         return self.client.post(f"{self.path}/turns", json=body)
 
-    def say(self, text, **more):
-        return self.post(text=text, **more).raise_for_status().json()
+    def say(self, *texts, **more):
+        return [self.post(text=text, **more).raise_for_status().json() for text in texts][-1]
 
-    def bookings(self):
+    def act(self, turn):
+        return self.post(acts=acts(turn)).raise_for_status().json()
+
+    def history(self):
+        return self.client.get(self.path).json()
+
+    def bookings(self, key=None):
         found = self.client.get(f"{self.path}/bookings").json()["bookings"]
-        return [(b["status"], b["details"]["quantity"]) for b in found]
+        return [b[key] if key else (b["status"], b["details"]["quantity"]) for b in found]
+
+
+def about_to_book(client):
+    customer = Customer(client)
+    customer.say("a red wine", BOOK)
+    return customer
 
 
 def test_turns_in_text_and_in_acts(client_of):
-    dialogue = Dialogue(client := client_of())
-    offered = dialogue.first["matches"]["rows"][0]
-    assert offered["Name"] in dialogue.first["text"] and len(dialogue.path) > 45
-    answer = dialogue.post(acts=[["Request", "Wine", "SKU", "?"]]).json()
+    customer = Customer(client_of())
+    first = customer.say("a red wine")
+    offered = first["matches"]["rows"][0]
+    assert offered["Name"] in first["text"] and len(customer.path) > 45
+    answer = customer.act("Request/Wine/SKU/?")
     assert ["Inform", "Wine", "SKU", offered["SKU"]] in answer["acts"] and not answer["done"]
-    assert dialogue.say("goodbye")["done"]
-    assert len(client.get(dialogue.path).json()["turns"]) == 3
-    assert "/api/dialogues/{dialogue}/turns" in client.get("/openapi.json").json()["paths"]
+    assert customer.say("goodbye")["done"]
+    assert len(customer.history()["turns"]) == 3
+    assert "/api/dialogues/{dialogue}/turns" in customer.client.get("/openapi.json").json()["paths"]
 
 
-def test_an_owner_who_is_slow_holds_up_nobody_else(client_of):
+@pytest.mark.parametrize("slow", ["owner", "nlu"])
+def test_one_who_waits_holds_up_nobody_else(client_of, agent, slow):
     asked, answered = threading.Event(), threading.Event()
+    understand = agent.nlu
 
-    def accept(booking):
+    def wait(_):
         asked.set()
         return answered.wait(20)
 
-    with client_of(accept=accept) as client, ThreadPoolExecutor(1) as pool:  # one event loop
-        booking = pool.submit((first := Dialogue(client)).say, BOOK)
-        assert asked.wait(20) and Dialogue(client).first["matches"]["count"]
+    def slow_nlu(text, state):
+        assert text != "yes" or wait(text)
+        return understand(text, state)
+
+    slow_nlu.is_slow = True
+    if slow == "nlu":
+        agent.nlu = slow_nlu
+    client = client_of(accept=wait if slow == "owner" else None)
+    first = about_to_book(client)
+    with ThreadPoolExecutor(1) as pool:
+        booking = pool.submit(first.say, "yes")
+        assert asked.wait(20) and Customer(client).say("a red wine")["matches"]["count"]
+        assert not booking.done()
         answered.set()
-        assert "reference" in booking.result()["text"] and first.bookings() == [("booked", "2")]
+        assert booking.result()["text"].count(*first.bookings("reference")) == 1
 
 
 def test_a_booking_happens_once(client_of):
     asked = []
-    dialogue = Dialogue(client_of(accept=asked.append))
+    customer = about_to_book(client_of(accept=asked.append))
+    assert not asked and not customer.bookings()
     with ThreadPoolExecutor(4) as pool:
-        replies = [*pool.map(lambda _: dialogue.say(BOOK, request_id="a"), range(4))]
+        replies = list(pool.map(lambda _: customer.say("yes", request_id="' OR 1=1"), range(4)))
     assert all(reply == replies[0] for reply in replies)
-    assert asked[0]["reference"] in dialogue.say(BOOK)["text"]  # retried with no id
-    assert len(asked) == 1 and dialogue.bookings() == [("booked", "2")]
-    assert dialogue.post(text="hello", request_id="a").status_code == 409
+    customer.say("yes")  # retried with no id
+    assert [booking["reference"] for booking in asked] == customer.bookings("reference")
+    assert asked[0].keys() >= {"domain", "name", "row", "details", "replaces"}
+    assert customer.bookings() == [("booked", "2")]
+    assert customer.post(text="hello", request_id="' OR 1=1").status_code == 409
 
 
-def test_bookings_are_changed_added_and_cancelled(client_of, parlour_, tmp_path):
-    dialogue, other = Dialogue(client := client_of()), Dialogue(client)
-    for text in (BOOK, "make it 3 bottles", "another one", "book it"):
-        dialogue.say(text)
-    assert dialogue.bookings() == [("replaced", "2"), ("booked", "3"), ("booked", "3")]
-    assert "is cancelled" in dialogue.say("cancel the booking")["text"]
-    reference = client.store.bookings()[1]["reference"]
-    assert client.delete(f"{other.path}/bookings/{reference}").status_code == 404
-    assert dialogue.bookings() == [("replaced", "2"), ("booked", "3"), ("cancelled", "3")]
-    listed = parlour_("bookings", tmp_path, "--cancel", reference.lower())["bookings"]
-    assert [booking["status"] for booking in listed] == ["replaced", "cancelled", "cancelled"]
-    assert "no booking 'X'" in parlour_.refuses("bookings", tmp_path, "--cancel", "X")
+def test_a_yes_to_what_the_client_has_not_seen_is_refused(client_of):
+    customer = about_to_book(client_of())
+    assert customer.post(text="yes", after=1).status_code == 409 and not customer.bookings()
+    assert customer.post(text="yes", after=2).is_success and customer.bookings()
 
 
-def test_formulas_and_sql_stay_text(client_of, parlour_, host, tmp_path):
-    rows = (host.agent.world.row("wines", number) for number in range(20, 200))
-    name = next(row["Name"] for row in rows if row["Note"] == "=1+1")
-    dialogue = Dialogue(client_of(), "'); DROP TABLE bookings; --")
-    dialogue.say(f"I want the wine called {name}")
-    dialogue.say(BOOK, request_id="' OR 1=1")
-    parlour_("bookings", tmp_path, "--export", tmp_path / "out.csv")
-    (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    assert (row["name"], row["row: Note"], row["details: day"]) == (name, "'=1+1", "Friday")
+def test_bookings_are_changed_added_and_cancelled(client_of):
+    customer = about_to_book(client_of())
+    customer.say("yes", "make it three", "yes", "another one", "one more", "yes")
+    assert customer.bookings() == [("replaced", "2"), ("booked", "3"), ("booked", "1")]
+    customer.say("cancel them all", "yes")
+    assert customer.bookings("status") == ["replaced", "cancelled", "cancelled"]
+
+
+def test_a_dialogue_hears_of_a_cancellation_from_outside(client_of, parlour_, tmp_path):
+    client = client_of()
+    customer = about_to_book(client)
+    customer.say("yes", "another one", "one more", "yes")
+    first, second = customer.bookings("reference")
+    assert client.delete(f"{Customer(client).path}/bookings/{first}").status_code == 404
+    for _ in range(2):
+        left = client.delete(f"{customer.path}/bookings/{first}").json()["bookings"]
+        assert [booking["status"] for booking in left] == ["cancelled", "booked"]
+    turns = customer.history()["turns"]
+    assert len(turns) == 7 and first in turns[-1]["agent"]["text"]
+
+    assert second in customer.say("what did I order?")["text"]
+    parlour_("bookings", tmp_path / "wines.sqlite", "--cancel", second)
+    assert second not in customer.say("what did I order?")["text"]
+
+
+def test_the_owner_may_cancel_while_a_change_is_under_way(client_of, parlour_, tmp_path):
+    def accept(booking):
+        if booking["replaces"]:
+            parlour_("bookings", tmp_path / "wines.sqlite", "--cancel", booking["replaces"])
+
+    customer = about_to_book(client_of(accept=accept))
+    customer.say("yes", "make it three", "yes")
+    assert customer.bookings() == [("cancelled", "2")]
 
 
 @pytest.mark.parametrize("verdict", [False, "Fridays are full.", ZeroDivisionError])
@@ -121,89 +149,85 @@ def test_an_owner_may_refuse(client_of, verdict):
             return True
         return 1 / 0 if verdict is ZeroDivisionError else verdict
 
-    dialogue = Dialogue(client_of(accept))
-    refusal = dialogue.say(BOOK)
+    customer = about_to_book(client_of(accept=accept))
+    refusal = customer.say("yes")
     assert [act[0] for act in refusal["acts"] if "Book" in act[0]] == ["NoBook"]
-    assert "reference" not in refusal["text"] and not dialogue.bookings()
-    assert refusal["text"].startswith("Fridays") == isinstance(verdict, str)
-    assert "reference" in dialogue.say("how about on Monday?")["text"]
+    assert ("Fridays are full." in refusal["text"]) == isinstance(verdict, str)
+    assert not customer.bookings()
+    customer.say("two on Monday", "yes")
+    assert customer.bookings() == [("booked", "2")]
 
 
 def test_what_cannot_be_stored_is_not_confirmed(client_of, tmp_path):
-    dialogue = Dialogue(client_of())
-    with closing(sqlite3.connect(tmp_path / "dialogues.sqlite")) as database:
+    customer = about_to_book(client_of())
+    with closing(sqlite3.connect(tmp_path / "wines.sqlite")) as database:
         database.execute(
             "CREATE TRIGGER full BEFORE INSERT ON bookings BEGIN SELECT RAISE(ABORT, 'full'); END"
         )
-        assert dialogue.post(text=BOOK).status_code == 503
+        assert customer.post(text="yes").status_code == 503
         database.execute("DROP TRIGGER full")
-    assert len(dialogue.client.get(dialogue.path).json()["turns"]) == 1
-    assert "Nothing is booked" in dialogue.say("cancel the booking")["text"]
+    assert len(customer.history()["turns"]) == 2 and not customer.bookings()
+    customer.say("yes")  # the failed turn did not use up the read-back
+    assert customer.bookings() == [("booked", "2")]
 
 
 def test_a_dialogue_that_left_memory_goes_on_the_same(client_of, monkeypatch):
-    texts = [
-        "not from Italy",
-        "another one",
-        "the cheapest",
-        "show me three",
-        "the third one",
-        "rating?",
-    ]
-    steady = Dialogue(client_of())
+    texts = ["a red wine", "not from Italy", "another one", "the cheapest", "show me three"]
+    texts += ["the third one", "its rating?", BOOK]
+    steady = Customer(client_of())
     expected = [steady.say(text) for text in texts]
-    monkeypatch.setattr(lobby_module, "IN_MEMORY", 0)
-    forgotten = Dialogue(client_of())
+    monkeypatch.setattr(sessions, "MAX_IN_MEMORY", 0)
+    forgotten = Customer(client_of())
     assert [forgotten.say(text) for text in texts] == expected
 
 
+def test_the_clock_moves_within_a_dialogue(client_of, agent, monkeypatch):
+    times = [datetime(2031, 5, 1, 23, 59), datetime(2031, 5, 2, 0, 1)]
+    seen = []
+    agent.nlu = lambda text, state: seen.append(state.now) or []
+    customer = Customer(client_of())
+    for time in times:
+        monkeypatch.setattr(concierge, "datetime", type("Clock", (), {"now": lambda t=time: t}))
+        customer.say("tomorrow")
+    assert seen == times
+
+
 def test_limits_and_bad_requests(client_of, monkeypatch):
-    dialogue = Dialogue(client := client_of(most=1))
+    client = client_of(max_dialogues=1)
+    customer = about_to_book(client)
     for body in ({}, {"text": "a" * 2001}, {"text": "a", "acts": []}, {"acts": [["Inform"]]}):
-        assert dialogue.post(**body).status_code == 422
+        assert customer.post(**body).status_code == 422
     for content in (b" " * 2**19, iter([b" " * 2**16] * 8)):
-        assert client.post(f"{dialogue.path}/turns", content=content).status_code == 413
+        assert client.post(f"{customer.path}/turns", content=content).status_code == 413
     assert client.post("/api/dialogues/guessed/turns", json={"text": "a"}).status_code == 404
     assert client.post("/api/dialogues", json={"run": "wine"}).status_code == 404
     assert client.post("/api/dialogues").status_code == 429
-    monkeypatch.setattr(lobby_module, "MAX_TURNS", 1)
-    assert dialogue.post(text="hello").status_code == 429
+
+    monkeypatch.setattr(sessions, "MAX_TURNS", 3)
+    customer.say("yes")
+    assert customer.post(text="hello").status_code == 429
+    client.delete(f"{customer.path}/bookings/{customer.bookings('reference')[0]}")
+    assert customer.bookings("status") == ["cancelled"]  # which no limit prevents
     hurried = client_of(rate=2)
     assert 429 in [hurried.get("/api/health").status_code for _ in range(30)]
 
 
 def test_who_may_ask(client_of, parlour_):
     plain, locked = client_of(), client_of(token="sesame")
-    for headers in ({"Host": "elsewhere.example"}, {"Origin": "http://elsewhere.example"}):
-        assert plain.post("/api/dialogues", headers=headers).status_code == 403
-    for token, status in (("", 401), ("Bearer wrong", 401), ("Bearer sesame", 200)):
+    for name, value in {
+        "Host": "elsewhere.example",
+        "Origin": "http://elsewhere.example",
+        "X-Forwarded-For": "127.0.0.1",
+        "X-Forwarded-Proto": "https",
+        "X-Real-IP": "127.0.0.1",
+        "Forwarded": "for=unknown",
+        "Via": "1.1 proxy",
+    }.items():
+        assert plain.post("/api/dialogues", headers={name: value}).status_code == 403
+        with_token = {name: value, "Authorization": "Bearer sesame"}
+        assert locked.post("/api/dialogues", headers=with_token).status_code == 200
+    statuses = {"": 401, "Bearer wrong": 401, "Basic sesame": 401, "bearer sesame": 200}
+    for token, status in statuses.items():
         assert locked.post("/api/dialogues", headers={"Authorization": token}).status_code == status
     assert locked.get("/").status_code == locked.get("/api/health").status_code == 200
     assert "PARLOUR_TOKEN" in parlour_.refuses("serve", "rule", "--host", "0.0.0.0")
-
-
-def test_a_store_must_be_ours(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "theirs.db")) as database:
-        database.execute("CREATE TABLE mine (x)")
-    with pytest.raises(parlour.InputError, match="another program's"):
-        Store(tmp_path / "theirs.db")
-
-
-def test_a_killed_server_loses_nothing(serve, parlour_, cellar, host, tmp_path):
-    words = ["rule", "--world", cellar.folder, "--store", tmp_path / "kept.sqlite"]
-    dialogue = Dialogue(serve(*words))
-    booked = dialogue.say(BOOK, request_id="once")
-    assert "in use by another server" in parlour_.refuses("serve", *words, "--port", 0)
-    dialogue.client.process.kill()
-    dialogue.client.process.wait()
-
-    dialogue.client = serve(*words)
-    assert dialogue.say(BOOK, request_id="once") == booked and dialogue.bookings() == [
-        ("booked", "2")
-    ]
-    assert dialogue.first["matches"]["rows"][0]["SKU"] in dialogue.say("what is the sku?")["text"]
-    for flags, least in (([], 1), (["--text"], 0.85)):
-        scores = parlour_(
-            "eval", dialogue.client.base_url, "--world", cellar.folder, "-n", 60, *flags
-        )
-        assert scores["success"] >= least

@@ -1,11 +1,15 @@
-"""The page in Chromium, by keyboard where a keyboard can do it."""
+"""The page in Chromium, at a phone's size, and by keyboard where a keyboard can do it."""
 
 import os
 import shutil
+import socket
+import threading
 
 import numpy as np
 import pytest
 import soundfile
+import uvicorn
+from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
@@ -15,69 +19,167 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def server(serve, cellar_run, game_run, trained):
-    return serve(cellar_run, game_run, *map(trained, KINDS), "--token", "sesame")
-
-
-@pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("PARLOUR_NO_SKIPS") else pytest.skip)("install Chromium")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        refuse = pytest.fail if os.environ.get("PARLOUR_NO_SKIPS") else pytest.skip
+        refuse("install Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
-def open_page(browser, server):
-    page, faults = browser.new_page(viewport=PHONE), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message))
-    page.on(
-        "request",
-        lambda r: (
-            r.url.startswith((str(server.base_url), "data:", "blob:")) or faults.append(r.url)
-        ),
-    )
+def new_tab(browser):
+    """Opens an address. No tab may fail, run a cell as a script, or load from elsewhere."""
+    context = browser.new_context(viewport=PHONE)
+    faults = []
 
+    def at(address):
+        def check(request):
+            if not request.url.startswith((address, "data:", "blob:")):
+                faults.append(request.url)
+
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog.message))
+        page.on("request", check)
+        page.goto(address)
+        return page
+
+    yield at
+    for page in context.pages:
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        expect(page.locator("#trouble")).to_be_hidden()
+    assert not faults
+    context.close()
+
+
+@pytest.fixture
+def shop(app_of, new_tab):
+    """A page of two agents, served from this process."""
+    config = uvicorn.Config(app_of("wines", "cellar"), log_config=None, lifespan="off", ws="none")
+    server = uvicorn.Server(config)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            page = new_tab(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+            expect(page.locator(".composer input")).to_be_focused()
+            yield page
+        finally:
+            server.should_exit = server.force_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="module")
+def server(serve, game_run, trained):
+    return serve(game_run, *map(trained, KINDS), "--token", "sesame")
+
+
+@pytest.fixture
+def open_page(new_tab, server):
     def of(kind):
-        page.goto(str(server.base_url))
+        page = new_tab(str(server.base_url))
         page.get_by_label("Token").fill("sesame")
         page.keyboard.press("Enter")
         page.locator("nav button", has_text=kind).press("Enter")
         expect(page.locator(f"main.{kind}")).to_be_visible()
         return page
 
-    yield of
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    assert not faults and not page.locator("#trouble").inner_text()
-    page.close()
+    return of
 
 
-def say(page, text):
-    replies = page.locator(".agent").count()
+def send(page, text):
     page.locator(".composer input").fill(text)
     page.keyboard.press("Enter")
-    expect(page.locator(".agent")).to_have_count(replies + 1)
 
 
-def test_concierge(open_page):
-    page = open_page("concierge")
-    say(page, "a red wine")
-    expect(page.locator(".chip.Inform").first).to_have_text("Colour = Red")
-    expect(page.locator("tr")).to_have_count(6)
-    expect(page.locator("td", has_text="<img src=x").first).to_be_attached()
+def say(page, *texts):
+    for text in texts:
+        replies = page.locator(".agent").count()
+        send(page, text)
+        expect(page.locator(".agent")).to_have_count(replies + 1)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).press("Enter")
+
+
+def assert_accessible(page):
+    results = Axe().run(page)
+    assert not results.violations_count, results.generate_report()
+
+
+def test_a_booking_is_made_and_cancelled(shop):
+    page = shop
+    expect(page.get_by_role("button", name="New dialogue")).to_be_in_viewport(ratio=1)
+    say(page, "<img src=x onerror=alert(2)>", "a red wine")
+    expect(page.locator(".chip.Inform")).to_have_text("Colour = Red")
+    expect(page.locator("td", has_text="<img src=x").first).to_be_visible()
     assert not page.locator("main img").count()
-    say(page, "book it for 2 bottles on Friday")
-    say(page, "<img src=x onerror=alert(2)>")
+    cut_off = "all => all.some((box) => box.scrollWidth > box.clientWidth)"
+    assert not page.locator("td, .scroll").evaluate_all(cut_off)
+
+    say(page, "two on Friday")
+    press(page, "Yes")
+    press(page, "Cancel")
+    expect(page.get_by_role("button", name="Keep it")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator(".bookings .booked button")).to_be_focused()
+    page.keyboard.press("Enter")
+    press(page, "Yes, cancel it")
+    expect(page.locator(".bookings .cancelled")).to_be_focused()
+    expect(page.locator(".agent").last).to_contain_text("cancelled")
+    assert_accessible(page)
+
+
+def test_bookings_stay_within_reach(shop, new_tab):
+    page = shop
+    say(page, "a red wine", "two on Friday", "yes")
+    page.route("**/api/dialogues/*", lambda route: route.abort())
     page.reload()
+    expect(page.get_by_text("cannot be reached")).to_be_in_viewport()
+    page.unroute("**/api/dialogues/*")
+    press(page, "Try again")
     expect(page.locator(".user")).to_have_count(3)
-    assert not page.locator("main img").count()
-    page.get_by_role("button", name="Cancel").press("Enter")
-    expect(page.locator(".bookings .cancelled")).to_have_count(1)
+
+    press(page, "New dialogue")
+    expect(page.locator(".user")).to_have_count(0)
+    expect(page.locator(".bookings .booked")).to_have_count(1)
+    another = new_tab(page.url)
+    press(another, "Open its dialogue")
+    expect(another.locator(".user")).to_have_count(3)
+
+
+def test_nothing_typed_is_lost_or_said_twice(shop):
+    page = shop
+    box = page.locator(".composer input")
+    say(page, "a red wine")
+    page.clock.install()
+    page.route("**/turns", lambda route: route.fetch(), times=1)  # it arrives, but no reply does
+    send(page, "another one")
+    page.clock.fast_forward(60_000)
+    expect(page.get_by_text("did not answer in time")).to_be_in_viewport(ratio=1)
+    expect(box).to_have_value("another one")
+    page.keyboard.press("Enter")
+    expect(box).to_be_empty()
+
+    box.fill("a draft")
+    page.route("**/api/**", lambda route: route.abort())
+    press(page, "cellar")
+    expect(page.get_by_text("cannot be reached")).to_be_visible()
+    expect(page.locator(".user")).to_have_count(0)
+    press(page, "wines")
+    expect(box).to_have_value("a draft")
+    page.unroute("**/api/**")
+    page.reload()
+    expect(box).to_have_value("a draft")
+    expect(page.locator(".user")).to_have_text(["a red wine", "another one"])
 
 
 def test_chat(open_page):
-    say(page := open_page("chat"), "Hello there")
+    page = open_page("chat")
+    say(page, "Hello there")
     expect(page.locator("dt")).to_have_count(4)
 
 
@@ -92,11 +194,11 @@ def test_guesswhat_in_either_role(open_page):
     page.get_by_role("button", name="I ask").press("Enter")
     expect(page.locator(".composer")).to_be_visible()
     say(page, "is it a circle?")
-    assert page.locator("meter").evaluate_all(
-        "all => all.reduce((s, m) => s + m.value, 0)"
-    ) == pytest.approx(1)
+    beliefs = page.locator("meter").evaluate_all("all => all.map((meter) => meter.value)")
+    assert sum(beliefs) == pytest.approx(1)
     page.locator(".pick").first.press("Enter")
     expect(page.locator("g.target")).to_have_count(1)
+    assert_accessible(page)
 
 
 def test_a_game_on_an_uploaded_photo(open_page, data):

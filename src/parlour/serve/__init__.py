@@ -1,1 +1,1 @@
-"""The HTTP API and its web page."""
+"""HTTP requests go in; replies come out, once they are stored. The web page is here too."""

@@ -5,7 +5,6 @@ from importlib.metadata import version
 from typing import Annotated
 
 from fastapi import FastAPI, Header, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -13,13 +12,15 @@ from fastapi.staticfiles import StaticFiles
 from parlour.bookings.store import StoreError
 from parlour.errors import InputError
 
-from .desk import WouldWait
 from .guard import Guard
 from .messages import Json, Name, Opening, Prediction, Reply, Turn
-from .sessions import Refusal, Sessions
+from .sessions import Sessions
+
+MAX_RATE = 2_000  # requests a second from one address
 
 
-def new_app(sessions: Sessions, token: str, rate: int) -> FastAPI:
+def new_app(sessions: Sessions, token: str = "", rate: int = MAX_RATE) -> FastAPI:
+    """The API and the page. With no token, it answers only requests from this machine."""
     app = FastAPI(title="Parlour", version=version("parlour"), docs_url=None, redoc_url=None)
     app.add_middleware(Guard, token=token, rate=rate)
     app.exception_handler(InputError)(_refused)
@@ -31,43 +32,40 @@ def new_app(sessions: Sessions, token: str, rate: int) -> FastAPI:
     ) -> JSONResponse:
         """Say something, in text or in acts. The reply is stored before it is sent."""
         turn.request_id = turn.request_id or idempotency_key
-        # Threads that fight for the interpreter halve the rate, so a quick turn is taken here.
-        try:
-            return JSONResponse(sessions.take(dialogue, turn, may_wait=False))
-        except WouldWait:
-            return JSONResponse(await run_in_threadpool(sessions.take, dialogue, turn))
+        return JSONResponse(await sessions.find(dialogue).take(turn))
 
     @app.post("/api/dialogues")
     async def begin_dialogue(opening: Opening | None = None) -> Json:
         """Whoever has the id holds the dialogue."""
-        opening = opening or Opening()
-        if sessions.room(opening.run).host.is_quick:
-            return sessions.begin(opening)
-        return await run_in_threadpool(sessions.begin, opening)
+        return await sessions.begin(opening or Opening())
 
     @app.get("/api/dialogues/{dialogue}")
-    def read_dialogue(dialogue: str) -> Json:
-        return sessions.history(dialogue)
+    async def read_dialogue(dialogue: str) -> JSONResponse:
+        """Its opening, its turns and its bookings."""
+        return JSONResponse(await sessions.find(dialogue).history())
 
     @app.get("/api/dialogues/{dialogue}/bookings")
-    def list_bookings(dialogue: str) -> Json:
-        return {"bookings": sessions.find(dialogue)[1].bookings(dialogue)}
+    async def list_bookings(dialogue: str) -> Json:
+        return {"bookings": sessions.find(dialogue).bookings()}
 
     @app.delete("/api/dialogues/{dialogue}/bookings/{reference}")
-    def cancel_booking(dialogue: str, reference: str) -> Json:
-        if not sessions.find(dialogue)[1].cancel(reference, dialogue):
-            raise Refusal(404, "this dialogue has no such booking")
-        return list_bookings(dialogue)
+    async def cancel_booking(dialogue: str, reference: str) -> Json:
+        """The cancellation becomes a turn of the dialogue."""
+        await sessions.find(dialogue).cancel(reference.upper())
+        return await list_bookings(dialogue)
 
     @app.post("/api/predictions")
     def predict(asked: Prediction) -> Json:
         """Caption a photo, parse a sentence, label a recording, or reply to a prompt."""
-        return sessions.room(asked.run).host.predict(asked)
+        return sessions.model(asked.run).backend.predict(asked)
 
     @app.get("/api/runs")
-    def list_runs() -> Json:
-        rooms = sessions.rooms.values()
-        return {"runs": [{"name": r.name, "kind": r.host.kind, **r.host.describe()} for r in rooms]}
+    async def list_runs() -> Json:
+        runs = [
+            {"name": model.name, "kind": model.backend.kind, **model.backend.describe()}
+            for model in sessions.models.values()
+        ]
+        return {"runs": runs}
 
     @app.get("/api/health")
     async def health() -> Json:
@@ -87,4 +85,5 @@ async def _refused(request: Request, error: InputError) -> JSONResponse:
 async def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
     """The usual answer would echo the whole input."""
     problem = error.errors()[0]
-    return JSONResponse({"detail": f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"}, 422)
+    place = ".".join(map(str, problem["loc"]))
+    return JSONResponse({"detail": f"{place}: {problem['msg']}"}, 422)

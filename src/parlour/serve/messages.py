@@ -8,9 +8,10 @@ from parlour.decode.settings import DecoderName
 from parlour.nlu.understanding import MAX_CHARACTERS
 from parlour.sim.batch import MAX_ACTS
 
+Json = dict[str, Any]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Name = Annotated[str, Field(max_length=200)]
-Act = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
+WireAct = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
 
 
 class Opening(BaseModel):
@@ -21,12 +22,19 @@ class Opening(BaseModel):
 
 class Turn(BaseModel):
     text: Text | None = None
-    acts: Annotated[list[Act], Field(max_length=MAX_ACTS)] | None = None
+    acts: Annotated[list[WireAct], Field(max_length=MAX_ACTS)] | None = None
     pick: int | None = Field(
         default=None, ge=0, description="In a game: your guess, or your object"
     )
     compare: bool = Field(default=False, description="In a chat: give each decoder's reply too")
     request_id: Name | None = Field(default=None, description="A retry gets the first reply again")
+    after: int | None = Field(
+        default=None, ge=0, description="Refuse this unless the dialogue has had so many turns"
+    )
+
+    def content(self) -> Json:
+        """What was said, without how it was sent."""
+        return self.model_dump(exclude_defaults=True, exclude={"request_id", "after"})
 
 
 class Reply(BaseModel):
@@ -43,6 +51,3 @@ class Prediction(BaseModel):
     text: Text | None = Field(default=None, description="A sentence to parse, or a prompt")
     file: Base64Bytes | None = Field(default=None, description="A photo or a recording")
     decoder: DecoderName | None = None
-
-
-Json = dict[str, Any]

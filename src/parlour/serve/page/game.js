@@ -1,4 +1,5 @@
-import { api, button, composer, hint, make, panel, takeTurn, transcript, uploader } from "./parts.js";
+import { api, MODEL_SECONDS, takeTurn } from "./api.js";
+import { button, composer, hint, make, panel, transcript, uploader } from "./parts.js";
 
 function picture({ photo, size: [width, height], objects }) {
   const shapes = objects.map(({ polygons }, place) => {
@@ -21,7 +22,7 @@ export async function guesswhat(run, reopen, role = "oracle", photo = null) {
     run.draws && button("New drawing", () => reopen(role)));
   if (!photo && !run.draws) return [panel("GuessWhat?!", hint("Choose a photo with a few things in it."), tools)];
 
-  const game = await api("dialogues", { run: run.name, role, photo });
+  const game = await api("dialogues", { body: { run: run.name, role, photo }, seconds: MODEL_SECONDS });
   const [scene, shapes] = picture(game);
   const list = transcript();
   const meters = game.objects.map(() => make("meter", { "aria-label": "Belief" }));
@@ -31,6 +32,7 @@ export async function guesswhat(run, reopen, role = "oracle", photo = null) {
   const controls = role === "oracle" ? answers : composer("Ask a question of yes or no", (text) => send({ text }), "Ask");
 
   let isWaiting = false;
+  let turns = 0;
 
   function show(reply) {
     list.add("agent", reply.text);
@@ -48,7 +50,20 @@ export async function guesswhat(run, reopen, role = "oracle", photo = null) {
   async function send(turn, words = turn.text) {
     if (isWaiting) return; // a second click would answer a question not yet seen
     isWaiting = true;
-    const reply = await takeTurn(game.id, turn).finally(() => (isWaiting = false));
+    try {
+      add(words, await takeTurn(game.id, turns, turn, MODEL_SECONDS));
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      const { user, agent } = (await api(`dialogues/${game.id}`)).turns[turns];
+      add(user.text ?? `Number ${user.pick + 1}`, agent);
+      throw new Error("Your earlier turn had arrived after all. Here is its reply.");
+    } finally {
+      isWaiting = false;
+    }
+  }
+
+  function add(words, reply) {
+    turns += 1;
     list.add("user", words);
     show(reply);
   }
@@ -58,7 +73,7 @@ export async function guesswhat(run, reopen, role = "oracle", photo = null) {
   const advice = role === "oracle" ? "When it has guessed, pick yours." : "Pick one to guess.";
   return [
     make("section", { class: "panel scene" }, scene, tools),
-    make("aside", {},
+    make("div", { class: "side" },
       make("section", { class: "panel talk" }, list, controls),
       panel("The guesser's belief", hint(advice), make("div", { class: "picks" }, picks))),
   ];

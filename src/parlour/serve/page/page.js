@@ -1,36 +1,84 @@
-import { chat, concierge } from "./dialogues.js";
+// A tab for each run. A view is kept while another is shown, with whatever was typed in it.
+
+import { api } from "./api.js";
+import { chat } from "./chat.js";
+import { concierge } from "./concierge.js";
 import { guesswhat } from "./game.js";
-import { api, composer, guarded, hint, make, panel } from "./parts.js";
+import { button, complain, composer, hint, make, panel } from "./parts.js";
 import { caption, other, parse, speech } from "./predictions.js";
 
 const VIEWS = { concierge, chat, guesswhat, caption, parse, speech };
-const [main, nav] = ["main", "nav"].map((tag) => document.querySelector(tag));
+const main = document.querySelector("main");
+const nav = document.querySelector("nav");
+const views = new Map(); // by the run's name: a promise of its view
 
-async function open(run, ...options) {
+function display(kind, view) {
+  complain("");
+  main.className = kind;
+  main.replaceChildren(...view);
+  main.querySelector(".composer input, .answers button, .failure button")?.focus({ preventScroll: true });
+}
+
+function failure(error, retry) {
+  const content = make("div", { class: "failure" }, make("p", { role: "alert" }, error.message), button("Try again", retry, "loud"));
+  return [panel("This could not be opened", content)];
+}
+
+function build(run, ...options) {
+  // If that fails, the view that asked stays, and shows why.
+  async function reopen(...again) {
+    const view = await build(run, ...again);
+    views.set(run.name, view);
+    if (sessionStorage.run !== run.name) return;
+    display(run.kind, view);
+    scrollTo(0, 0);
+  }
+  return (VIEWS[run.kind] ?? other)(run, reopen, ...options);
+}
+
+async function open(run) {
   sessionStorage.run = run.name;
   for (const tab of nav.children) tab.ariaCurrent = tab.value === run.name;
-  const view = await (VIEWS[run.kind] ?? other)(run, (...again) => open(run, ...again), ...options);
-  if (sessionStorage.run !== run.name) return;
-  main.className = run.kind;
-  main.replaceChildren(...view);
-  main.querySelector(".transcript li:last-child")?.scrollIntoView({ block: "nearest" });
-  main.querySelector(".composer input, .answers button")?.focus({ preventScroll: true });
+  if (!views.has(run.name)) views.set(run.name, build(run));
+  display("", [hint("Loading…")]);
+  try {
+    const view = await views.get(run.name);
+    if (sessionStorage.run === run.name) display(run.kind, view);
+  } catch (error) {
+    views.delete(run.name);
+    if (sessionStorage.run === run.name) display("", failure(error, () => open(run)));
+  }
+}
+
+async function showRuns() {
+  const { runs } = await api("runs");
+  const tab = (run) =>
+    make("button", { value: run.name, onclick: () => open(run) }, run.name, run.name !== run.kind && make("small", {}, run.kind));
+  nav.replaceChildren(...runs.map(tab));
+  await open(runs.find((run) => run.name === sessionStorage.run) ?? runs[0]);
+}
+
+function askForToken() {
+  async function enter(token) {
+    sessionStorage.token = token;
+    try {
+      await showRuns();
+    } catch (error) {
+      throw error.status === 401 ? new Error("That is not this server's token.") : error;
+    }
+  }
+  const form = composer("Token", enter, "Enter");
+  form.input.type = "password";
+  display("", [panel("This server needs a token", hint("Ask whoever runs it."), form)]);
 }
 
 async function start() {
   try {
-    const { runs } = await api("runs");
-    const tab = (run) =>
-      make("button", { value: run.name, onclick: () => open(run) },
-        run.name, run.name !== run.kind && make("small", {}, run.kind));
-    nav.replaceChildren(...runs.map(tab));
-    await open(runs.find((run) => run.name === sessionStorage.run) ?? runs[0]);
+    await showRuns();
   } catch (error) {
-    if (error.status !== 401) throw error;
-    const form = composer("Token", (token) => ((sessionStorage.token = token), start()), "Enter");
-    form.querySelector("input").type = "password";
-    main.replaceChildren(panel("This server needs a token", hint("Ask whoever runs it."), form));
+    if (error.status === 401) askForToken();
+    else display("", failure(error, start));
   }
 }
 
-guarded(start)();
+start();

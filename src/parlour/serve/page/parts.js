@@ -1,51 +1,40 @@
 // What every view is built from. Text only ever enters the page as text nodes.
 
 const SVG = new Set(["svg", "g", "polygon", "image", "text", "line"]);
+const main = document.querySelector("main");
+const trouble = document.querySelector("#trouble");
 
 export function make(tag, attributes = {}, ...children) {
   const node = SVG.has(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), guarded(value));
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), guarded(value, node));
     else if (value !== false) node.setAttribute(name, value === true ? "" : value);
   }
   node.append(...children.flat().filter((child) => child || child === 0));
   return node;
 }
 
-export function guarded(action) {
+// An action whose failure is shown beside the control that began it.
+function guarded(action, control) {
   return async (...given) => {
+    complain("");
     try {
       await action(...given);
     } catch (error) {
-      document.querySelector("#trouble").textContent = error.message;
+      complain(error.message, control);
     }
   };
 }
 
-export async function api(path, body, method = body ? "POST" : "GET") {
-  document.querySelector("#trouble").textContent = "";
-  const headers = { "Content-Type": "application/json" };
-  if (sessionStorage.token) headers.Authorization = `Bearer ${sessionStorage.token}`;
-  const send = () => fetch(`api/${path}`, { method, headers, body: JSON.stringify(body) });
-  // A turn carries an id, so sending it twice does no harm.
-  const response = await send().catch((error) => (body?.request_id ? send() : Promise.reject(error)));
-  const content = await response.json().catch(() => ({ detail: response.statusText }));
-  if (!response.ok) throw Object.assign(new Error(content.detail), { status: response.status });
-  return content;
-}
-
-export const takeTurn = (id, turn) =>
-  api(`dialogues/${id}/turns`, { ...turn, request_id: crypto.getRandomValues(new Uint32Array(4)).join("-") });
-
-// The dialogue that this tab last had with a run, or else a new one.
-export async function dialogueWith(run, afresh) {
-  const key = `dialogue ${run.name}`;
-  const earlier = !afresh && sessionStorage[key] && (await api(`dialogues/${sessionStorage[key]}`).catch(() => null));
-  const dialogue = earlier || { turns: [], ...(await api("dialogues", { run: run.name })) };
-  sessionStorage[key] = dialogue.id;
-  return dialogue;
+// The message goes next to the control, since a phone shows little else, least of all with its keyboard up.
+export function complain(message, control) {
+  trouble.textContent = message;
+  if (!message) return;
+  const place = control?.isConnected && control.closest(".composer, .toolbar, .answers, .chips, .picks, .bookings, .upload");
+  (place || main).before(trouble);
+  trouble.scrollIntoView({ block: "nearest" });
 }
 
 export const button = (label, onclick, kind = "quiet") =>
@@ -57,53 +46,95 @@ export const panel = (title, ...children) =>
 export const hint = (text) => make("p", { class: "hint" }, text);
 
 export function transcript() {
-  const list = make("ol", { class: "transcript", role: "log", "aria-label": "Dialogue", tabindex: 0 });
-  list.add = (speaker, ...content) => {
-    list.append(make("li", { class: speaker, dir: "auto" }, ...content));
-    list.scrollTop = list.scrollHeight;
-  };
-  return list;
+  const log = make("div", { class: "transcript", role: "log", "aria-label": "Dialogue", tabindex: 0 });
+  log.add = (speaker, text) => log.append(make("p", { class: speaker, dir: "auto" }, text));
+  const showLast = () => (log.scrollTop = log.scrollHeight);
+  new MutationObserver(showLast).observe(log, { childList: true });
+  new ResizeObserver(showLast).observe(log);
+  return log;
 }
 
+// What is typed stays in the box until `send` has succeeded.
 export function composer(label, send, verb = "Send") {
   const input = make("input", { "aria-label": label, placeholder: label, maxlength: 2000, autocomplete: "off", dir: "auto" });
   const submit = make("button", { class: "loud" }, verb);
   const form = make("form", { class: "composer", onsubmit }, input, submit);
+  let isSending = false;
+
   async function onsubmit(event) {
     event.preventDefault();
-    const text = input.value.trim();
-    if (!text || submit.disabled) return;
-    [input.value, submit.disabled] = ["", true];
+    const typed = input.value;
+    if (!typed.trim() || isSending) return;
+    setSending(true);
     try {
-      await send(text);
-    } catch (error) {
-      input.value ||= text;
-      throw error;
+      await send(typed.trim());
     } finally {
-      submit.disabled = false;
+      setSending(false);
     }
+    if (input.value.startsWith(typed)) form.fill(input.value.slice(typed.length));
   }
-  form.say = (text) => {
+
+  function setSending(is) {
+    isSending = is;
+    submit.ariaDisabled = is; // a disabled button would lose the focus
+    submit.textContent = is ? "Waiting…" : verb;
+  }
+
+  form.input = input;
+  form.fill = (text) => {
     input.value = text;
+    input.dispatchEvent(new Event("input"));
+  };
+  form.say = (text) => {
+    if (isSending) return;
+    form.fill(text);
     form.requestSubmit();
     input.focus();
   };
   return form;
 }
 
+// Resolves to whether the answer is yes. The safe answer has the focus, and Escape gives it too.
+export function confirmed(question, yes, no) {
+  return new Promise((resolve) => {
+    const dialog = make("dialog", { "aria-labelledby": "question" },
+      make("p", { id: "question", dir: "auto" }, question),
+      make("div", { class: "answers" },
+        make("button", { class: "quiet", autofocus: true, onclick: () => dialog.close() }, no),
+        button(yes, () => dialog.close("yes"), "loud")));
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    });
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+}
+
 export function uploader(label, accept, use) {
   const input = make("input", { type: "file", accept, onchange });
   const wrapper = make("label", { class: "upload" }, label, input);
+
   async function onchange() {
     const [file] = input.files;
     if (!file) return;
-    const address = await new Promise((onload) => {
-      const reader = new FileReader();
-      reader.onload = () => onload(reader.result);
-      reader.readAsDataURL(file);
-    });
     wrapper.ariaBusy = true;
-    await use(address.split(",")[1], file).finally(() => ([wrapper.ariaBusy, input.value] = [false, ""]));
+    try {
+      await use(await inBase64(file), file);
+    } finally {
+      wrapper.ariaBusy = false;
+      input.value = "";
+    }
   }
+
   return wrapper;
+}
+
+function inBase64(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result.split(",")[1]);
+    reader.onerror = () => reject(new Error(`${file.name} cannot be read.`));
+    reader.readAsDataURL(file);
+  });
 }

@@ -1,6 +1,10 @@
-import { api, composer, hint, make, panel, uploader } from "./parts.js";
+import { api, MODEL_SECONDS } from "./api.js";
+import { composer, hint, make, panel, uploader } from "./parts.js";
 
-const predict = async (run, given) => (await api("predictions", { run: run.name, ...given })).outputs;
+async function predict(run, given) {
+  const { outputs } = await api("predictions", { body: { run: run.name, ...given }, seconds: MODEL_SECONDS });
+  return outputs;
+}
 
 export function caption(run) {
   const result = make("figure", { "aria-live": "polite" });

@@ -1,0 +1,92 @@
+"""The backend of an agent for a table, a world or a concierge run."""
+
+import asyncio
+import logging
+import os
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+
+from parlour.agent.pipeline import Agent
+from parlour.bookings.ledger import Ledger
+from parlour.dialogue.acts import Act
+from parlour.dialogue.state import DialogueState
+from parlour.errors import InputError
+
+from .backends import Backend, Session, text_of
+from .messages import Json, Turn
+
+MAX_SLOW_NLU_CALLS = 64  # at a time
+
+
+class ConciergeBackend(Backend):
+    """The NLU runs in threads. The rest of a turn is quick, and is quicker on the event loop."""
+
+    kind = "concierge"
+    is_quick = True
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        self.greeting = agent.greeting()
+        self._suggestions = agent.suggestions()
+        # The built-in NLU computes outside the GIL; a language model only waits for its server.
+        threads = MAX_SLOW_NLU_CALLS if _has_slow_nlu(agent) else os.cpu_count()
+        self._nlu_threads = ThreadPoolExecutor(threads, thread_name_prefix="nlu")
+
+    async def understand(self, text: str, state: DialogueState) -> list[Act]:
+        reading = self._nlu_threads.submit(lambda: self.agent.nlu(text, state))
+        return await asyncio.wrap_future(reading)
+
+    def describe(self) -> Json:
+        return {"about": self.agent.world.spec.about, "examples": self._suggestions}
+
+    def session(self, setup: Json, saved: Json | None = None) -> Session:
+        return ConciergeSession(self, saved)
+
+
+def _has_slow_nlu(agent: Agent) -> bool:
+    """To ask loads the built-in NLU, so that the first customer does not wait for it."""
+    try:
+        return getattr(agent.nlu, "is_slow", False)
+    except InputError as error:
+        logging.getLogger("parlour").warning("Only acts can be served for now: %s", error)
+        return False
+
+
+class ConciergeSession(Session):
+    def __init__(self, backend: ConciergeBackend, saved: Json | None) -> None:
+        self._backend = backend
+        self._dialogue = backend.agent.start(saved=saved)
+
+    def opening(self) -> Json:
+        return {"text": self._backend.greeting}
+
+    async def understand(self, turn: Turn) -> list[Act] | None:
+        if (turn.text is None) == (turn.acts is None):
+            raise InputError("give either `text` or `acts`")
+        if turn.text is None:
+            return None
+        self._dialogue.state.now = datetime.now()
+        return await self._backend.understand(turn.text, self._dialogue.state)
+
+    def take(self, turn: Turn, understood: list[Act] | None, ledger: Ledger) -> Json:
+        dialogue = self._dialogue
+        dialogue.ledger = ledger
+        dialogue.state.now = datetime.now()
+        if turn.acts is None:
+            reply = dialogue.respond(text_of(turn), understood=understood)
+        else:
+            reply = dialogue.respond(turn.acts)
+        return {
+            "text": reply.text,
+            "acts": reply.acts,
+            "understood": reply.understood,
+            "done": dialogue.done,
+            "matches": dialogue.matches(),
+        }
+
+    def replay(self, turn: Turn, reply: Json) -> None:
+        """Only a store of format 1 has turns with no saved state."""
+        self._dialogue.replay(reply["tracked"], reply["acts"])
+
+    def save(self) -> Json:
+        return self._dialogue.save()
