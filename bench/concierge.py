@@ -18,7 +18,7 @@ from timing import command, flags, heading, report, scored
 import parlour
 from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.experts.choose import open_teacher
-from parlour.tasks.concierge.vector_env import Dialogues
+from parlour.tasks.concierge.vector_env import DialogueEnv
 
 
 @contextmanager
@@ -136,7 +136,7 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
 
 def demonstrations(world: parlour.World, expert: Path) -> None:
     policy = open_teacher(str(expert), world).policy
-    dialogues = Dialogues(world, 128, 0, 0, UserConfig(variety=0.3))
+    dialogues = DialogueEnv(world, 128, 0, 0, UserConfig(variety=0.3))
     for when in ("first", "next"):
         started = time.perf_counter()
         for _ in range(160):

@@ -12,8 +12,8 @@ from parlour.learn.rl.reinforce import Reinforce
 from parlour.learn.trainer import cpu_threads
 from parlour.nets.arithmetic import keep_freed_memory
 from parlour.runs.folder import Run
-from parlour.tasks.guesswhat.board import Board
 from parlour.tasks.guesswhat.evaluate import GameEvaluator
+from parlour.tasks.guesswhat.models.batches import SceneBatch
 from parlour.tasks.guesswhat.players import Players
 from parlour.tasks.guesswhat.self_play import SelfPlayer
 
@@ -25,7 +25,7 @@ def self_play(run: Run, batch: int, rounds: int) -> None:
     def theirs():
         chosen = [samples[row] for row in rng.integers(len(samples), size=batch)]
         targets = torch.tensor([sample.game.target for sample in chosen])
-        wins.append(plain.update(Board([s.view for s in chosen], players.lexicon), targets))
+        wins.append(plain.update(SceneBatch([s.view for s in chosen], players.lexicon), targets))
 
     def ours(precision):
         own = Players(run)

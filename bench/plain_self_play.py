@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from parlour.corpora.vocabulary import START
-from parlour.tasks.guesswhat.words import FIRST_ANSWER, QUESTION_MARK, STOP
+from parlour.tasks.guesswhat.models.words import FIRST_ANSWER, QUESTION_MARK, STOP
 
 
 def torch_lstm(reader, from_image=None) -> nn.LSTM:

@@ -13,7 +13,7 @@ from parlour.corpora.dataset import Dataset, Facts, Item
 from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commonest
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
-from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.batches import SequenceExample
 from parlour.learn.sequences.generator import Scored
 from parlour.learn.sequences.recipe import SequenceRecipe
 from parlour.learn.sequences.task import SequenceTask
@@ -35,6 +35,8 @@ class Reverse(SequenceRecipe):
 
 
 class Reverser(SequenceTask):
+    """The corpus, the network and the score."""
+
     measure = validated_by = "exact"
     groups = "words"
 
@@ -50,11 +52,12 @@ class Reverser(SequenceTask):
         return Dataset.of("words", paths, read)
 
     @classmethod
-    def lexicon_of(cls, recipe: Reverse, shelf: Dataset, rows: Array) -> Facts:
-        return {"letters": commonest("".join(map(shelf.text, rows)))}
+    def lexicon_of(cls, recipe: Reverse, dataset: Dataset, rows: Array) -> Facts:
+        return {"letters": commonest("".join(map(dataset.text, rows)))}
 
     def build(self) -> EncoderDecoder:
-        r, self.letters = self.recipe, Vocabulary(self.lexicon["letters"])
+        r = self.recipe
+        self.letters = Vocabulary(self.lexicon["letters"])
         encoder = TokenEncoder(nn.Embedding(len(self.letters), r.width), "both", r.dropout)
         return EncoderDecoder(
             encoder, Decoder(len(self.letters), r.width, r.layers, r.dropout, "source")
@@ -66,9 +69,13 @@ class Reverser(SequenceTask):
     def numbers(self, source: str) -> Array:
         return np.array([*self.letters.encode(source), END])[:, None]
 
-    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
-        words = map(shelf.text, rows)
-        return [Example(self.numbers(word), self.numbers(word[::-1])[:, 0]) for word in words]
+    def examples(
+        self, dataset: Dataset, rows: Array, rng: np.random.Generator
+    ) -> list[SequenceExample]:
+        words = map(dataset.text, rows)
+        return [
+            SequenceExample(self.numbers(word), self.numbers(word[::-1])[:, 0]) for word in words
+        ]
 
     def constraint(self, lengths: Tensor, decoding: Decoding) -> Constraint:
         return Banned(self.device, START, UNKNOWN)
@@ -76,8 +83,8 @@ class Reverser(SequenceTask):
     def worded(self, source: str, hypothesis: Hypothesis) -> str:
         return "".join(self.letters.decode(hypothesis.tokens))
 
-    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
-        words = [*map(shelf.text, rows)]
+    def score(self, dataset: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        words = [*map(dataset.text, rows)]
         outputs = [
             {"input": word, "output": self.worded(word, best), "reference": word[::-1]}
             for word, (best, *_) in zip(words, self.decode(words, decoding, seed), strict=True)

@@ -70,7 +70,8 @@ def test_stages_run_alone_or_resumed_end_at_the_same_weights(
         earlier.append(tmp_path / stage)
     assert weights(tmp_path / "reinforce") == weights(tmp_path / "whole")
 
-    optimise, calls = Learner.optimise, count(1)
+    optimise = Learner.optimise
+    calls = count(1)
 
     def interrupted(*arguments, **options):
         if next(calls) % 4 == 0:

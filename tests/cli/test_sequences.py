@@ -59,7 +59,8 @@ def test_the_papers_preset_trains(parlour_, tmp_path, name):
 def test_a_loss_or_gradient_that_turns_nan_keeps_the_last_checkpoint(
     parlour_, tmp_path, monkeypatch, spoil
 ):
-    real, calls = training.sequence_loss, iter(range(99))
+    real = training.sequence_loss
+    calls = iter(range(99))
     with monkeypatch.context() as patch:
         patch.setattr(
             training,

@@ -166,7 +166,8 @@ def test_a_damaged_or_altered_run_is_refused_and_left_as_it_is(parlour_, monkeyp
     run = Run(tmp_path / "r")
     with pytest.raises(KeyboardInterrupt):
         resume(run, interrupt_after(3))
-    saved, config = run.checkpoint.read_bytes(), run.config
+    saved = run.checkpoint.read_bytes()
+    config = run.config
     for damaged in (saved[:1000], saved[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:]):
         run.checkpoint.write_bytes(damaged)
         assert "cut short or was altered" in parlour_.refuses("resume", run.folder)

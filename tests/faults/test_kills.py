@@ -57,7 +57,8 @@ def started(words, log, most_bytes=0):
 
 def outcome(folder):
     """Every file of weights and metrics, and the score; but no clock."""
-    run, weights = Run(folder), sorted(folder.rglob("weights.safetensors"))
+    run = Run(folder)
+    weights = sorted(folder.rglob("weights.safetensors"))
     points = [{k: v for k, v in p.items() if "second" not in k} for p in run.read_metrics()]
     assert weights and not [*folder.rglob("*.draft"), *folder.rglob("checkpoint.*")]
     return [file.read_bytes() for file in weights], points, run.result["eval"]
@@ -74,13 +75,17 @@ def killed_at_random(name, flags, tmp_path):
         assert process.exitcode == 0, log.read_text()
         return outcome(folder)
 
-    log, chance = tmp_path / "log", Random(name)
-    whole, kills, number = to_its_end(tmp_path / "whole"), 0, 0
+    log = tmp_path / "log"
+    chance = Random(name)
+    whole = to_its_end(tmp_path / "whole")
+    kills = 0
+    number = 0
     seconds = Run(tmp_path / "whole").result["seconds"]
     while kills < KILLS:
         folder = tmp_path / f"broken-{(number := number + 1)}"
         while kills < KILLS and not (folder / "result.json").exists():
-            process, is_early = training(folder), chance.random() < 0.15
+            process = training(folder)
+            is_early = chance.random() < 0.15
             while not is_early and process.is_alive() and not [*folder.rglob("checkpoint.*")]:
                 time.sleep(0.01)
             process.join(chance.uniform(0, seconds))
@@ -98,7 +103,8 @@ def test_a_model_killed_at_random_ends_as_an_unbroken_one(tmp_path, name):
 
 
 def test_a_full_disk_is_named_and_the_run_goes_on_later(parlour_, tmp_path):
-    flags, log = ["train", "parse", *SEQUENCE, "--checkpoint-seconds", 0], tmp_path / "log"
+    flags = ["train", "parse", *SEQUENCE, "--checkpoint-seconds", 0]
+    log = tmp_path / "log"
     parlour_(*flags, "--out", tmp_path / "whole")
     run = tmp_path / "run"
     weights = Run(tmp_path / "whole").weights.stat().st_size

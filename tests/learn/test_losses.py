@@ -6,11 +6,13 @@ from parlour.learn import settings
 from parlour.learn.learner import draw
 from parlour.learn.rl import dqfd
 from parlour.learn.rl.policy_gradient import advantages
-from parlour.learn.rl.replay import Sample
+from parlour.learn.rl.replay import Transitions
 from parlour.nets.policy_network import PolicyNetwork
 from parlour.tasks.concierge import budgets
 
-ROWS, STATE, ACTIONS = 12, 7, 6
+ROWS = 12
+STATE = 7
+ACTIONS = 6
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +21,8 @@ def seeded():
 
 
 def test_a_state_scores_the_same_alone_and_in_a_batch():
-    network, states = PolicyNetwork(STATE, (8,), ACTIONS), torch.rand(ROWS, STATE)
+    network = PolicyNetwork(STATE, (8,), ACTIONS)
+    states = torch.rand(ROWS, STATE)
     torch.testing.assert_close(network.q(states)[:1], network.q(states[:1]))
     torch.testing.assert_close(network.q(states).mean(dim=1), network(states)[0][:, 0])
 
@@ -33,19 +36,22 @@ def test_a_factored_action_scores_the_sum_of_its_parts():
 @pytest.mark.parametrize("trust", [1.0, 0.4, 0.0])
 @torch.no_grad()
 def test_the_dqfd_loss_agrees_with_its_plain_definition(trust):
-    online, target = PolicyNetwork(STATE, (8,), ACTIONS), PolicyNetwork(STATE, (8,), ACTIONS)
+    online = PolicyNetwork(STATE, (8,), ACTIONS)
+    target = PolicyNetwork(STATE, (8,), ACTIONS)
     actions = torch.randint(ACTIONS, (ROWS,))
     taken = torch.eye(ACTIONS, dtype=torch.bool)[actions]
-    b = Sample(
+    b = Transitions(
         places=None, weights=torch.rand(ROWS), states=torch.rand(ROWS, STATE), actions=actions,
         legal=taken | (torch.rand(ROWS, ACTIONS) < 0.6), shown=torch.rand(ROWS) < 0.5,
         allowed=taken | (torch.rand(ROWS, ACTIONS) < 0.3), returns=torch.rand(2, ROWS),
         discounts=torch.rand(2, ROWS).round() * 0.9, later_states=torch.rand(2, ROWS, STATE),
         later_legal=taken.roll(1, 0) | (torch.rand(2, ROWS, ACTIONS) < 0.5),
     )  # fmt: skip
-    s, expected = settings.QLearning(n_step_weight=0.7, margin_weight=1.3), 0.0
+    s = settings.QLearning(n_step_weight=0.7, margin_weight=1.3)
+    expected = 0.0
     for i in range(ROWS):
-        q, errors = online.q(b.states[i : i + 1])[0], []
+        q = online.q(b.states[i : i + 1])[0]
+        errors = []
         for row in range(2):
             later = b.later_states[row, i : i + 1]
             best = max(
@@ -56,18 +62,20 @@ def test_the_dqfd_loss_agrees_with_its_plain_definition(trust):
                 b.returns[row, i] + b.discounts[row, i] * target.q(later)[0, best] - q[actions[i]]
             )
         rival = max(q[a] + (0 if b.allowed[i, a] else 0.8) for a in range(ACTIONS) if b.legal[i, a])
-        n_step, margin = 0.7 * errors[1] ** 2, 1.3 * (rival - q[actions[i]])
+        n_step = 0.7 * errors[1] ** 2
+        margin = 1.3 * (rival - q[actions[i]])
         expected += b.weights[i] * (
             errors[0] ** 2 + (trust * (n_step + margin) if b.shown[i] else n_step)
         )
     going_on = b.discounts > 0
     b = b._replace(later_states=b.later_states[going_on], later_legal=b.later_legal[going_on])
-    b = Sample(None, *(part.numpy() for part in b[1:]))
+    b = Transitions(None, *(part.numpy() for part in b[1:]))
     torch.testing.assert_close(dqfd.loss(online, target, b, s, trust)[0], expected / ROWS)
 
 
 def test_advantages_with_a_full_trace_are_returns_less_values():
-    rewards, values = np.array([[1.0], [2], [3]]), np.array([[0.5], [0.25], [1], [10]])
+    rewards = np.array([[1.0], [2], [3]])
+    values = np.array([[0.5], [0.25], [1], [10]])
     ended = np.array([[False], [True], [False]])
     expected = [1 + 0.9 * 2 - 0.5, 2 - 0.25, 3 + 0.9 * 10 - 1]
     assert advantages(rewards, values, ended, 0.9, 1.0)[:, 0] == pytest.approx(expected)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from parlour.learn.rl.replay import Replay
 
-EPISODES, WIDTH = 3, 13
+EPISODES = 3
+WIDTH = 13
 
 
 def as_bits(numbers):
@@ -18,10 +19,12 @@ def from_bits(bits):
 
 def fill(replay, rng, first, steps):
     """Step t of episode e is number 3 t + e, and that is its state too."""
-    rewards, ended = rng.normal(size=(steps, EPISODES)), rng.random((steps, EPISODES)) < 0.25
+    rewards = rng.normal(size=(steps, EPISODES))
+    ended = rng.random((steps, EPISODES)) < 0.25
     for t in range(steps):
         numbers = EPISODES * (first + t) + np.arange(EPISODES)
-        before, after = as_bits(numbers), as_bits(numbers + EPISODES)
+        before = as_bits(numbers)
+        after = as_bits(numbers + EPISODES)
         replay.add((before, before), numbers % WIDTH, rewards[t], ended[t], (after, after), before)
     return rewards, ended
 
@@ -33,13 +36,16 @@ def fill(replay, rng, first, steps):
     capacity=st.integers(40, 70),
 )
 def test_samples_agree_with_the_plain_definition(seed, n, steps, capacity):
-    rng, replay, shown = np.random.default_rng(seed), Replay(capacity, EPISODES, WIDTH, WIDTH), 10
+    rng = np.random.default_rng(seed)
+    replay = Replay(capacity, EPISODES, WIDTH, WIDTH)
+    shown = 10
     early = fill(replay, rng, 0, shown)
     replay.protect()
     rewards, ended = map(np.concatenate, zip(early, fill(replay, rng, shown, steps), strict=True))
     sample = replay.sample(rng, 4 * capacity, n, 0.9, 1.0)
 
-    numbers, total = from_bits(sample.states), EPISODES * (shown + steps)
+    numbers = from_bits(sample.states)
+    total = EPISODES * (shown + steps)
     kept = min(capacity, total) - EPISODES * shown
     assert set(numbers) == {*range(EPISODES * shown), *range(total - kept, total)}
     later = [], []
@@ -59,7 +65,8 @@ def test_samples_agree_with_the_plain_definition(seed, n, steps, capacity):
 
 
 def test_draws_follow_priorities_and_weights_undo_them():
-    rng, replay = np.random.default_rng(0), Replay(12, EPISODES, WIDTH, WIDTH)
+    rng = np.random.default_rng(0)
+    replay = Replay(12, EPISODES, WIDTH, WIDTH)
     fill(replay, rng, 0, 1)
     replay.protect()
     fill(replay, rng, 1, 3)

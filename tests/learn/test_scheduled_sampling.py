@@ -10,7 +10,13 @@ from hypothesis import strategies as st
 
 from parlour import InputError
 from parlour.decode.choosing import STARTS, gumbel
-from parlour.learn.sequences.batches import PADDING, Batch, Buckets, Example, shuffled
+from parlour.learn.sequences.batches import (
+    PADDING,
+    Buckets,
+    SequenceBatch,
+    SequenceExample,
+    shuffled,
+)
 from parlour.learn.sequences.schedule import Schedule
 from parlour.learn.sequences.scheduled_sampling import sequence_loss
 from parlour.learn.settings import Descent
@@ -51,8 +57,11 @@ def test_given_constants_are_the_papers():
 
 def loss_by_steps(network, batch, schedule, epsilon, rng):
     """The plain definition: choose each token from the step before it, while learning."""
-    coins, starts = rng.random(batch.fed.shape), rng.integers(STARTS, size=batch.fed.shape)
-    encoded, fed, losses = network.encoder(*batch.sources), batch.fed[:, :1], []
+    coins = rng.random(batch.fed.shape)
+    starts = rng.integers(STARTS, size=batch.fed.shape)
+    encoded = network.encoder(*batch.sources)
+    fed = batch.fed[:, :1]
+    losses = []
     for step, target in enumerate(batch.targets.T):
         logits = network.decoder(encoded, fed)[:, -1]
         losses += [-logits[r].log_softmax(0)[t] for r, t in enumerate(target) if t != PADDING]
@@ -68,23 +77,28 @@ def loss_by_steps(network, batch, schedule, epsilon, rng):
 @pytest.mark.parametrize("own_token", ["sampled", "argmax"])
 @pytest.mark.parametrize("epsilon", [0.0, 0.6, 1.0])
 def test_rolling_out_first_gives_the_plain_loss_and_gradients(attention, own_token, epsilon):
-    rng, schedule = np.random.default_rng(1), Schedule("linear", own_token)
+    rng = np.random.default_rng(1)
+    schedule = Schedule("linear", own_token)
     examples = [
-        Example(rng.integers(5, size=(n, 1)), rng.integers(6, size=9 - n)) for n in range(1, 7)
+        SequenceExample(rng.integers(5, size=(n, 1)), rng.integers(6, size=9 - n))
+        for n in range(1, 7)
     ]
     fused = network_of(attention, torch.tensor([0, 0, 1, 0, 1, 1]))
     results = []
     for network, loss_of in ((copy.deepcopy(fused), loss_by_steps), (fused, sequence_loss)):
-        loss = loss_of(network, Batch.of(examples), schedule, epsilon, np.random.default_rng(2))
+        loss = loss_of(
+            network, SequenceBatch.of(examples), schedule, epsilon, np.random.default_rng(2)
+        )
         loss.backward()
         results.append(torch.cat([loss[None], *(p.grad.flatten() for p in network.parameters())]))
     assert torch.allclose(*results, atol=1e-5)
 
 
 def test_uniform_feeds_any_token_by_a_coin_for_each():
-    network, fed = network_of(), []
+    network = network_of()
+    fed = []
     network.decoder.register_forward_pre_hook(lambda decoder, given: fed.append(given[1]))
-    batch = Batch.of([Example(np.zeros((1, 1), int), [5] * 21)] * 300)
+    batch = SequenceBatch.of([SequenceExample(np.zeros((1, 1), int), [5] * 21)] * 300)
     sequence_loss(network, batch, Schedule("uniform"), 0.4, np.random.default_rng(0))
     assert torch.equal(fed[0][:, 0], batch.fed[:, 0])
     shares = fed[0][:, 1:].flatten().bincount() / 6000
@@ -94,11 +108,14 @@ def test_uniform_feeds_any_token_by_a_coin_for_each():
 
 @pytest.mark.parametrize("epsilon", [1.0, 0.5, 0.0])
 def test_it_learns_aa_and_bb_with_huszars_bias(epsilon):
-    a, b, source, network = 3, 4, np.zeros((1, 1), int), network_of(width=16)
-    batch, rng = (
-        Batch.of([Example(source, [a, a]), Example(source, [b, b])] * 256),
-        np.random.default_rng(0),
+    a = 3
+    b = 4
+    source = np.zeros((1, 1), int)
+    network = network_of(width=16)
+    batch = SequenceBatch.of(
+        [SequenceExample(source, [a, a]), SequenceExample(source, [b, b])] * 256
     )
+    rng = np.random.default_rng(0)
 
     def loss(update):
         return sequence_loss(network, batch, Schedule("linear"), epsilon, rng)
@@ -121,7 +138,7 @@ def test_each_epoch_takes_each_record_once(records, seed):
 
 def test_buckets_pad_little_and_lose_nothing():
     def examples(rows, rng):
-        return [Example(np.array([[row]]), [3] * (1 + row % 37)) for row in rows]
+        return [SequenceExample(np.array([[row]]), [3] * (1 + row % 37)) for row in rows]
 
     batches = list(map(Buckets(examples, np.arange(800), 16, 0), range(50)))
     met = Counter(row for batch in batches for row in batch.sources[0].flatten().tolist())

@@ -44,7 +44,8 @@ def test_a_list_of_agents_gives_a_row_for_each(tmp_path):
 
 
 def test_a_study_survives_a_failure_and_skips_what_is_finished(parlour_, tmp_path):
-    file, out = tmp_path / "study.toml", tmp_path / "out"
+    file = tmp_path / "study.toml"
+    out = tmp_path / "out"
     file.write_text(STUDY)
     assert parlour_.run("study", file, "--out", out, "--json") == 2
     result = json.loads(parlour_.out)

@@ -35,9 +35,6 @@ def main(arguments: list[str]) -> None:
         raise InputError("name the runs to compare")
     found = [sorted(config.parent for config in _configs(path)) or [path] for path in args.runs]
     runs = [Run(folder) for folders in found for folder in folders]
-    for run in runs:  # each alone, so that a fault has a name
-        with malformed(f"{run.folder}: its config, result or metrics were altered"):
-            compare.sections([*map(compare.summary, compare.group([run]))])
     publish(compare.group(runs), args)
 
 
@@ -50,8 +47,10 @@ def _configs(path: Path) -> list[Path]:
 
 
 def publish(rows: list[compare.Row], args: Compare, **also: Any) -> None:
+    """Print the rows' tables, and write the files that the flags ask for."""
     summaries = [compare.summary(row) for row in rows]
-    tables = compare.sections(summaries)
+    with malformed("the config, result or metrics of a run were altered"):
+        tables = compare.sections(summaries)
     for path in filter(None, (args.markdown, args.csv)):
         path.parent.mkdir(parents=True, exist_ok=True)
     if args.plot:

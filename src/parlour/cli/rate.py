@@ -14,7 +14,7 @@ from .terminal import Json, answer, parse
 
 
 @dataclass(frozen=True)
-class New:
+class NewSheet:
     """Write a sheet on which people choose between two systems without knowing which is which."""
 
     first: Positional[Path]
@@ -29,7 +29,7 @@ class New:
 
 
 @dataclass(frozen=True)
-class Tally:
+class TallySheets:
     """Count the choices on one or more filled-in copies of a sheet."""
 
     sheets: Positional[list[Path]]
@@ -42,32 +42,35 @@ class Tally:
 def main(arguments: list[str]) -> None:
     verb, *flags = arguments or ["--help"]
     if verb in ("-h", "--help"):
-        print(
-            "usage: parlour rate new FIRST SECOND --out SHEET\n       parlour rate tally SHEET..."
-        )
+        print("usage: parlour rate new FIRST SECOND --out SHEET")
+        print("       parlour rate tally SHEET...")
     elif verb == "new":
-        new = parse(New, "rate new", flags)
-        require_within(new, 1, 10**6, "rows")
-        rows = rating.write_sheet(new.first, new.second, new.out, new.rows)
-        facts = {"sheet": str(new.out), "key": str(rating.key_of(new.out)), "rows": rows}
-        answer(
-            new.json, facts, lambda: [Section("Saved", (), [(k, str(v)) for k, v in facts.items()])]
-        )
+        _new(parse(NewSheet, "rate new", flags))
     elif verb == "tally":
-        args = parse(Tally, "rate tally", flags)
-        if not args.sheets:
-            raise InputError("name the sheets to tally")
-        result = rating.tally(args.sheets, args.key or rating.key_of(args.sheets[0]))
-        answer(args.json, result, lambda: [_section(result)])
+        _tally(parse(TallySheets, "rate tally", flags))
     else:
         raise InputError(unknown("rate command", verb, ["new", "tally"]))
 
 
+def _new(args: NewSheet) -> None:
+    require_within(args, 1, 10**6, "rows")
+    rows = rating.write_sheet(args.first, args.second, args.out, args.rows)
+    facts = {"sheet": str(args.out), "key": str(rating.key_of(args.out)), "rows": rows}
+    saved = Section("Saved", (), [(name, str(value)) for name, value in facts.items()])
+    answer(args.json, facts, lambda: [saved])
+
+
+def _tally(args: TallySheets) -> None:
+    if not args.sheets:
+        raise InputError("name the sheets to tally")
+    result = rating.tally(args.sheets, args.key or rating.key_of(args.sheets[0]))
+    answer(args.json, result, lambda: [_section(result)])
+
+
 def _section(result: dict[str, Any]) -> Section:
     counts = [*zip(result["systems"], result["wins"], strict=True)]
-    rows = [
-        (name, f"{n:,}") for name, n in [*counts, *((k, result[k]) for k in ("same", "unrated"))]
-    ]
+    counts += [(key, result[key]) for key in ("same", "unrated")]
+    rows = [(name, f"{count:,}") for name, count in counts]
     if interval := result.get("first_preferred_ci95"):
         share = f"{result['first_preferred']:.3f}  (95%: {interval[0]:.3f} to {interval[1]:.3f})"
         rows.append(("the first's share of wins", share))

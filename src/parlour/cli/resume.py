@@ -60,14 +60,14 @@ def _sections(run: Run, result: dict[str, Any]) -> list[Section]:
 
 
 def _concierge_sections(run: Run, result: dict[str, Any]) -> list[Section]:
-    from parlour.agent.agent import Agent
     from parlour.evaluation import summary
+    from parlour.tasks.concierge.trained import open_policy
 
     if "accuracy" in result["eval"]:
         sections = summary.summarise_classifier(result["eval"])
     else:
-        agent = Agent.load(run, None, recipe_of(run).most_rows)
-        sections = summary.summarise(agent.world, agent.policy, result["eval"])
+        world, policy = open_policy(run, None, recipe_of(run).most_rows)
+        sections = summary.summarise(world, policy, result["eval"])
     if "expert" in result:
         sections.append(summary.expert_section(result["expert"]))
     return sections

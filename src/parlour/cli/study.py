@@ -23,7 +23,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 
 @dataclass(frozen=True)
-class Study:
+class RunStudy:
     """Run recipes x settings x seeds, then compare them. Run it again to go on where it stopped."""
 
     file: Positional[Path]
@@ -43,16 +43,17 @@ class Study:
 
 
 def main(arguments: list[str]) -> None:
-    args = parse(Study, "study", arguments)
+    args = parse(RunStudy, "study", arguments)
     if args.jobs is not None:
         require_within(args, 1, 1024, "jobs")
     require_within(args, 0, 1, "gpus")
     described = read_toml(args.file, plan.Study)
-    out, data = (args.out or Path("runs", args.file.stem)).resolve(), args.data.resolve()
+    out = (args.out or Path("runs", args.file.stem)).resolve()
+    data = args.data.resolve()
     source = Path(described.world.replace("{data}", str(data)))
-    world = (
-        None if not described.world else source.resolve() if _is_world(source) else out / "world"
-    )
+    world = None
+    if described.world:
+        world = source.resolve() if _is_world(source) else out / "world"
     try:
         jobs = plan.plan(described, out, data, world)
     except InputError as error:

@@ -28,7 +28,8 @@ class TalkChat:
 def main(arguments: list[str]) -> None:
     args, model = open_model(TalkChat, "talk", arguments)
     require_within(args, 0, 2**62, "seed")
-    if is_person := sys.stdin.isatty():
+    is_person = sys.stdin.isatty()
+    if is_person:
         log("/new starts again, /history shows the conversation, /quit or Ctrl-D leaves.")
     history: list[str] = []
     for line in typed_lines():

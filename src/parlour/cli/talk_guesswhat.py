@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Talk:
+class TalkGame:
     """Play GuessWhat?! in the terminal."""
 
     run: Positional[Path]
@@ -43,31 +43,32 @@ class Talk:
 
 
 def main(arguments: list[str]) -> None:
-    args = parse(Talk, "talk", arguments)
+    args = parse(TalkGame, "talk", arguments)
     require_within(args, 0, 2**62, "seed")
     require_within(args, 0, 1, "confidence")
     with (
         suppress(StopIteration),
-        saving(args.save) as keep,
+        saving(args.save) as save,
         tempfile.TemporaryDirectory() as folder,
     ):
         with errors.status("Looking"):
             from parlour.tasks.guesswhat.live import GameAgent
-            from parlour.tasks.guesswhat.pictures import numbered
+            from parlour.tasks.guesswhat.scenes.pictures import numbered
 
             agent = GameAgent(Run(args.run))
             game = agent.start(args.image, args.seed, args.detector, args.confidence)
-            numbered(game.photo, game.objects).save(picture := Path(folder, "objects.png"))
+            picture = Path(folder, "objects.png")
+            numbered(game.photo, game.objects).save(picture)
         log(f"The numbered objects are in {picture}. /quit or Ctrl-D leaves.")
         if game.strangers:
-            log(
-                f"This run never met these, and cannot tell them apart: {', '.join(game.strangers)}"
-            )
+            strangers = ", ".join(game.strangers)
+            log(f"This run never met these, and cannot tell them apart: {strangers}")
         for place in range(len(game.objects)):
             say(_named(game, place))
-        played = (_answer if args.role == "oracle" else _ask)(game, typed_lines())
-        if keep:
-            keep(as_record(played))
+        play = _answer if args.role == "oracle" else _ask
+        played = play(game, typed_lines())
+        if save:
+            save(as_record(played))
 
 
 def _answer(game: "LiveGame", lines: Iterator[str]) -> Game:
@@ -82,7 +83,8 @@ def _answer(game: "LiveGame", lines: Iterator[str]) -> Game:
     say(f"I guess {_named(game, guess)}. Was that it? Say yes, or the number of yours.")
     while True:
         line = next(lines)
-        if (target := guess if line.lower() in ("y", "yes") else _place(game, line)) is not None:
+        target = guess if line.lower() in ("y", "yes") else _place(game, line)
+        if target is not None:
             say("Found it." if target == guess else f"Missed it: {_named(game, target)}.")
             return game.record(target, guess)
         say(f"Which was it, from 1 to {len(game.objects)}?")
@@ -90,13 +92,16 @@ def _answer(game: "LiveGame", lines: Iterator[str]) -> Game:
 
 def _ask(game: "LiveGame", lines: Iterator[str]) -> Game:
     say("I have one in mind. Ask questions of yes or no, then type its number.")
-    while (guess := _place(game, line := next(lines))) is None:
+    while True:
+        line = next(lines)
+        guess = _place(game, line)
+        if guess is not None:
+            break
+        if line.isdecimal():
+            say(f"The numbers run from 1 to {len(game.objects)}.")
+            continue
         try:
-            say(
-                f"The numbers run from 1 to {len(game.objects)}."
-                if line.isdecimal()
-                else game.ask(line)
-            )
+            say(game.ask(line))
         except InputError as error:
             log(str(error))
     say(f"{'Right' if guess == game.target else 'Wrong'}: it was {_named(game, game.target)}.")

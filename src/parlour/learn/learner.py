@@ -21,6 +21,8 @@ from .settings import Descent, Learning
 
 @dataclass
 class Progress:
+    """How far a learner has come. Checkpoints keep it."""
+
     frames: int = 0  # played by the agent
     shown: int = 0  # played by an expert, or read from a corpus
     updates: int = 0
@@ -36,6 +38,7 @@ class Progress:
 
 
 def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0) -> PolicyNetwork:
+    """A policy network with seeded weights. `parts` says which acts each action is made of."""
     factors = torch.from_numpy(parts).float() if settings.head == "factored" else None
     with seeded(seed):
         network = PolicyNetwork(state_size, settings.hidden, len(parts), factors)
@@ -43,12 +46,14 @@ def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0
 
 
 def greedy(network: PolicyNetwork, states: Array, legal: Array) -> Array:
+    """The legal action that the network scores highest in each state."""
     with torch.inference_mode():
         scores = network(sent(states, network.device).float())[1]
     return legal_argmax(scores.numpy(force=True), legal)
 
 
 def legal_argmax(scores: Array, legal: Array) -> Array:
+    """The column of each row's highest score, among the legal ones."""
     return np.where(legal, scores, -np.inf).argmax(axis=1)
 
 
@@ -59,10 +64,12 @@ def draw(rng: np.random.Generator, weights: Array) -> Array:
 
 
 def weights_of(network: nn.Module) -> dict[str, Array]:
+    """A copy of the network's weights, on the CPU."""
     return {name: part.numpy(force=True).copy() for name, part in network.state_dict().items()}
 
 
 def set_weights(network: nn.Module, weights: dict[str, Array], place: object) -> None:
+    """Load weights into the network. If they do not fit it, the complaint names `place`."""
     try:
         network.load_state_dict({name: torch.from_numpy(part) for name, part in weights.items()})
     except RuntimeError:
@@ -70,10 +77,14 @@ def set_weights(network: nn.Module, weights: dict[str, Array], place: object) ->
 
 
 class Learner(ABC):
+    """Updates a network with Adam, and can be saved and restored between its rounds."""
+
     def __init__(self, network: nn.Module, settings: Descent, seed: int) -> None:
-        self.progress, self.rng = Progress(), np.random.default_rng(seed)
+        self.progress = Progress()
+        self.rng = np.random.default_rng(seed)
         self.trained = {name: p for name, p in network.named_parameters() if p.requires_grad}
-        self.l2, parameters = settings.l2, self.trained.values()
+        self.l2 = settings.l2
+        parameters = self.trained.values()
         self.adam = {
             "step": [parameter.new_zeros(()) for parameter in parameters],
             "exp_avg": [torch.zeros_like(parameter) for parameter in parameters],

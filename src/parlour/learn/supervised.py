@@ -15,6 +15,8 @@ WARM_UP = 0.06
 
 
 class Supervised(Learner):
+    """Takes a step on whatever loss it is given, for a fixed number of updates."""
+
     def __init__(
         self,
         network: nn.Module,
@@ -25,7 +27,8 @@ class Supervised(Learner):
     ) -> None:
         """`loss` is given the number of the update."""
         super().__init__(network, settings, seed)
-        self.loss, self.settings = loss, settings
+        self.loss = loss
+        self.settings = settings
         self.progress.shown = examples
 
     @classmethod
@@ -50,7 +53,8 @@ class Supervised(Learner):
         return cls(network, loss_at, examples, settings, seed)
 
     def train(self) -> Iterator[Progress]:
-        s, progress = self.settings, self.progress
+        s = self.settings
+        progress = self.progress
         while progress.updates < s.steps:
             share = (progress.updates + 0.5) / s.steps
             rate = s.learning_rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))

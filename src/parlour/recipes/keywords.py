@@ -31,16 +31,16 @@ def with_keywords(
     return _replaced(settings, given, prefixes, "")
 
 
-def keywords_of(settings: Any, prefixes: bool = False) -> list[str]:
-    """The keywords that `with_keywords` takes for these settings."""
-    keywords = []
+def keywords_of(settings: Any, prefixes: bool = False) -> dict[str, Any]:
+    """The keywords that `with_keywords` takes for these settings, with their present values."""
+    keywords: dict[str, Any] = {}
     for field in fields(settings):
         value = getattr(settings, field.name)
         if is_dataclass(value):
             prefix = f"{field.name}_" if prefixes else ""
-            keywords += [prefix + keyword for keyword in keywords_of(value, prefixes)]
+            keywords |= {prefix + key: own for key, own in keywords_of(value, prefixes).items()}
         else:
-            keywords.append(field.name)
+            keywords[field.name] = value
     return keywords
 
 

@@ -3,11 +3,13 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from parlour.errors import InputError
+from parlour.errors import InputError, malformed
 
 from . import measures
 from .folder import Run
@@ -21,48 +23,63 @@ _INCIDENTAL = ("seed", "threads", "checkpoint_seconds")
 
 @dataclass
 class Row:
+    """The runs, or the experts, that share a line of the table."""
+
     label: str
     scores: list[dict[str, Any]]  # one for each seed
+    runs: list[Run] = field(default_factory=list)
     histories: list[list[dict[str, Any]]] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
 
     @property
     def measure(self) -> str:
+        """The score that the row is compared by."""
         return measure_of(self.scores[0])
 
 
 def measure_of(scores: dict[str, Any]) -> str:
+    """The key of the score that runs are compared by."""
     return scores.get("measure") or ("success" if "success" in scores else "accuracy")
 
 
 def rows_of(label: str, runs: list[Run]) -> list[Row]:
     """The runs' row, after their expert's before and after RoFL where that was used."""
-    results = []
+    results: list[dict[str, Any]] = []
     for run in runs:
-        if (result := run.result) is None:
+        if run.result is None:
             raise InputError(f"{run.folder} is unfinished; `parlour resume {run.folder}` ends it")
-        results.append(result)
-    row = Row(label, [result["eval"] for result in results])
-    row.seconds = [result["seconds"] for result in results if "seconds" in result]
-    row.histories = [h for run in runs if row.measure != "accuracy" and (h := run.read_metrics())]
-    if not all("after" in result.get("expert", {}) for result in results):
-        return [row]
-    alone = [
-        Row(f"{label}: its expert alone, {when} RoFL", [r["expert"][when] for r in results])
-        for when in ("before", "after")
-    ]
+        results.append(run.result)
+    with _naming(runs):
+        row = Row(label, [result["eval"] for result in results], runs)
+        row.seconds = [result["seconds"] for result in results if "seconds" in result]
+        if row.measure != "accuracy" or "measure" in row.scores[0]:  # an expert has no validation
+            row.histories = [history for history in map(Run.read_metrics, runs) if history]
+        if not all("after" in result.get("expert", {}) for result in results):
+            return [row]
+        alone = [
+            Row(f"{label}: its expert alone, {when} RoFL", [r["expert"][when] for r in results])
+            for when in ("before", "after")
+        ]
     return [*alone, row]
 
 
+def _naming(runs: Iterable[Run]) -> AbstractContextManager[None]:
+    folders = ", ".join(str(run.folder) for run in runs)
+    return malformed(f"{folders}: its config, result or metrics were altered")
+
+
 def group(runs: list[Run]) -> list[Row]:
+    """A row for each set of runs that differ only in their seed."""
     groups: dict[str, dict[Any, Run]] = {}
     for run in runs:
-        settings = run.config.get("settings", {})
-        alike = {key: value for key, value in settings.items() if key not in _INCIDENTAL}
-        scores = (run.result or {}).get("eval", {})
-        alike |= {f"scored {key}": scores.get(key) for key in _SCORED_ON}
-        seeds = groups.setdefault(json.dumps(run.config | {"settings": alike}, sort_keys=True), {})
-        seeds.setdefault(settings.get("seed"), run)  # a seed run twice is still one sample
+        with _naming([run]):
+            settings = run.config.get("settings", {})
+            alike = {key: value for key, value in settings.items() if key not in _INCIDENTAL}
+            scores = (run.result or {}).get("eval", {})
+            alike |= {f"scored {key}": scores.get(key) for key in _SCORED_ON}
+            key = json.dumps(run.config | {"settings": alike}, sort_keys=True)
+            # A seed run twice is still one sample.
+            groups.setdefault(key, {}).setdefault(settings.get("seed"), run)
     members = [list(seeds.values()) for seeds in groups.values()]
     labels = [_label(runs) for runs in members]
     clashes = Counter(labels)
@@ -80,6 +97,12 @@ def _label(runs: list[Run]) -> str:
 
 
 def summary(row: Row) -> dict[str, Any]:
+    """The row's figures: means over its seeds, and an interval."""
+    with _naming(row.runs):
+        return _summary(row)
+
+
+def _summary(row: Row) -> dict[str, Any]:
     if "measure" in row.scores[0]:
         seconds = fmean(row.seconds) if row.seconds else None
         return {"label": row.label, **measures.over_seeds(row.scores), "seconds": seconds}
@@ -109,6 +132,7 @@ def _frames_to_good(history: list[dict[str, Any]]) -> int | None:
 
 
 def sections(summaries: list[dict[str, Any]]) -> list[Section]:
+    """The tables: policies, then classifiers, then all others."""
     policies = [facts for facts in summaries if "by_domain" in facts]
     classifiers = [facts for facts in summaries if "accuracy" in facts]
     return [
@@ -137,14 +161,18 @@ def _efficiency(frames: list[int | None]) -> str:
 
 
 def _setting(facts: dict[str, Any], varying: set[str]) -> str:
-    users = [f"{name} {value}" for name, value in facts["users"].items() if name in varying]
-    users = [habit for habit in users if habit != "text False"]  # as runs before it could be true
+    """A setting that is off goes unnamed, as in the runs from before it existed."""
+    users = [
+        f"{name} {value}" for name, value in facts["users"].items() if value and name in varying
+    ]
     return ", ".join([str(facts["world"]), f"environment version {facts['env_version']}", *users])
 
 
 def _policy_sections(rows: list[dict[str, Any]]) -> list[Section]:
     users = [facts["users"] for facts in rows]
-    varying = {name for name in users[0] if any(u.get(name) != users[0][name] for u in users)}
+    varying = {
+        name for own in users for name in own if any(u.get(name) != own[name] for u in users)
+    }
     varying |= {name for name in ("noise", "text") if any(u.get(name) for u in users)}
     header = ["run", "seeds x n", "success", "95% interval", "turns", "reward"]
     header += [f"frames to {GOOD}", "seconds"]

@@ -13,6 +13,8 @@ from .report import Section
 
 
 def as_markdown(tables: list[Section]) -> str:
+    """Each table under its title, with any markup in its cells escaped."""
+
     def inert(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(text.split()))
 

@@ -97,16 +97,19 @@ class Run:
             raise InputError(f"{self.config_file}: settings: {first_problem(error)}") from None
 
     def require_weights(self) -> None:
+        """Refuse a run that was stopped before its first validation."""
         if not self.weights.exists():
             raise InputError(f"{self.weights} is missing; try `parlour resume {self.folder}`")
 
     def require_data(self, digest: str, paths: Sequence[Path]) -> None:
+        """Refuse data other than what the run was created with."""
         if digest != self.config.get("data_digest"):
             places = ", ".join(map(str, paths)) or "the generated data"
             raise InputError(f"{places}: changed since {self.folder} was begun")
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
+        """Hold the run's lock, so that no second process trains it."""
         try:
             lock = FileLock(self.folder / ".lock").acquire(blocking=False)
         except Timeout:
@@ -115,9 +118,11 @@ class Run:
             yield
 
     def write_metrics(self, history: list[dict[str, Any]]) -> None:
+        """Replace metrics.jsonl, with a line for each point."""
         write_text(self.folder / "metrics.jsonl", "".join(json.dumps(m) + "\n" for m in history))
 
     def read_metrics(self) -> list[dict[str, Any]]:
+        """The points of the learning curve so far."""
         path = self.folder / "metrics.jsonl"
         with malformed(f"{path}: not JSON Lines"):
             return [*map(json.loads, read_text(path).splitlines())] if path.exists() else []
@@ -128,11 +133,13 @@ class Run:
         return _read_json(self._result) if self._result.exists() else None
 
     def finish(self, result: dict[str, Any]) -> None:
+        """Write the result, which marks the run as finished, and drop its checkpoint."""
         _write_json(self._result, result)
         self.checkpoint.unlink(missing_ok=True)
 
 
 def require_no_run(folder: Path) -> None:
+    """Refuse a folder that holds anything, and say so if that is a run."""
     if (folder / "config.json").exists():
         raise InputError(
             f"{folder} already holds a run; choose another --out, "

@@ -31,7 +31,8 @@ def student(values: list[float]) -> tuple[float, float]:
     """The 95% interval of a mean; of one value, no more than that value."""
     from scipy.special import stdtrit
 
-    mean, n = statistics.fmean(values), len(values)
+    mean = statistics.fmean(values)
+    n = len(values)
     radius = (
         float(stdtrit(n - 1, 0.975)) * statistics.stdev(values) / math.sqrt(n) if n > 1 else 0.0
     )
@@ -40,11 +41,13 @@ def student(values: list[float]) -> tuple[float, float]:
 
 def resampled(name: str, counts: np.ndarray, measure: Callable[[Any], float]) -> dict[str, Any]:
     """A measure of counts summed over examples, with its 95% bootstrap interval."""
-    rng, n = np.random.default_rng(0), len(counts)
+    rng = np.random.default_rng(0)
+    n = len(counts)
     totals = (np.bincount(rng.integers(n, size=n), minlength=n) @ counts for _ in range(1000))
     low, high = np.quantile([measure(total) for total in totals], [0.025, 0.975])
     return {name: float(measure(counts.sum(axis=0))), f"{name}_ci95": [float(low), float(high)]}
 
 
 def ratio(total: np.ndarray) -> float:
+    """The first of two summed counts over the second: a measure for `resampled`."""
     return total[0] / total[1]

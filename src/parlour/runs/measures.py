@@ -11,10 +11,14 @@ _IN_TITLE = ("measure", "n", "data", "decoder")
 
 
 def figure(value: float) -> str:
-    return f"{value:,.{3 if abs(value) < 2 else 2 if abs(value) < 10 else 1}f}"
+    """A number with about as many digits as its size deserves."""
+    if abs(value) < 2:
+        return f"{value:.3f}"
+    return f"{value:.2f}" if abs(value) < 10 else f"{value:,.1f}"
 
 
 def summarise(scores: dict[str, Any], samples: list[dict[str, Any]]) -> list[Section]:
+    """The scores with their intervals, any tables among them, and the samples."""
     rows = []
     for key, value in scores.items():
         if isinstance(value, str | int) and key not in _IN_TITLE:
@@ -46,7 +50,8 @@ def tables_in(facts: dict[str, Any]) -> list[Section]:
 
 def over_seeds(scores: list[dict[str, Any]]) -> dict[str, Any]:
     """The interval is Student's over the seeds, widened to cover a run's own over its examples."""
-    first, measure = scores[0], scores[0]["measure"]
+    first = scores[0]
+    measure = scores[0]["measure"]
     facts = {key: first[key] for key in ("measure", "data", "decoder")}
     facts |= {"seeds": len(scores), "n": min(own["n"] for own in scores)}
     shared = (key for key in first if all(isinstance(own.get(key), float) for own in scores))

@@ -12,13 +12,15 @@ from parlour.files import replacing
 
 FORMATS = ("png", "svg", "pdf")
 History = list[dict[str, Any]]
-INK, SHADE = "#1f6f8b", "#f0ece3"
+INK = "#1f6f8b"
+SHADE = "#f0ece3"
 _COMMON = ("updates", "epoch", "loss", "epsilon", "n", "seconds")  # to all sequence tasks
 
 
 def panelled(
     columns: int, rows: int = 1, size: tuple[float, float] = (8, 2.8)
 ) -> tuple[Figure, Any]:
+    """A figure in the reports' style, and its panels row by row."""
     figure = Figure(figsize=size, layout="constrained")
     panels = figure.subplots(rows, columns, squeeze=False).flatten()
     for axes in panels:
@@ -28,6 +30,7 @@ def panelled(
 
 
 def save_plot(figure: Figure, path: Path) -> None:
+    """Write the figure, in the format that the path's suffix names."""
     if (kind := path.suffix.lower().lstrip(".")) not in FORMATS:
         raise InputError(f"{path}: --plot writes {', '.join(FORMATS)}")
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -40,6 +43,7 @@ def _column(history: History, key: str) -> Any:
 
 
 def loss_curve(history: History) -> Figure:
+    """The training loss alone."""
     figure, (axes,) = panelled(1)
     axes.plot(_column(history, "updates"), _column(history, "loss"), ".-", color=INK)
     axes.set(xlabel="updates", ylabel="training loss")
@@ -47,6 +51,7 @@ def loss_curve(history: History) -> Figure:
 
 
 def learning_curves(history: History) -> Figure:
+    """A policy's validation success and reward, with its pre-training shaded."""
     figure, (success, reward) = panelled(2)
     updates = _column(history, "updates")
     imitating = updates[_column(history, "frames") == 0].max()
@@ -84,6 +89,7 @@ def compared_curves(groups: dict[str, list[History]]) -> Figure:
 
 
 def frames_used(history: History) -> Any:
+    """The frames shown and played by each point."""
     return _column(history, "frames") + _column(history, "shown")
 
 
@@ -110,6 +116,7 @@ def validation_curves(history: History, measure: str) -> Figure:
 
 
 def stage_curves(histories: dict[str, History]) -> Figure:
+    """A panel for each stage's validation score."""
     figure, panels = panelled(len(histories), size=(max(4, 2 * len(histories)), 2.2))
     for axes, (stage, history) in zip(panels, histories.items(), strict=True):
         key = _validated_by(history)

@@ -7,7 +7,7 @@ from parlour.arrays import Array
 
 def by_field(arrays: Mapping[str, Array], prefix: str = "") -> dict[str, Array]:
     """Views of every field, however deep, under names such as `now.users.noise`."""
-    views = {}
+    views: dict[str, Array] = {}
     for name, array in arrays.items():
         if array.dtype.names:
             fields = {field: array[field] for field in array.dtype.names}

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Section:
+    """A titled table of text."""
+
     title: str
     header: Sequence[str]  # empty for pairs of label and text
     rows: Sequence[Sequence[str]]
@@ -37,6 +39,7 @@ def write_report(
 
 
 def rendered(template: str, **values: object) -> str:
+    """Fill in a Jinja template. Every value is escaped."""
     import jinja2
 
     return jinja2.Template(template, autoescape=True, trim_blocks=True).render(**values)

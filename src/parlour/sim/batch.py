@@ -52,7 +52,8 @@ class Batch:
             raise InputError(f"--seed must be 0 or more, not {seed}")
         control = self.controls[0]
         entropy = np.random.SeedSequence([seed, SPLITS.index(split)])
-        control["seed"], control["stride"] = entropy.generate_state(1, np.uint64)[0], self.count
+        control["seed"] = entropy.generate_state(1, np.uint64)[0]
+        control["stride"] = self.count
         control["users"] = (
             *(users.noise, users.change_of_mind, users.another, users.start_over),
             *(users.interrupts, users.variety),
@@ -69,7 +70,8 @@ class Batch:
 
     def choose(self, actions: Array) -> None:
         """Set the actions that the next FILL plays."""
-        actions, table = np.asarray(actions), len(self.compiled.actions)
+        actions = np.asarray(actions)
+        table = len(self.compiled.actions)
         if actions.shape != (self.count,) or actions.dtype.kind not in "iu":
             raise InputError(f"expected {self.count} whole numbers as actions, not {actions!r}")
         if actions.min() < 0 or actions.max() >= table:
@@ -77,6 +79,7 @@ class Batch:
         self.io.actions[:] = actions
 
     def run(self, stages: int) -> Exchange:
+        """Run these stages for every dialogue. The next call overwrites what this one returns."""
         if self.channel and stages & Stage.TRACK:
             heard = stages & (Stage.TRACK | Stage.OBSERVE)
             outcome = [part.copy() for part in self._advance(stages - heard)[1:4]]
@@ -92,6 +95,7 @@ class Batch:
 
     @property
     def over(self) -> Array:
+        """Which dialogues have ended."""
         return self.dialogues.now["over"]
 
     def snapshot(self) -> dict[str, Array]:

@@ -22,7 +22,9 @@ def execute(
     jobs: list[Job], work: Work, workers: int, tell: Callable[[Job, str], object]
 ) -> dict[Job, str]:
     """Run every job whose inputs can be had, and return why each of the others failed."""
-    waiting, running, failures = list(jobs), dict[Future[str], Job](), dict[Job, str]()
+    waiting = list(jobs)
+    running = dict[Future[str], Job]()
+    failures = dict[Job, str]()
     done: set[Path] = set()
     pool = ThreadPoolExecutor(workers)
     try:
@@ -64,10 +66,11 @@ def _perform(job: Job, work: Work) -> str:
 
 
 def work_here(job: Job) -> None:
+    """Do a job on this machine: score its agent, or train or resume its run."""
     if job.command[0] == "eval":
         result = {"eval": call(*job.command)}
         config = {"recipe": job.command[1], "settings": {"seed": job.seed}}
-        Run.create(job.folder, config, lambda draft: None, result)
+        Run.create(job.folder, config, result=result)
     elif job.folder.exists():
         call("resume", str(job.folder))
     else:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from parlour.archives.archive import files_under
+from parlour.bookings.store_folder import ID_FILE
+from parlour.bookings.store_format import STORE_FILE
 from parlour.corpora import coco
 from parlour.files import write_text
 from parlour.recipes.kinds import RECIPES, recipe_named
@@ -16,7 +18,9 @@ from parlour.runs.folder import Run
 
 from .plan import Job
 
-CONFIG, PRIVATE = "config.json", "dialogues.sqlite"  # a served run's users are no worker's business
+CONFIG = "config.json"
+# What customers said stays on this machine. A run that 0.3 served may still hold its store.
+PRIVATE = (STORE_FILE, ID_FILE)
 
 Bundle = tuple[Path, ...]  # paths that travel together, and keep their places among each other
 
@@ -63,6 +67,7 @@ def _strings(value: Any) -> Iterator[str]:
 
 
 def pack(bundle: Bundle, file: IO[bytes]) -> None:
+    """Write the bundle's files to a tar archive, under their whole paths. No store goes in."""
     with tarfile.open(fileobj=file, mode="w", dereference=True) as archive:
         for path in dict.fromkeys(files_under(*bundle)):
             if not path.name.startswith(PRIVATE):
@@ -70,11 +75,13 @@ def pack(bundle: Bundle, file: IO[bytes]) -> None:
 
 
 def unpack(file: IO[bytes], root: Path) -> None:
+    """Extract what `pack` wrote, under `root`."""
     with tarfile.open(fileobj=file) as archive:
         archive.extractall(root, filter="data")  # which writes nothing outside the root
 
 
 def under(root: Path, path: Path) -> Path:
+    """Where an absolute path lies once it is unpacked under `root`."""
     return root / path.relative_to(path.anchor)
 
 

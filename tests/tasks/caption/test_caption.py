@@ -83,8 +83,8 @@ def test_photos_are_found_nearby_or_else_boxes_are_used(tmp_path):
     captions = download(tmp_path)
     assert captioned([captions], "auto", "pixels", None).facts["seen"] == "photos"
     (tmp_path / "val2017.zip").unlink()
-    shelf = captioned([captions], "auto", "pixels", None)
-    assert shelf.numbers(0).tolist() == [[1, 0, 0.5, 0.25, -0.25, -0.375]]
+    dataset = captioned([captions], "auto", "pixels", None)
+    assert dataset.numbers(0).tolist() == [[1, 0, 0.5, 0.25, -0.25, -0.375]]
     with pytest.raises(InputError, match=r"captions_val2017.json: no photo for 0.png"):
         captioned([captions], "photos", "pixels", None)
     captions.write_text(captions.read_text().replace('"image_id": 3', '"image_id": 99'))
@@ -117,15 +117,16 @@ def test_a_real_network_sees_a_photo_alike_in_training_and_prediction(parlour_, 
     small = ["--steps", 2, "--width", 8, "--out", tmp_path / "run"]
     parlour_("train", "caption", "--data", tmp_path / "captions.json", *photos, *small)
     model = parlour.load(tmp_path / "run")
-    shelf = model.corpus(model.recipe, model.recipe.data)
-    cached = {shelf.text(row).split("\n")[0]: shelf.numbers(row) for row in range(5)}
+    dataset = model.corpus(model.recipe, model.recipe.data)
+    cached = {dataset.text(row).split("\n")[0]: dataset.numbers(row) for row in range(5)}
     for photo in photos:
         assert np.allclose(model.sources(photo, "")[0], cached[photo.name], rtol=2e-3, atol=1e-4)
     assert not np.allclose(*list(cached.values())[:2], atol=0.1)
 
 
 def test_a_run_on_boxes_takes_boxes_and_says_so_of_a_photo(parlour_, tmp_path):
-    captions, run = download(tmp_path), tmp_path / "run"
+    captions = download(tmp_path)
+    run = tmp_path / "run"
     parlour_(
         "train",
         "caption",

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import parlour
 from parlour.corpora.vocabulary import END, START
-from parlour.learn.sequences.batches import Batch
+from parlour.learn.sequences.batches import SequenceBatch
 from parlour.tasks.chat import scores
 from parlour.tasks.chat.glimpse import OPENING, glimpses
 from parlour.tasks.chat.recipe import JUDGE, Chat
@@ -23,7 +23,8 @@ LEXICON = {"subwords": learn_subwords(["some words"], 300), "pool": [["a"], ["b 
 
 @given(tokens, tokens, st.integers(1, 12))
 def test_each_reply_token_is_a_target_exactly_once(prompt, words, length):
-    y, parts = [START, *words, END], list(glimpses(prompt, [*words, END], length))
+    y = [START, *words, END]
+    parts = list(glimpses(prompt, [*words, END], length))
     assert [token for part in parts for token in part.target] == y[1:]
     for number, part in enumerate(parts):
         assert part.source[:, 0].tolist() == [OPENING, *prompt, *y[: number * length], END]
@@ -33,7 +34,8 @@ def test_each_reply_token_is_a_target_exactly_once(prompt, words, length):
 def test_a_long_glimpse_is_plain_seq2seq():
     plain = Chatter(Chat(architecture="plain", width=16), LEXICON)
     glimpse = Chatter(Chat(architecture="glimpse", glimpse=64, width=16), LEXICON)
-    prompts, replies = [["some words"], ["", "more"]], ["a reply of a good many letters", "b"]
+    prompts = [["some words"], ["", "more"]]
+    replies = ["a reply of a good many letters", "b"]
     assert np.allclose(plain.losses(prompts, replies), glimpse.losses(prompts, replies))
     assert plain.predict(prompts, most_tokens=25) == glimpse.predict(prompts, most_tokens=25)
 
@@ -42,10 +44,8 @@ def test_a_long_glimpse_is_plain_seq2seq():
 @pytest.mark.parametrize("decoder", ["beam", "stochastic-beam"])
 def test_decoding_gives_a_reply_the_probability_that_training_does(architecture, decoder):
     model = Chatter(Chat(architecture=architecture, glimpse=4, width=16, layers=2), LEXICON)
-    decoding, prompts = (
-        Chat.decoding.__class__(decoder, most_tokens=14, segment=3),
-        [["some words"], [""]],
-    )
+    decoding = Chat.decoding.__class__(decoder, most_tokens=14, segment=3)
+    prompts = [["some words"], [""]]
     with torch.no_grad():
         for parameter in model.network.parameters():
             parameter *= 3  # so that the context matters
@@ -57,7 +57,10 @@ def test_decoding_gives_a_reply_the_probability_that_training_does(architecture,
                 14,
                 pytest.approx(-loss, abs=1e-3),
             )
-    assert Batch.of(list(glimpses([5], [6, 7, 8], 2))).fed.tolist() == [[START, 6], [7, END]]
+    assert SequenceBatch.of(list(glimpses([5], [6, 7, 8], 2))).fed.tolist() == [
+        [START, 6],
+        [7, END],
+    ]
 
 
 @given(st.text(st.characters(exclude_categories=["Z", "C"]), min_size=1, max_size=12))
@@ -94,7 +97,8 @@ def test_any_prompt_gets_a_reply_and_the_same_one_in_any_company(trained):
 
 
 def test_the_back_off_keeps_only_short_replies_of_beam_search(trained):
-    model, prompts = parlour.load(trained("chat")), ["Do you like soup?", "How is Oslo?"]
+    model = parlour.load(trained("chat"))
+    prompts = ["Do you like soup?", "How is Oslo?"]
     plain = model.predict(prompts, decoder="beam", length_power=0)
     assert model.predict(prompts, back_off=1000) == plain
     assert model.predict(prompts, back_off=1) == model.predict(prompts) != plain
@@ -122,7 +126,7 @@ def test_the_measures_on_replies_worked_by_hand():
 def test_the_judge_knows_a_fitting_reply_from_another():
     prompts = ["What is the capital of France?", "My cat will not eat.", "Is the pool heated?"]
     replies = ["Paris.", "Take the kitten to a vet.", "Yes, the water is warm for swimming."]
-    judge = scores.Judge(JUDGE, [[prompt] for prompt in prompts])
+    judge = scores.RelevanceJudge(JUDGE, [[prompt] for prompt in prompts])
     assert judge.is_right(replies).all() and not judge.is_right([*replies[1:], replies[0]]).any()
     assert all(len(set(choices)) == 20 for choices in judge.choices.tolist())
 
@@ -131,7 +135,8 @@ def test_a_blind_sheet_and_its_tally(parlour_, tmp_path):
     for name, reply in (("good", "=good"), ("poor", "poor")):
         lines = (json.dumps({"input": [f"prompt {n}"], "output": reply}) for n in range(12))
         (tmp_path / f"{name}.jsonl").write_text("\n".join(lines))
-    sheet, systems = tmp_path / "sheet.csv", [tmp_path / "good.jsonl", tmp_path / "poor.jsonl"]
+    sheet = tmp_path / "sheet.csv"
+    systems = [tmp_path / "good.jsonl", tmp_path / "poor.jsonl"]
     assert parlour_("rate", "new", *systems, "--out", sheet)["rows"] == 12
     header, *rows = csv.reader(sheet.read_text("utf-8-sig").splitlines())
     assert sorted(row[2] for row in rows) == ["'=good"] * 6 + ["poor"] * 6

@@ -13,7 +13,7 @@ from parlour.tasks.concierge.experts import classifier, examples
 from parlour.tasks.concierge.experts.text_expert import ActingExpert
 from parlour.tasks.concierge.experts.wording import word_actions, word_user_turn
 from parlour.tasks.concierge.recipe import TextExpert
-from parlour.tasks.concierge.vector_env import Dialogues
+from parlour.tasks.concierge.vector_env import DialogueEnv
 
 QUICK = ["--validations", 2, "--validation-dialogues", 200, "--test-dialogues", 500]
 
@@ -21,9 +21,11 @@ QUICK = ["--validations", 2, "--validation-dialogues", 200, "--test-dialogues", 
 @pytest.fixture(scope="module")
 def folder(town, tmp_path_factory):
     """A corpus of the rule expert's dialogues in the unified format, and an encoder for it."""
-    folder, dialogues = tmp_path_factory.mktemp("experts"), []
+    folder = tmp_path_factory.mktemp("experts")
+    dialogues = []
     for transcript in transcripts(town, n=700, seed=9):
-        narrator, turns = Narrator(town.schema), []
+        narrator = Narrator(town.schema)
+        turns = []
         for turn in transcript["turns"][:-1]:
             for speaker, speak in (("user", narrator.user), ("system", narrator.agent)):
                 acts = [
@@ -92,7 +94,8 @@ def test_no_test_dialogue_is_learnt_from_and_false_replies_are_false(folder):
 
 def test_cached_scores_allow_the_best_possible_actions(expert, town):
     acting = ActingExpert(town, classifier.load(Run(expert)))
-    dialogues, replies = Dialogues(town, 6, 0, 0, UserConfig()), word_actions(town)
+    dialogues = DialogueEnv(town, 6, 0, 0, UserConfig())
+    replies = word_actions(town)
     for _ in range(4):
         allowed, chosen = dialogues.advice(acting.policy)
         for row, turn in enumerate(acting.turns(dialogues.batch)):

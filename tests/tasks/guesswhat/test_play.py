@@ -10,12 +10,12 @@ from parlour.decode.settings import Decoding
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat import scores
 from parlour.tasks.guesswhat.evaluate import GameEvaluator
-from parlour.tasks.guesswhat.guesser import new_guesser
+from parlour.tasks.guesswhat.models.guesser import new_guesser
+from parlour.tasks.guesswhat.models.questioner import Questioner
+from parlour.tasks.guesswhat.models.words import QUESTION_MARK, STOP
 from parlour.tasks.guesswhat.play import Match, answers_of, play
 from parlour.tasks.guesswhat.players import Players
-from parlour.tasks.guesswhat.questioner import Questioner
 from parlour.tasks.guesswhat.self_play import SelfPlayer
-from parlour.tasks.guesswhat.words import QUESTION_MARK, STOP
 
 
 @pytest.fixture(scope="module")
@@ -49,19 +49,21 @@ def questioner_of(players, **settings):
 def test_carried_state_gives_what_reading_the_whole_dialogue_does(
     players, samples, monkeypatch, architecture, sees, decoder
 ):
-    from parlour.tasks.guesswhat import asking
+    from parlour.tasks.guesswhat.models import decoding as question_decoding
 
-    search, at_play = asking.search, []
+    search = question_decoding.search
+    at_play = []
 
     def watched(*arguments):
         found = search(*arguments)
         at_play.extend(best.log_probability for best, *_ in found)
         return found
 
-    monkeypatch.setattr(asking, "search", watched)
+    monkeypatch.setattr(question_decoding, "search", watched)
     questioner = questioner_of(players, architecture=architecture, sees=sees)
     board, _, targets = scores.batch_of(samples, players.lexicon)
-    decoding, stream = Decoding(decoder, 3, 1, most_tokens=4), OneStream(np.random.default_rng(0))
+    decoding = Decoding(decoder, 3, 1, most_tokens=4)
+    stream = OneStream(np.random.default_rng(0))
     match = Match(questioner, players["guesser"], board, 3, decoding)
     played = play(match, answers_of(players["oracle"], board, targets), lambda *_: stream)
 
@@ -88,7 +90,9 @@ def test_a_belief_hangs_on_its_own_game_so_far_and_not_on_the_objects_order(
         order = Random(game.id).sample(range(len(game.objects)), len(game.objects))
         view = players.lexicon.view([game.objects[place] for place in order])
         for turns in range(len(game.turns) + 1):
-            alone = beliefs([scores.Sample(replace(game, turns=game.turns[:turns]), view)])[0, -1]
+            alone = beliefs([scores.GameExample(replace(game, turns=game.turns[:turns]), view)])[
+                0, -1
+            ]
             assert alone == pytest.approx(in_batch[turns, order], abs=1e-4)
         assert in_batch[-1] == pytest.approx(in_batch[len(game.turns)])
 
@@ -106,7 +110,8 @@ def test_a_game_is_the_same_in_any_batch(players, samples, monkeypatch):
 def test_the_reward_is_the_guess_less_each_cost(game_run, samples, monkeypatch):
     from parlour.tasks.guesswhat import self_play
 
-    players, seen = Players(Run(game_run)), {}
+    players = Players(Run(game_run))
+    seen = {}
     costs = {"question_cost": 0.01, "repeat_cost": 0.1, "novelty_cost": 0.3}
     players.recipe = replace(players.recipe, reinforce=replace(players.recipe.reinforce, **costs))
     monkeypatch.setattr(self_play, "play", lambda *a: seen.setdefault("played", play(*a)))

@@ -6,12 +6,12 @@ import pytest
 
 from parlour.corpora.coco import Box, read_scenes
 from parlour.corpora.guesswhat import NO, NOT_APPLICABLE, YES
-from parlour.tasks.guesswhat.geometry import spatial
+from parlour.tasks.guesswhat.models.words import vocabulary_of, words_of
+from parlour.tasks.guesswhat.scenes.geometry import spatial
 from parlour.tasks.guesswhat.script.meaning import Truth
 from parlour.tasks.guesswhat.script.players import ScriptedOracle, games_in
 from parlour.tasks.guesswhat.script.topics import topic_of
 from parlour.tasks.guesswhat.script.wording import wordings
-from parlour.tasks.guesswhat.words import vocabulary_of, words_of
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from parlour.corpora.treebank import Tree, read_trees, splits_of, tree_files
 from parlour.corpora.vocabulary import END, START, Vocabulary
 from parlour.nets.device import CPU
 from parlour.tasks.parse import brackets
-from parlour.tasks.parse.constraint import Symbols, WellFormed, most_symbols
+from parlour.tasks.parse.constraint import Symbols, WellFormed, max_symbols
 
 
 def tree(text):
@@ -61,7 +61,8 @@ def test_punctuation_particles_and_repeated_brackets_count_as_in_evalb():
 
 def test_brackets_agree_with_pyevalb_on_real_trees(data):
     """PYEVALB keeps punctuation and miscounts repeated brackets, so both are left out."""
-    rng, compared = np.random.default_rng(0), 0
+    rng = np.random.default_rng(0)
+    compared = 0
     for entry in list(tree_files([data / "ptb-sample"]))[:30]:
         for gold in read_trees(entry.text(), entry.place):
             symbols = [symbol.replace("PRT", "P") for symbol in gold.symbols]
@@ -86,13 +87,15 @@ def test_brackets_agree_with_pyevalb_on_real_trees(data):
 
 @given(st.integers(1, 80), st.integers(0, 999), st.sampled_from(["(", ")", "X"]))
 def test_whatever_the_constraint_allows_becomes_a_tree(words, seed, favourite):
-    vocabulary, rng = Vocabulary(["XX", "(S", ")S", "(NP", ")NP"]), np.random.default_rng(seed)
+    vocabulary = Vocabulary(["XX", "(S", ")S", "(NP", ")NP"])
+    rng = np.random.default_rng(seed)
     weights = np.array([100.0 if name[0] == favourite else 1 for name in vocabulary.words])
-    constraint, said = WellFormed(Symbols(vocabulary, CPU), torch.tensor([words])), [START]
+    constraint = WellFormed(Symbols(vocabulary, CPU), torch.tensor([words]))
+    said = [START]
     while said[-1] != END:
         odds = weights * constraint.step(torch.tensor([said[-1:]]))[0, 0].numpy()
         said.append(rng.choice(len(odds), p=odds / odds.sum()))
-    assert len(said) - 1 <= most_symbols(words)
+    assert len(said) - 1 <= max_symbols(words)
     assert brackets.brackets(vocabulary.decode(said[1:-1]), ["T"] * words)
 
 

@@ -63,8 +63,10 @@ def test_faulty_labels_are_refused_with_their_place(tmp_path, labels, cause):
 
 
 def test_no_real_speaker_is_in_two_splits(data):
-    shelf = Recogniser.corpus(Speech(), [data / "timit-sample"])
-    speakers = [set(shelf.index["group"][r]) for r in (shelf.train, shelf.validation, shelf.test)]
+    dataset = Recogniser.corpus(Speech(), [data / "timit-sample"])
+    speakers = [
+        set(dataset.index["group"][r]) for r in (dataset.train, dataset.validation, dataset.test)
+    ]
     assert (list(map(len, speakers)), len(set().union(*speakers))) == ([12, 2, 2], 16)
 
 

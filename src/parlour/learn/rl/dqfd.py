@@ -2,7 +2,7 @@
 
 Departures from the paper:
 1. Every maximum over actions runs over the legal ones only.
-2. The margin spares a set of allowed actions, of which a single action is the plain case.
+2. The margin loss does not penalise any action that the expert allows, which may be several.
 3. L2 is Adam's weight decay.
 4. Many episodes are played at once, in rounds of frames and then updates.
 5. Trust in the expert can fade, so that a weak one is overtaken: the margin loss, the priority
@@ -24,18 +24,19 @@ from parlour.learn.settings import QLearning
 from parlour.nets.device import sent
 from parlour.nets.policy_network import PolicyNetwork
 
-from .replay import Replay, Sample
+from .replay import Replay, Transitions
 from .vector_env import EnvLearner, Expert, VectorEnv
 
 
 def loss(
-    online: PolicyNetwork, target: PolicyNetwork, batch: Sample, s: QLearning, trust: float
+    online: PolicyNetwork, target: PolicyNetwork, batch: Transitions, s: QLearning, trust: float
 ) -> tuple[Tensor, Array]:
     """The loss, and each transition's 1-step error.
 
     Whatever needs no gradient is done in NumPy, whose calls cost less on arrays this small.
     """
-    tensor, rows = partial(sent, device=online.device), np.arange(len(batch.actions))
+    tensor = partial(sent, device=online.device)
+    rows = np.arange(len(batch.actions))
     with torch.inference_mode():
         best = greedy(online, batch.later_states, batch.later_legal)
         later_q = target.q(tensor(batch.later_states)).numpy(force=True)
@@ -44,17 +45,20 @@ def loss(
     targets = batch.returns + batch.discounts * later_values
 
     q = online.q(tensor(batch.states))
-    handicap = np.float32(s.margin) * ~batch.allowed
-    rival = legal_argmax(q.numpy(force=True) + handicap, batch.legal)
-    taken, rivalled = q.gather(1, tensor(np.stack([batch.actions, rival], axis=1))).unbind(1)
+    taken = q.gather(1, tensor(batch.actions[:, None]))[:, 0]
     errors = tensor(targets) - taken
     one_step, n_step = errors.square()
-    margin = rivalled + tensor(handicap[rows, rival]) - taken
 
     # An n-step return is that of whoever played, so the expert's counts as far as it is trusted.
     n_step_weight = s.n_step_weight * np.where(batch.shown, trust, 1).astype(np.float32)
-    margin_weight = np.float32(s.margin_weight * trust) * batch.shown
-    losses = one_step + tensor(n_step_weight) * n_step + tensor(margin_weight) * margin
+    losses = one_step + tensor(n_step_weight) * n_step
+    if trust and batch.shown.any():
+        handicap = np.where(batch.allowed, np.float32(0), np.float32(s.margin))
+        rival = legal_argmax(q.numpy(force=True) + handicap, batch.legal)
+        rivalled = q.gather(1, tensor(rival[:, None]))[:, 0]
+        margin = rivalled + tensor(handicap[rows, rival]) - taken
+        margin_weight = np.where(batch.shown, np.float32(s.margin_weight * trust), np.float32(0))
+        losses = losses + tensor(margin_weight) * margin
     return (tensor(batch.weights) * losses).mean(), errors.numpy(force=True)[0]
 
 
@@ -96,7 +100,9 @@ class DQfD(EnvLearner):
             yield progress
 
     def _explore(self) -> Array:
-        s, states, legal = self.settings, self.env.states, self.env.legal
+        s = self.settings
+        states = self.env.states
+        legal = self.env.legal
         share = min(1.0, self.progress.frames / s.epsilon_frames)
         exploring = self.rng.random(len(states)) < s.epsilon + share * (s.final_epsilon - s.epsilon)
         actions = greedy(self.network, states, legal)
@@ -107,11 +113,13 @@ class DQfD(EnvLearner):
         env = self.env
         before = env.states.copy(), env.legal.copy()
         rewards, ended = env.step(actions)
-        rewards, after = rewards * self.settings.reward_scale, (env.states, env.legal)
+        rewards = rewards * self.settings.reward_scale
+        after = (env.states, env.legal)
         self.replay.add(before, actions, rewards, ended, after, allowed)
 
     def _learn(self, updates: int) -> None:
-        s, progress = self.settings, self.progress
+        s = self.settings
+        progress = self.progress
         played = min(1.0, progress.frames / s.steps)
         rate = max(s.rate_floor, s.learning_rate * s.decay ** (progress.frames // s.decay_frames))
         correction = s.correction + (1 - s.correction) * played

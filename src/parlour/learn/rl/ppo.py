@@ -17,6 +17,8 @@ from .vector_env import EnvLearner, VectorEnv
 
 
 class Rollout(NamedTuple):
+    """A row for each frame that the policy played in a round."""
+
     states: Tensor
     legal: Tensor
     actions: Tensor
@@ -28,6 +30,7 @@ class Rollout(NamedTuple):
 def loss(
     network: PolicyNetwork, batch: Rollout, s: PolicyGradient, entropy_weight: float
 ) -> Tensor:
+    """The clipped surrogate objective, with the critic's loss and the entropy bonus."""
     log_policy, values = network.policy(batch.states.float(), batch.legal)
     ratio = (log_policy.gather(1, batch.actions[:, None])[:, 0] - batch.log_probabilities).exp()
     clipped = ratio.clamp(1 - s.clip, 1 + s.clip)
@@ -36,6 +39,8 @@ def loss(
 
 
 class PPO(EnvLearner):
+    """Plays a round, then makes several passes over its frames."""
+
     def __init__(
         self, network: PolicyNetwork, env: VectorEnv, settings: PolicyGradient, seed: int
     ) -> None:
@@ -43,7 +48,8 @@ class PPO(EnvLearner):
         self.settings = settings
 
     def train(self) -> Iterator[Progress]:
-        s, progress = self.settings, self.progress
+        s = self.settings
+        progress = self.progress
         while progress.frames < s.steps:
             left = 1 - progress.frames / s.steps
             rollout = self._roll_out()
@@ -60,10 +66,14 @@ class PPO(EnvLearner):
 
     @torch.no_grad()
     def _roll_out(self) -> Rollout:
-        s, env, device = self.settings, self.env, self.network.device
-        steps, values = [], []
+        s = self.settings
+        env = self.env
+        device = self.network.device
+        steps = []
+        values = []
         for t in range(s.horizon + 1):
-            states, legal = env.states.copy(), env.legal.copy()
+            states = env.states.copy()
+            legal = env.legal.copy()
             log_policy, value = self.network.policy(
                 sent(states, device).float(), sent(legal, device)
             )
@@ -72,7 +82,8 @@ class PPO(EnvLearner):
                 actions = draw(self.rng, log_policy.exp().numpy(force=True))
                 taken = log_policy.numpy(force=True)[np.arange(len(actions)), actions]
                 rewards, ended = env.step(actions)
-                rewards, ended = rewards * s.reward_scale, ended.copy()
+                rewards = rewards * s.reward_scale
+                ended = ended.copy()
                 steps.append((states, legal, actions, taken, rewards, ended))
         *played, rewards, ended = map(np.stack, zip(*steps, strict=True))
         estimates = advantages(rewards, np.stack(values), ended, s.gamma, s.trace).astype("f")

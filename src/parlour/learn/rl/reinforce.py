@@ -25,6 +25,8 @@ class Episodes(NamedTuple):
 
 
 class Reinforce(Learner):
+    """Makes one update from each batch of episodes that `play` gives."""
+
     def __init__(
         self,
         network: nn.Module,
@@ -33,10 +35,12 @@ class Reinforce(Learner):
         seed: int,
     ) -> None:
         super().__init__(network, settings, seed)
-        self.play, self.settings = play, settings
+        self.play = play
+        self.settings = settings
 
     def train(self) -> Iterator[Progress]:
-        s, progress = self.settings, self.progress
+        s = self.settings
+        progress = self.progress
         while progress.updates < s.steps:
             left = 1 - progress.updates / s.steps
             played = self.play(self.rng)
@@ -55,6 +59,7 @@ def _advantage(played: Episodes, trace: float) -> Tensor:
     """With a trace of 1, all rewards from an action on, less the baseline."""
     acted = np.arange(played.lengths.max() + 1) < played.lengths[:, None]
     rewards, values = np.zeros((2, *acted.shape), np.float32)
-    rewards[acted], values[acted] = played.rewards, played.baselines.numpy(force=True)
+    rewards[acted] = played.rewards
+    values[acted] = played.baselines.numpy(force=True)
     estimates = advantages(rewards.T[:-1], values.T, ~acted.T[1:], 1.0, trace)
     return sent(estimates.T[acted[:, :-1]], played.baselines.device)

@@ -15,7 +15,7 @@ STEP = np.dtype([("reward", "f4"), ("action", "i4"), ("successor", "i4"), ("ende
 CURSOR = np.dtype([("size", "i8"), ("next", "i8"), ("protected", "i8"), ("top_priority", "f8")])
 
 
-class Sample(NamedTuple):
+class Transitions(NamedTuple):
     """Row 0 of `returns` and `discounts` looks one step ahead, and row 1 looks n steps ahead."""
 
     places: Array
@@ -38,10 +38,14 @@ class Replay:
         def bits(width: int) -> Array:
             return np.zeros((capacity, (width + 7) // 8), np.uint8)
 
-        self.state_size, self.actions = state_size, actions
+        self.state_size = state_size
+        self.actions = actions
         self.steps = np.zeros(capacity, STEP)
-        self.states, self.next_states = bits(state_size), bits(state_size)
-        self.legal, self.next_legal, self.allowed = bits(actions), bits(actions), bits(actions)
+        self.states = bits(state_size)
+        self.next_states = bits(state_size)
+        self.legal = bits(actions)
+        self.next_legal = bits(actions)
+        self.allowed = bits(actions)
         self.tree = np.zeros(2 << (capacity - 1).bit_length())  # leaves in the second half
         self.latest = np.full(episodes, NO_SUCCESSOR)  # each unfinished episode's last step
         self.cursor = np.array([(0, 0, 0, 1.0)], CURSOR)
@@ -59,7 +63,8 @@ class Replay:
         allowed: Array | None = None,
     ) -> None:
         """One step of every episode; `before` and `after` are states and legal actions."""
-        cursor, capacity = self.cursor[0], len(self.steps)
+        cursor = self.cursor[0]
+        capacity = len(self.steps)
         first = cursor["protected"]
         places = first + (cursor["next"] - first + np.arange(len(actions))) % (capacity - first)
         stores = (self.states, self.legal, self.next_states, self.next_legal, self.allowed)
@@ -67,13 +72,16 @@ class Replay:
             if rows is not None:
                 store[places] = np.packbits(rows, axis=1)
         steps = self.steps
-        steps["reward"][places], steps["action"][places] = rewards, actions
-        steps["successor"][places], steps["ended"][places] = NO_SUCCESSOR, ended
+        steps["reward"][places] = rewards
+        steps["action"][places] = actions
+        steps["successor"][places] = NO_SUCCESSOR
+        steps["ended"][places] = ended
         continued = self.latest != NO_SUCCESSOR
         steps["successor"][self.latest[continued]] = places[continued]
         self.latest[:] = np.where(ended, NO_SUCCESSOR, places)
         _set_priorities(self.tree, places, np.full(len(places), cursor["top_priority"]))
-        cursor["next"], cursor["size"] = places[-1] + 1, max(cursor["size"], places.max() + 1)
+        cursor["next"] = places[-1] + 1
+        cursor["size"] = max(cursor["size"], places.max() + 1)
 
     def protect(self) -> None:
         """Everything added so far is a demonstration."""
@@ -82,14 +90,16 @@ class Replay:
 
     def sample(
         self, rng: np.random.Generator, count: int, n: int, gamma: float, correction: float
-    ) -> Sample:
-        places, lasts = np.empty(count, np.int64), np.empty((2, count), np.int64)
+    ) -> Transitions:
+        """Draw transitions by priority, with their 1-step and n-step returns."""
+        places = np.empty(count, np.int64)
+        lasts = np.empty((2, count), np.int64)
         returns, discounts = np.empty((2, 2, count), np.float32)
         _draw(self.tree, rng.random(count), places)
         _look_ahead(self.steps, places, n, gamma, lasts, returns, discounts)
         lasts = lasts[discounts > 0]
         weights = self.tree[len(self.tree) // 2 + places] ** -correction
-        return Sample(
+        return Transitions(
             places=places,
             weights=(weights / weights.max()).astype(np.float32),
             states=_unpack(self.states[places], self.state_size).astype(np.float32),
@@ -103,7 +113,8 @@ class Replay:
             later_legal=_unpack(self.next_legal[lasts], self.actions),
         )
 
-    def prioritise(self, sample: Sample, errors: Array, exponent: float, bonus: float) -> None:
+    def prioritise(self, sample: Transitions, errors: Array, exponent: float, bonus: float) -> None:
+        """Set the sample's priorities from its errors. Demonstrations get the bonus."""
         priorities = (np.abs(errors) + np.maximum(bonus * sample.shown, PRIORITY_FLOOR)) ** exponent
         _set_priorities(self.tree, sample.places, priorities)
         self.cursor["top_priority"] = max(self.cursor["top_priority"][0], priorities.max())
@@ -132,7 +143,8 @@ def _set_priorities(tree: Array, places: Array, priorities: Array) -> None:
 def _draw(tree: Array, uniforms: Array, places: Array) -> None:
     """One draw from each of as many equal slices of the total priority."""
     for i in range(len(places)):
-        mass, node = (i + uniforms[i]) / len(places) * tree[1], 1
+        mass = (i + uniforms[i]) / len(places) * tree[1]
+        node = 1
         while node < len(tree) // 2:
             node *= 2
             if mass >= tree[node] and tree[node + 1] > 0:
@@ -153,11 +165,15 @@ def _look_ahead(
 ) -> None:
     for row, horizon in enumerate((1, n)):
         for i in range(len(places)):
-            place, total, discount = places[i], 0.0, 1.0
+            place = places[i]
+            total = 0.0
+            discount = 1.0
             for _ in range(horizon):
                 total += discount * steps[place].reward
                 discount *= 0.0 if steps[place].ended else gamma
-                lasts[row, i], place = place, steps[place].successor
+                lasts[row, i] = place
+                place = steps[place].successor
                 if place == NO_SUCCESSOR:
                     break
-            returns[row, i], discounts[row, i] = total, discount
+            returns[row, i] = total
+            discounts[row, i] = discount

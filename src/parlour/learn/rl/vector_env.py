@@ -9,7 +9,9 @@ from parlour.learn.settings import Descent
 from parlour.nets.policy_network import PolicyNetwork
 
 
-class Outcome(NamedTuple):
+class StepResult(NamedTuple):
+    """What one step brought each episode."""
+
     rewards: Array
     ended: Array
 
@@ -25,7 +27,7 @@ class VectorEnv(Protocol):
     def legal(self) -> Array:
         """[episode, action]; overwritten by each step."""
 
-    def step(self, actions: Array) -> Outcome: ...
+    def step(self, actions: Array) -> StepResult: ...
 
     def snapshot(self) -> dict[str, Array]:
         """All that changes as the episodes are played."""
@@ -54,6 +56,8 @@ class EnvLearner(Learner):
 
 
 class Advice(NamedTuple):
+    """What an expert makes of each episode's state."""
+
     allowed: Array  # [episode, action]: what the expert would accept
     chosen: Array  # [episode]: the one of those that it plays
 

@@ -21,6 +21,8 @@ from parlour.nets.buckets import length_buckets
 
 @dataclass(frozen=True)
 class Scored:
+    """A model's scores on some examples, and what it wrote for each."""
+
     scores: dict[str, Any]
     outputs: list[dict[str, Any]]  # each with its input, output and reference
 
@@ -32,9 +34,12 @@ class Scored:
 
 
 class SequenceGenerator(ABC):
+    """Turns users' inputs into sources, searches over a stepper, and words what it finds."""
+
     decoding: Decoding  # its own
     takes = "text"  # or a file: a photo, boxes or audio
-    most_beams, most_places = 320, 8_192  # beams, and places of their sources, decoded at a time
+    max_beams = 320  # decoded at a time
+    max_source_tokens = 8_192  # of those beams' sources
 
     @abstractmethod
     def sources(self, given: Any, place: str) -> list[Any]:
@@ -45,19 +50,24 @@ class SequenceGenerator(ABC):
         return source
 
     @abstractmethod
-    def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper: ...
+    def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper:
+        """A stepper that is about to write the first token for each source."""
 
     @abstractmethod
-    def worded(self, source: Any, hypothesis: Hypothesis) -> Any: ...
+    def worded(self, source: Any, hypothesis: Hypothesis) -> Any:
+        """A hypothesis as the user should see it."""
 
     def limit(self, source_length: int, decoding: Decoding) -> int:
+        """The most tokens to write for a source of this length."""
         return decoding.most_tokens
 
     def rivals(self, decoding: Decoding, seed: int) -> Callable[[], Stepper] | None:
+        """What starts a stepper on other sources, for the decoders that rerank."""
         return None
 
     @classmethod
     def require_decoder(cls, decoding: Decoding) -> None:
+        """Refuse a decoder that this model cannot serve."""
         if decoding.reranks:
             cause = "is for chat; use greedy, sample or beam"
             raise InputError(f"--decoder {decoding.decoder} {cause}")
@@ -66,16 +76,20 @@ class SequenceGenerator(ABC):
     def decode(
         self, sources: Sequence[Any], decoding: Decoding, seed: int
     ) -> list[list[Hypothesis]]:
+        """Each source's hypotheses, best first. A source's draws depend only on it and the seed."""
         self.require_decoder(decoding)
-        arrays, found = [self.numbers(source) for source in sources], dict[int, list[Hypothesis]]()
-        lengths, rivals = [len(array) for array in arrays], self.rivals(decoding, seed)
-        for batch in length_buckets(lengths, self.most_beams // decoding.rows, self.most_places):
+        arrays = [self.numbers(source) for source in sources]
+        found: dict[int, list[Hypothesis]] = {}
+        lengths = [len(array) for array in arrays]
+        rivals = self.rivals(decoding, seed)
+        for batch in length_buckets(
+            lengths, self.max_beams // decoding.rows, self.max_source_tokens
+        ):
             stepper = self.start([arrays[i] for i in batch], decoding)
             limits = [self.limit(lengths[i], decoding) for i in batch]
             streams = Streams(seed, [zlib.crc32(arrays[i].tobytes()) for i in batch])
-            found.update(
-                zip(batch, search(stepper, limits, decoding, streams, rivals), strict=True)
-            )
+            hypotheses = search(stepper, limits, decoding, streams, rivals)
+            found.update(zip(batch, hypotheses, strict=True))
         return [found[index] for index in range(len(arrays))]
 
     def n_best(

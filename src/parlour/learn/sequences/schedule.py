@@ -38,7 +38,9 @@ class Schedule:
 
     def over(self, updates: int) -> Callable[[int], float]:
         """Epsilon at each update of a run that has so many."""
-        first, last, given = self.first_epsilon, self.last_epsilon, self.decay_constant
+        first = self.first_epsilon
+        last = self.last_epsilon
+        given = self.decay_constant
         share = max(MIN_SHARE, last / first) if first else 1.0
         match self.schedule:
             case "teacher-forcing":
@@ -60,7 +62,8 @@ def _inverse_sigmoid(i: int, k: float) -> float:
 
 
 def _sigmoid_constant(share: float, updates: int) -> float:
-    low, high = 1.0, 1e15
+    low = 1.0
+    high = 1e15
     for _ in range(60):
         k = math.sqrt(low * high)
         low, high = (k, high) if _inverse_sigmoid(updates, k) < share else (low, k)

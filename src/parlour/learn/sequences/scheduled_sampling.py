@@ -19,11 +19,11 @@ from parlour.nets.decoder import EncoderDecoder
 from parlour.nets.device import device_of, sent
 from parlour.nets.layers import SteadyDropout
 
-from .batches import PADDING, Batch
+from .batches import PADDING, SequenceBatch
 from .schedule import Schedule
 
 
-class Rollout(Protocol):
+class FeedableDecoder(Protocol):
     """A recurrent decoder that can be fed without paying for its output."""
 
     def feed(self, tokens: Tensor) -> None: ...
@@ -32,7 +32,10 @@ class Rollout(Protocol):
 
 
 def mix(
-    start: Callable[[], Rollout], truth: Tensor, replaced: Array, noise_starts: Tensor | None
+    start: Callable[[], FeedableDecoder],
+    truth: Tensor,
+    replaced: Array,
+    noise_starts: Tensor | None,
 ) -> Tensor:
     """The true tokens, with the model's own at the places `replaced`: drawn, or else its best."""
     steps, rows = replaced.T.nonzero()
@@ -54,7 +57,7 @@ def mix(
 
 def sequence_loss(
     network: EncoderDecoder,
-    batch: Batch,
+    batch: SequenceBatch,
     schedule: Schedule,
     epsilon: float,
     rng: np.random.Generator,
@@ -64,21 +67,25 @@ def sequence_loss(
 
     The loss is of these `rows`, but chance is drawn for all, and so is the same in any cut.
     """
-    shape, device, decoder = batch.fed.shape, device_of(network), network.decoder
+    shape = batch.fed.shape
+    device = device_of(network)
+    decoder = network.decoder
     replaced = ((rng.random(shape) >= epsilon) & (batch.targets != PADDING).numpy())[rows]
     replaced[:, 0] = False
     for layer in network.modules():
         if isinstance(layer, SteadyDropout):
-            layer.batch, layer.rows = shape[0], rows
+            layer.batch = shape[0]
+            layer.rows = rows
     batch = batch.to(device, rows)
     encoded = network.encoder(*batch.sources)
     if schedule.schedule == "uniform":
         any_token = sent(rng.integers(decoder.output.out_features, size=shape)[rows], device)
         fed = torch.where(sent(replaced, device), any_token, batch.fed)
     else:
-        dtype, starts = working_dtype(), sent(rng.integers(STARTS, size=shape)[rows], device)
+        dtype = working_dtype()
+        starts = sent(rng.integers(STARTS, size=shape)[rows], device)
 
-        def start() -> Rollout:
+        def start() -> FeedableDecoder:
             frozen = FrozenDecoder(decoder, dtype, batch.fed.numel())
             return RecurrentStepper(frozen, encoded, batch.fed[:, 0])
 

@@ -13,27 +13,28 @@ from .task import SequenceTask
 
 
 def own_corpus(run: Run, task: SequenceTask) -> Dataset:
-    shelf = task.corpus(task.recipe, task.recipe.data)
-    run.require_data(shelf.facts["digest"], task.recipe.data)
-    return shelf
+    """The dataset that the run was trained on, unless it has changed since."""
+    dataset = task.corpus(task.recipe, task.recipe.data)
+    run.require_data(dataset.facts["digest"], task.recipe.data)
+    return dataset
 
 
 def evaluate(
     run: Run,
     task: SequenceTask,
     data: tuple[Path, ...],
-    most: int | None,
+    limit: int | None,
     decoding: Decoding,
     seed: int,
 ) -> Scored:
     """On the run's own test split, or on what it has not met of another corpus."""
     if tuple(path.resolve() for path in data) in ((), task.recipe.data):
-        shelf = own_corpus(run, task)
-        rows = shelf.test
+        dataset = own_corpus(run, task)
+        rows = dataset.test
     else:
-        shelf = task.corpus(task.recipe, data, task.lexicon)
-        rows = shelf.unmet(read_tensors(run.folder / MET)[0]["marks"])
+        dataset = task.corpus(task.recipe, data, task.lexicon)
+        rows = dataset.unmet(read_tensors(run.folder / MET)[0]["marks"])
         if not len(rows):
             raise InputError(f"{', '.join(map(str, data))}: the run was trained on all of it")
-    scored = task.score(shelf, rows[: most or task.recipe.test_examples], decoding, seed)
+    scored = task.score(dataset, rows[: limit or task.recipe.test_examples], decoding, seed)
     return scored.labelled(task.measure, data or task.recipe.data, decoding)

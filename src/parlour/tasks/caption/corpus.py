@@ -30,7 +30,8 @@ def captioned(
     """An item's text is its name and then its captions, a line each."""
     if not paths:
         return Dataset.of(("drawn", seen, model), (), lambda facts: _drawn(seen, model, facts))
-    annotations, stores = [*paths, *coco.boxes_beside(paths)], coco.nearby(paths)
+    annotations = [*paths, *coco.boxes_beside(paths)]
+    stores = coco.nearby(paths)
 
     def read(facts: Facts) -> Iterator[Item]:
         scenes = [scene for scene in coco.read_scenes(annotations) if scene.captions]
@@ -43,8 +44,9 @@ def captioned(
         if facts["seen"] == "photos":
             _note_missing(facts, scenes, [s for s in scenes if s.file_name not in at_hand], "photo")
             look = photo_features(model)
-            for entry in coco.photos_named(stores, by_name):
-                yield _item(by_name[entry.name], look(coco.open_photo(entry.read(), entry.place)))
+            entries = coco.photos_named(stores, by_name)
+            for entry, photo in coco.open_photos(entries, facts["notes"]):
+                yield _item(by_name[entry.name], look(photo))
         else:
             _note_missing(facts, scenes, [s for s in scenes if s.boxes is None], "boxes")
             found = sorted({box.category for scene in scenes for box in scene.boxes or ()})
@@ -84,8 +86,10 @@ def _item(scene: Scene, features: Array) -> Item:
 
 
 def _drawn(seen: str, model: str, facts: Facts) -> Iterator[Item]:
-    rng, facts["seen"] = np.random.default_rng(0), seen.replace("auto", "photos")
-    look, facts["categories"] = photo_features(model), list(drawn.SHAPES)
+    rng = np.random.default_rng(0)
+    facts["seen"] = seen.replace("auto", "photos")
+    look = photo_features(model)
+    facts["categories"] = list(drawn.SHAPES)
     for number in range(4_000):
         shapes = drawn.draw_scene(rng, int(rng.integers(1, 3)))
         captions = [

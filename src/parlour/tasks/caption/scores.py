@@ -46,7 +46,10 @@ def bleu_counts(caption: Words, references: Sequence[Words]) -> list[int]:
 
 
 def bleu4(total: Array) -> float:
-    matches, guesses, (length, wanted) = total[:4], total[4:8], total[8:]
+    """BLEU-4 of a corpus, from the sum of its captions' `bleu_counts`."""
+    matches = total[:4]
+    guesses = total[4:8]
+    length, wanted = total[8:]
     if not matches.all():
         return 0.0
     return math.exp(np.log(matches / guesses).mean() + min(0, 1 - wanted / length))

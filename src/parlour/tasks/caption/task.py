@@ -20,7 +20,7 @@ from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
 from parlour.errors import InputError
 from parlour.files import read_bytes
-from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.batches import SequenceExample
 from parlour.learn.sequences.task import Scored, SequenceTask
 from parlour.nets.decoder import Decoder, EncoderDecoder
 from parlour.nets.encoders import VectorEncoder
@@ -33,6 +33,8 @@ from .scores import bleu4, bleu_counts, cider
 
 
 class Captioner(SequenceTask):
+    """Captions a photo, or a scene's boxes."""
+
     measure = validated_by = "cider"
     groups = "images"
     recipe: Caption
@@ -45,13 +47,14 @@ class Captioner(SequenceTask):
         return captioned(paths, known["seen"], recipe.model, known["categories"])
 
     @classmethod
-    def lexicon_of(cls, recipe: Caption, shelf: Dataset, rows: Array) -> Facts:
-        words = (word for row in rows for caption in _captions(shelf, row) for word in caption)
-        known = {key: shelf.facts.get(key) for key in ("seen", "categories", "features")}
+    def lexicon_of(cls, recipe: Caption, dataset: Dataset, rows: Array) -> Facts:
+        words = (word for row in rows for caption in _captions(dataset, row) for word in caption)
+        known = {key: dataset.facts.get(key) for key in ("seen", "categories", "features")}
         return known | {"words": commonest(words, recipe.least_count, recipe.most_words)}
 
     def build(self) -> EncoderDecoder:
-        r, self.words = self.recipe, Vocabulary(self.lexicon["words"])
+        r = self.recipe
+        self.words = Vocabulary(self.lexicon["words"])
         self.takes = "boxes" if self.lexicon["seen"] == "boxes" else "photo"
         stays = torch.zeros(len(self.words), dtype=torch.long) if r.every_step else None
         return EncoderDecoder(
@@ -59,28 +62,39 @@ class Captioner(SequenceTask):
             Decoder(len(self.words), r.width, r.layers, r.dropout, advances=stays),
         )
 
-    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
+    def examples(
+        self, dataset: Dataset, rows: Array, rng: np.random.Generator
+    ) -> list[SequenceExample]:
         examples = []
         for row, chance in zip(rows, rng.random(len(rows)), strict=True):
-            captions = _captions(shelf, row)
+            captions = _captions(dataset, row)
             caption = self.words.encode(captions[int(chance * len(captions))])
-            examples.append(Example(shelf.numbers(row), [*caption, END]))
+            examples.append(SequenceExample(dataset.numbers(row), [*caption, END]))
         return examples
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
         return Banned(self.device, START, UNKNOWN)
 
-    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
-        found = self.decode([shelf.numbers(row) for row in rows], decoding, seed)
-        captions = [self.words.decode(best.tokens) for best, *_ in found]
-        references = [_captions(shelf, row) for row in rows]
+    def _caption(
+        self, dataset: Dataset, rows: Array, decoding: Decoding, seed: int
+    ) -> list[list[str]]:
+        found = self.decode([dataset.numbers(row) for row in rows], decoding, seed)
+        return [self.words.decode(best.tokens) for best, *_ in found]
+
+    def validate(self, dataset: Dataset, rows: Array) -> float:
+        captions = self._caption(dataset, rows, self.greedy, 0)
+        return float(cider(captions, [_captions(dataset, row) for row in rows]).mean())
+
+    def score(self, dataset: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        captions = self._caption(dataset, rows, decoding, seed)
+        references = [_captions(dataset, row) for row in rows]
         ciders = np.column_stack([cider(captions, references), np.ones(len(rows))])
         counts = np.array(list(map(bleu_counts, captions, references)), float)
         scores = {"n": len(rows), **resampled("cider", ciders, ratio)}
         outputs = [
             {"input": name, "output": " ".join(caption), "reference": wanted}
             for row, caption in zip(rows, captions, strict=True)
-            for name, *wanted in [shelf.text(row).split("\n")]
+            for name, *wanted in [dataset.text(row).split("\n")]
         ]
         return Scored(scores | resampled("bleu4", counts, bleu4), outputs)
 
@@ -105,5 +119,5 @@ class Captioner(SequenceTask):
         return " ".join(self.words.decode(hypothesis.tokens))
 
 
-def _captions(shelf: Dataset, row: int) -> list[list[str]]:
-    return [line.split(" ") for line in shelf.text(row).split("\n")[1:]]
+def _captions(dataset: Dataset, row: int) -> list[list[str]]:
+    return [line.split(" ") for line in dataset.text(row).split("\n")[1:]]

@@ -1,4 +1,4 @@
-"""Pairs of prompt and reply on a shelf."""
+"""A dataset of prompts and their replies."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,7 +14,8 @@ def conversations(paths: Sequence[Path]) -> Dataset:
     """An item's text is the turns of its prompt and then its reply, a line each."""
 
     def read(facts: Facts) -> Iterator[Item]:
-        mixture, pair = Mixture(paths), None
+        mixture = Mixture(paths)
+        pair = None
         for pair in mixture if paths else generated.pairs():
             yield Item(f"{pair.prompt}\n{pair.reply}", pair.thread, pair.split)
         facts["notes"] += mixture.skipped.notes()
@@ -26,5 +27,6 @@ def conversations(paths: Sequence[Path]) -> Dataset:
 
 
 def prompt_and_reply(text: str) -> tuple[list[str], str]:
+    """Split an item's text into the turns of its prompt and its reply."""
     *turns, reply = text.split("\n")
     return turns, reply

@@ -44,10 +44,12 @@ EXCHANGES = [
         ],
     ),
 ]
-STOCK, STOCK_SHARE = ["I don't know.", "I see.", "Really?"], 0.3
+STOCK = ["I don't know.", "I see.", "Really?"]
+STOCK_SHARE = 0.3
 
 
 def pairs(conversations: int = 6_000) -> Iterator[Pair]:
+    """The same pairs on every call."""
     rng = np.random.default_rng(0)
 
     def one_of(choices: list[str]) -> str:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from parlour.corpora.vocabulary import END, START, UNKNOWN
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.decode.stepper import by_beam
-from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.batches import SequenceExample
 from parlour.nets.decoder import Encoded
 from parlour.nets.layers import LSTM, SteadyDropout
 
@@ -20,23 +20,25 @@ OPENING = UNKNOWN  # subwords need no such token; it opens every prompt, so that
 EMBEDDING_SCALE = 0.5
 
 
-def glimpses(prompt: Sequence[int], reply: Sequence[int], length: int) -> Iterator[Example]:
+def glimpses(prompt: Sequence[int], reply: Sequence[int], length: int) -> Iterator[SequenceExample]:
     """`reply` is y_1 to y_T. A length of T or more gives plain seq2seq's one example."""
     y = [START, *reply]
     for offset in range(0, len(reply), length):
         source = np.array([OPENING, *prompt, *y[:offset], END])[:, None]
-        yield Example(source, y[offset + 1 : offset + 1 + length], first=y[offset])
+        yield SequenceExample(source, y[offset + 1 : offset + 1 + length], first=y[offset])
 
 
-class Reader(nn.Module):
+class GlimpseEncoder(nn.Module):
     """The encoder. Its states include their token's embedding, so that attention can copy it."""
 
     def __init__(self, embedding: nn.Embedding, dropout: float) -> None:
         super().__init__()
-        self.embedding, self.dropout = embedding, SteadyDropout(dropout)
+        self.embedding = embedding
+        self.dropout = SteadyDropout(dropout)
         self.lstm = LSTM(embedding.embedding_dim, embedding.embedding_dim)
 
     def embed(self, tokens: Tensor) -> Tensor:
+        """Embeddings of one length, as the output layer shares and stretches them."""
         normalised = nn.functional.rms_norm(self.embedding(tokens), [self.lstm.input_size])
         return normalised * EMBEDDING_SCALE
 
@@ -50,9 +52,15 @@ class GlimpseStepper(RecurrentStepper):
     """An input's beams share its prompt's states. Each has its own of the reply and the end."""
 
     def __init__(
-        self, frozen: FrozenDecoder, reader: Reader, prompts: Tensor, lengths: Tensor, length: int
+        self,
+        frozen: FrozenDecoder,
+        reader: GlimpseEncoder,
+        prompts: Tensor,
+        lengths: Tensor,
+        length: int,
     ) -> None:
-        self.reader, self.length = reader, length
+        self.reader = reader
+        self.length = length
         embedded = reader.embed(prompts)
         packed = nn.utils.rnn.pack_padded_sequence(embedded, lengths.cpu(), True, False)
         read, reading = reader.lstm(packed)
@@ -80,7 +88,8 @@ class GlimpseStepper(RecurrentStepper):
         self.restart(end.flatten(0, 2), inputs, beams)
 
     def _read(self, tokens: Tensor) -> tuple[Tensor, list[Tensor]]:
-        shape, embedded = tokens.shape[:2], self.reader.embed(tokens)
+        shape = tokens.shape[:2]
+        embedded = self.reader.embed(tokens)
         before = tuple(state.flatten(0, 1)[None].contiguous() for state in self.reading)
         states, after = self.reader.lstm(embedded.flatten(0, 1), before)
         reading = [state[0].unflatten(0, shape) for state in after]
@@ -88,5 +97,6 @@ class GlimpseStepper(RecurrentStepper):
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
         own = by_beam(inputs, beams, self.unread.shape[1])
-        self.reading, self.unread = list(map(own, self.reading)), own(self.unread)
+        self.reading = list(map(own, self.reading))
+        self.unread = own(self.unread)
         super().reorder(inputs, beams)

@@ -19,22 +19,25 @@ from parlour.files import (
     write_text,
 )
 from parlour.runs.intervals import wilson
-from parlour.tables.sheets import read_columns
+from parlour.tables.reader import read_columns
 
 VERDICT = "better (a, b or same)"
 SAME = ("same", "tie", "equal", "both", "neither", "=")
 
 
 def key_of(sheet: Path) -> Path:
+    """The file beside a sheet that says which system is which."""
     return sheet.with_suffix(".key.json")
 
 
-def write_sheet(first: Path, second: Path, sheet: Path, most: int) -> int:
+def write_sheet(first: Path, second: Path, sheet: Path, limit: int) -> int:
     """From two files that `eval --save` wrote. Returns the number of rows."""
     require_absent(sheet)
     require_absent(key_of(sheet))
-    ones, others = _saved(one_file(first)), _saved(one_file(second))
-    if not (prompts := [prompt for prompt in ones if prompt in others][:most]):
+    ones = _saved(one_file(first))
+    others = _saved(one_file(second))
+    prompts = [prompt for prompt in ones if prompt in others][:limit]
+    if not prompts:
         raise InputError(f"{first} and {second} have no prompt in common")
     chance = random.SystemRandom()  # so that no rater can work out the key
     swapped = chance.sample([number % 2 == 1 for number in range(len(prompts))], len(prompts))
@@ -46,7 +49,9 @@ def write_sheet(first: Path, second: Path, sheet: Path, most: int) -> int:
         rows = csv.writer(file)
         rows.writerow(["id", "prompt", "a", "b", VERDICT])
         for row, prompt, swap in zip(ids, prompts, swapped, strict=True):
-            replies = [ones[prompt], others[prompt]][:: -1 if swap else 1]
+            replies = [ones[prompt], others[prompt]]
+            if swap:
+                replies.reverse()
             rows.writerow([row, *map(spreadsheet_text, [prompt, *replies]), ""])
     return len(prompts)
 
@@ -63,7 +68,8 @@ def tally(sheets: Sequence[Path], key_file: Path) -> dict[str, Any]:
     """Each row is one vote, by the majority of the sheets that rate it."""
     with malformed(f"{key_file}: not a sheet's key"):
         key = json.loads(read_text(key_file))
-        (first, second), swapped = map(str, key["systems"]), dict(key["swapped"])
+        first, second = map(str, key["systems"])
+        swapped = dict(key["swapped"])
         if not all(isinstance(swap, bool) for swap in swapped.values()):
             raise ValueError("each row is swapped, true, or not, false")
     leads = Counter[str]()
@@ -76,9 +82,11 @@ def tally(sheets: Sequence[Path], key_file: Path) -> dict[str, Any]:
             if verdict not in ("", "a", "b", *SAME):
                 raise InputError(f"{sheet}, line {line}: write a, b or same, not {verdict!r}")
             rated.add(row)
-            if verdict:
-                is_first = (verdict == "b") == swapped[row]
-                leads[row] += 0 if verdict in SAME else 1 if is_first else -1
+            if verdict in SAME:
+                leads[row] += 0
+            elif verdict:
+                prefers_first = (verdict == "b") == swapped[row]
+                leads[row] += 1 if prefers_first else -1
     wins = [sum(lead > 0 for lead in leads.values()), sum(lead < 0 for lead in leads.values())]
     result = {"systems": [first, second], "n": len(leads), "wins": wins}
     result |= {"same": len(leads) - sum(wins), "unrated": len(swapped) - len(leads)}

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 HUB = "hf:"
 HUB_DECODING = Decoding("greedy", length_power=1.0)
-JUDGE, WORD_OVERLAP = "sentence-transformers/all-MiniLM-L6-v2", "words"
+JUDGE = "sentence-transformers/all-MiniLM-L6-v2"
+WORD_OVERLAP = "words"
 
 
 @dataclass(frozen=True)

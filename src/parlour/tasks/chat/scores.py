@@ -23,10 +23,11 @@ _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+(?:'\w+)*")
 
 
 def words_of(text: str) -> list[str]:
+    """The words that the scores count, in lower case."""
     return _WORD.findall(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
 
 
-class Judge:
+class RelevanceJudge:
     """Picks a reply's prompt among 20, which are the same for every system."""
 
     def __init__(self, model: str, prompts: Sequence[Sequence[str]]) -> None:
@@ -34,7 +35,8 @@ class Judge:
         self.texts = list(dict.fromkeys(self.last_turns))
         if len(self.texts) < CHOICES:
             self.texts = list(dict.fromkeys([*self.texts, *PROMPTS]))
-        numbers, rng = {text: n for n, text in enumerate(self.texts)}, np.random.default_rng(0)
+        numbers = {text: n for n, text in enumerate(self.texts)}
+        rng = np.random.default_rng(0)
         others = [1 + rng.choice(len(numbers) - 1, CHOICES - 1, replace=False) for _ in prompts]
         own = np.array([[numbers[text]] for text in self.last_turns])
         self.choices = np.hstack([own, (own + others) % len(numbers)])
@@ -62,6 +64,7 @@ class Judge:
 
 
 def distinct(replies: Sequence[list[str]], order: int) -> float:
+    """The share of different n-grams among all the replies' n-grams."""
     grams = [gram for words in replies for gram in ngrams(words, order)]
     return len(set(grams)) / max(1, len(grams))
 
@@ -90,19 +93,25 @@ def _measures(replies: Sequence[list[str]], generic: Array, relevant: Array) -> 
     }
 
 
-def reply_scores(replies: Sequence[str], truths: Sequence[str], judge: Judge) -> dict[str, Any]:
-    words, true_words = list(map(words_of, replies)), list(map(words_of, truths))
-    generic, relevant = are_generic(words, judge.last_turns), judge.is_right(replies)
+def reply_scores(
+    replies: Sequence[str], truths: Sequence[str], judge: RelevanceJudge
+) -> dict[str, Any]:
+    """The replies' scores, overall and by length, beside those of the true replies."""
+    words = list(map(words_of, replies))
+    true_words = list(map(words_of, truths))
+    generic = are_generic(words, judge.last_turns)
+    relevant = judge.is_right(replies)
     lengths = np.array([(len(reply), 1) for reply in words], float)
     scores = _measures(words, generic, relevant) | resampled("mean_length", lengths, ratio)
     for name, flags in (("relevance", relevant), ("generic_share", generic)):
         scores[f"{name}_ci95"] = wilson(int(flags.sum()), len(flags))
     band = np.searchsorted(list(LENGTHS.values()), lengths[:, 0], "right") - 1
-    scores["by_length"] = {
-        name: {"n": len(rows), **_measures([words[r] for r in rows], generic[rows], relevant[rows])}
-        for number, name in enumerate(LENGTHS)
-        if len(rows := np.flatnonzero(band == number))
-    }
+    scores["by_length"] = {}
+    for number, name in enumerate(LENGTHS):
+        rows = np.flatnonzero(band == number)
+        if len(rows):
+            measures = _measures([words[row] for row in rows], generic[rows], relevant[rows])
+            scores["by_length"][name] = {"n": len(rows), **measures}
     true_generic = are_generic(true_words, judge.last_turns)
     scores["corpus"] = {"true replies": _measures(true_words, true_generic, judge.is_right(truths))}
     return scores

@@ -38,10 +38,14 @@ def learn_subwords(texts: Iterable[str], size: int) -> str:
 
 
 class Subwords:
+    """The tokeniser, with the lengths that prompts and replies are cut to."""
+
     def __init__(self, stored: str, turns: int, prompt_tokens: int, reply_tokens: int) -> None:
         self.tokenizer = Tokenizer.from_str(stored)
         self.key = (stored, turns, prompt_tokens, reply_tokens)
-        self.turns, self.prompt_tokens, self.reply_tokens = turns, prompt_tokens, reply_tokens
+        self.turns = turns
+        self.prompt_tokens = prompt_tokens
+        self.reply_tokens = reply_tokens
 
     def __len__(self) -> int:
         return self.tokenizer.get_vocab_size() + len(SPECIAL)
@@ -51,26 +55,28 @@ class Subwords:
         return [np.array(encoding.ids, np.int64) + len(SPECIAL) for encoding in encodings]
 
     def prompts(self, prompts: Sequence[Sequence[str]]) -> list[Array]:
-        most = self.prompt_tokens
-        texts = ["\n ".join(turns[-self.turns :])[-most * LONGEST :] for turns in prompts]
-        return [tokens[-most:] for tokens in self._encode(texts)]
+        """The last tokens of each prompt's last turns."""
+        limit = self.prompt_tokens
+        texts = ["\n ".join(turns[-self.turns :])[-limit * LONGEST :] for turns in prompts]
+        return [tokens[-limit:] for tokens in self._encode(texts)]
 
     def replies(self, replies: Sequence[str]) -> list[Array]:
         """One that is cut has no end token."""
-        most = self.reply_tokens
-        encoded = self._encode([reply[: most * LONGEST] for reply in replies])
-        return [np.append(tokens, END)[:most] for tokens in encoded]
+        limit = self.reply_tokens
+        encoded = self._encode([reply[: limit * LONGEST] for reply in replies])
+        return [np.append(tokens, END)[:limit] for tokens in encoded]
 
     def text(self, tokens: Iterable[int]) -> str:
+        """Decode tokens to one line."""
         return " ".join(self.tokenizer.decode([token - len(SPECIAL) for token in tokens]).split())
 
 
 class Shards:
     """Every pair of a corpus as tokens, encoded once and then memory-mapped."""
 
-    def __init__(self, shelf: Dataset, subwords: Subwords) -> None:
+    def __init__(self, dataset: Dataset, subwords: Subwords) -> None:
         def fill(folder: Path) -> None:
-            pairs = map(prompt_and_reply, shelf.texts())
+            pairs = map(prompt_and_reply, dataset.texts())
             with (
                 writing_rows(folder / "prompts") as add_prompt,
                 writing_rows(folder / "replies") as add_reply,
@@ -81,8 +87,9 @@ class Shards:
                     for tokens in subwords.replies([reply for _, reply in chunk]):
                         add_reply(tokens.astype("<u2").tobytes())
 
-        folder = cached((shelf.facts["digest"], subwords.key), (), fill)
-        self.prompts, self.replies = Rows(folder / "prompts"), Rows(folder / "replies")
+        folder = cached((dataset.facts["digest"], subwords.key), (), fill)
+        self.prompts = Rows(folder / "prompts")
+        self.replies = Rows(folder / "replies")
 
     def __getitem__(self, row: int) -> tuple[list[int], list[int]]:
         return self.prompts[row].view("<u2").tolist(), self.replies[row].view("<u2").tolist()

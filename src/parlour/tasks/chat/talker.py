@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,14 @@ from parlour.learn.sequences.generator import Scored, SequenceGenerator
 from parlour.runs.intervals import resampled
 
 from .corpus import prompt_and_reply
-from .scores import Judge, reply_scores
+from .scores import RelevanceJudge, reply_scores
 
 Turns = Sequence[str]
 
 
 class Talker(SequenceGenerator):
+    """A model that replies to a conversation."""
+
     measure = "relevance"
     judge: str
     pool: Sequence[Turns]  # the prompts that rivals are drawn from
@@ -43,15 +46,17 @@ class Talker(SequenceGenerator):
         return [[*map(well_formed, turns)]]
 
     def rivals(self, decoding: Decoding, seed: int) -> Callable[[], Stepper]:
-        def start() -> Stepper:
+        @cache
+        def prompts() -> list[Array]:
             drawn = np.random.default_rng(seed).permutation(len(self.pool))[: decoding.rivals]
-            return self.start([self.numbers(self.pool[index]) for index in drawn], decoding)
+            return [self.numbers(self.pool[index]) for index in drawn]
 
-        return start
+        return lambda: self.start(prompts(), decoding)
 
     def decode(
         self, sources: Sequence[Any], decoding: Decoding, seed: int
     ) -> list[list[Hypothesis]]:
+        """With a back-off, beam search's reply stands unless it has so many characters."""
         if not decoding.back_off:
             return super().decode(sources, decoding, seed)
         found = super().decode(sources, replace(decoding, decoder="beam", length_power=0), seed)
@@ -62,9 +67,11 @@ class Talker(SequenceGenerator):
             found[index] = hypotheses
         return found
 
-    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
-        prompts, truths = zip(*(prompt_and_reply(shelf.text(row)) for row in rows), strict=True)
-        judge, found = Judge(self.judge, prompts), self.decode(prompts, decoding, seed)
+    def score(self, dataset: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        """Reply to these rows' prompts, and score the replies."""
+        prompts, truths = zip(*(prompt_and_reply(dataset.text(row)) for row in rows), strict=True)
+        judge = RelevanceJudge(self.judge, prompts)
+        found = self.decode(prompts, decoding, seed)
         replies = [self.worded(p, best) for p, (best, *_) in zip(prompts, found, strict=True)]
         scores = {"n": len(rows), "judge": self.judge, **reply_scores(replies, truths, judge)}
         scores |= resampled("perplexity", self.losses(prompts, truths), perplexity)
@@ -76,4 +83,5 @@ class Talker(SequenceGenerator):
 
 
 def perplexity(total: Array) -> float:
+    """From a summed loss and its number of tokens."""
     return float(np.exp(total[0] / total[1]))

@@ -22,31 +22,37 @@ from parlour.world.conversation import Conversation
 from parlour.world.vocabulary import delexicalise
 from parlour.world.world import World
 
-from .vector_env import Dialogues
+from .vector_env import DialogueEnv
 
 
-class Shown(NamedTuple):
+class Demonstrations(NamedTuple):
+    """A row for each frame: the state, the legal actions, and the one that was played."""
+
     states: Array
     legal: Array
     actions: Array
 
 
-def from_expert(dialogues: Dialogues, expert: Policy, frames: int) -> Shown:
+def from_expert(dialogues: DialogueEnv, expert: Policy, frames: int) -> Demonstrations:
+    """Let the expert play at least so many frames."""
     steps = []
     for _ in range(0, frames, len(dialogues.states)):
         chosen = dialogues.advice(expert).chosen
         steps.append((dialogues.states.copy(), dialogues.legal.copy(), chosen))
         dialogues.step(chosen)
-    return Shown(*map(np.concatenate, zip(*steps, strict=True)))
+    return Demonstrations(*map(np.concatenate, zip(*steps, strict=True)))
 
 
-def from_corpus(world: World, state_size: int, data: Sequence[Path]) -> Shown:
+def from_corpus(world: World, state_size: int, data: Sequence[Path]) -> Demonstrations:
     """Replay the training dialogues through the tracker.
 
     A turn's label is the largest possible action that says nothing that the turn does not.
     """
-    conversation, parts = Conversation(world, state_size), world.parts.astype(np.float32)
-    sizes, io, steps = parts.sum(axis=1), conversation.batch.io, []
+    conversation = Conversation(world, state_size)
+    parts = world.parts.astype(np.float32)
+    sizes = parts.sum(axis=1)
+    io = conversation.batch.io
+    steps = []
     for dialogue in read_corpus(*data).hold_out()[0]:
         conversation.reset()
         for turn, reply in pairwise(dialogue.turns):
@@ -55,17 +61,22 @@ def from_corpus(world: World, state_size: int, data: Sequence[Path]) -> Shown:
             conversation.hear(turn.acts)
             names = delexicalise(reply.acts or [])
             said = list({world.atom_numbers[n] for n in names if n in world.atom_numbers})
-            fitting = sizes * (parts[:, said].sum(axis=1) == sizes) * io.masks[0]
+            says_no_more = parts[:, said].sum(axis=1) == sizes
+            fitting = np.where(says_no_more & io.masks[0], sizes, 0)
             if fitting.any():
                 steps.append((io.states[0].copy(), io.masks[0].copy(), fitting.argmax()))
             conversation.reply(reply.acts or [])
     if not steps:
         place = ", ".join(map(str, data))
         raise InputError(f"{place}: no turn has both sides' acts in the terms of {world.spec.name}")
-    return Shown(*map(np.stack, zip(*steps, strict=True)))
+    return Demonstrations(*map(np.stack, zip(*steps, strict=True)))
 
 
-def imitator(network: PolicyNetwork, shown: Shown, settings: Imitation, seed: int) -> Supervised:
+def imitator(
+    network: PolicyNetwork, shown: Demonstrations, settings: Imitation, seed: int
+) -> Supervised:
+    """What trains the network to play the actions shown."""
+
     def loss(rows: Array) -> torch.Tensor:
         states, legal, actions = (sent(part[rows], network.device) for part in shown)
         return nll_loss(network.policy(states.float(), legal)[0], actions)

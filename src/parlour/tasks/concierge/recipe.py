@@ -36,7 +36,7 @@ class PolicyRecipe(Recipe):
     test_dialogues: int = 5_000
     """Dialogues in the final score."""
     most_rows: int = PRACTISED_ROWS
-    """A longer table is practised on as a sample of this many. The final score uses all."""
+    """A longer table is trained on as a sample of this many. The final score uses all."""
     learning: Learning = Learning()
     users: UserConfig = UserConfig()
 

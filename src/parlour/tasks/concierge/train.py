@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from parlour.agent.agent import network_policy
 from parlour.agent.guardrails import guarded
 from parlour.agent.policies import BUILT_IN, Policy
 from parlour.evaluation.evaluate import evaluate
@@ -22,11 +21,12 @@ from parlour.sim.batch import Split
 from parlour.world.importers.town import open_world
 
 from . import imitation
-from .experts.choose import Teacher, open_teacher
+from .experts.choose import Demonstrator, open_teacher
 from .experts.rofl import Rofl
 from .recipe import Dqfd, Mle, PolicyRecipe, Ppo
 from .stored import WORLD, new_policy_run, require_same_simulator, world_of
-from .vector_env import Dialogues
+from .trained import network_policy
+from .vector_env import DialogueEnv
 
 HOPELESS = 0.1  # an expert that succeeds less often is pointed out before any time is spent
 
@@ -60,7 +60,7 @@ class PolicyTask:
         self.policy = self._scored_policy()
 
     @cached_property
-    def teacher(self) -> Teacher:
+    def teacher(self) -> Demonstrator:
         """Opened only if needed: once a checkpoint holds the demonstrations, it may be gone."""
         return open_teacher(self.recipe.expert, self.world)
 
@@ -91,7 +91,7 @@ class PolicyTask:
         recipe = self.recipe
         settings = recipe.learning
         users = replace(recipe.users, variety=max(recipe.varied, recipe.users.variety))
-        env = Dialogues(self.world, settings.episodes, self.state_size, recipe.seed, users)
+        env = DialogueEnv(self.world, settings.episodes, self.state_size, recipe.seed, users)
         if isinstance(recipe, Ppo):
             return PPO(self.network, env, settings, recipe.seed)
         if isinstance(recipe, Mle):
@@ -101,7 +101,7 @@ class PolicyTask:
             self._demonstrate(learner, env)
         return learner
 
-    def _to_imitate(self, env: Dialogues) -> imitation.Shown:
+    def _to_imitate(self, env: DialogueEnv) -> imitation.Demonstrations:
         recipe = self.recipe
         if recipe.data:
             shown = imitation.from_corpus(self.world, self.state_size, recipe.data)
@@ -111,7 +111,7 @@ class PolicyTask:
         self.trainer.require_same("shown", source, *(part.tobytes() for part in shown))
         return shown
 
-    def _demonstrate(self, learner: DQfD, env: Dialogues) -> None:
+    def _demonstrate(self, learner: DQfD, env: DialogueEnv) -> None:
         """Score the expert and let it play. RoFL fine-tunes it meanwhile, and scores it again."""
         self.callback.progress(0, "the expert demonstrates")
         teacher = self.teacher

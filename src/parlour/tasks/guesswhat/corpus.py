@@ -20,9 +20,9 @@ from parlour.files import writing_lines
 from parlour.nets.images import photo_features
 from parlour.tasks.guesswhat.script.players import MIN_OBJECTS, games_in
 
-from .drawings import DRAWINGS, drawn_scene
-from .pictures import looks, photo_files, photos_of
 from .recipe import GuessWhat
+from .scenes.drawings import DRAWINGS, drawn_scene
+from .scenes.pictures import looks, photo_files, photos_of
 
 ENOUGH_GAMES = 1_000  # fewer, given beside COCO's boxes, are a test
 Scenes = dict[str, list[Game]]  # by scene id; a scene's games have one picture and one split
@@ -31,7 +31,8 @@ Scenes = dict[str, list[Game]]  # by scene id; a scene's games have one picture 
 def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False) -> Dataset:
     """An item is a scene with all its games. Its numbers are of the photo, and then each crop."""
     features = recipe.features if recipe.seeing_image() else "none"
-    crops, games = "crop" in recipe.oracle.inputs, "given" if given_only else recipe.games
+    crops = "crop" in recipe.oracle.inputs
+    games = "given" if given_only else recipe.games
     stores = coco.nearby(paths) if features in ("auto", "photos") else []
 
     def read(facts: Facts) -> Iterator[Item]:
@@ -54,6 +55,7 @@ def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False)
 
 
 def scenes_in(paths: Sequence[Path], games: str, games_per_scene: int, facts: Facts) -> Scenes:
+    """The games that the paths hold, or scripted ones, as `--games` asks."""
     if not paths:
         return scripted(map(drawn_scene, range(DRAWINGS)), games_per_scene)
     given = _by_scene(read_games(paths))
@@ -70,8 +72,9 @@ def scenes_in(paths: Sequence[Path], games: str, games_per_scene: int, facts: Fa
         return scenes
     if given and games != "scripted":
         return given
-    wanted = {"given": "no GuessWhat?! games", "auto": "no GuessWhat?! games, and "}.get(games, "")
-    wanted += "" if games == "given" else f"no COCO image with {MIN_OBJECTS} or more boxes"
+    no_games = "no GuessWhat?! games"
+    no_boxes = f"no COCO image with {MIN_OBJECTS} or more boxes"
+    wanted = {"given": no_games, "scripted": no_boxes, "auto": f"{no_games}, and {no_boxes}"}[games]
     raise InputError(f"{', '.join(map(str, paths))}: {wanted}")
 
 
@@ -83,8 +86,8 @@ def _by_scene(games: Iterable[Game]) -> Scenes:
     scenes: Scenes = {}
     for game in games:
         own = scenes.setdefault(scene_id(game.picture.file_name), [])
-        if own and (first := own[0]).objects != game.objects:
-            game = _among(first, game)
+        if own and own[0].objects != game.objects:
+            game = _among(own[0], game)
         own.append(game)
     for own in scenes.values():
         own[0] = replace(own[0], split=_most_held_out(game.split for game in own))
@@ -102,6 +105,7 @@ def _among(first: Game, game: Game) -> Game:
 
 
 def scripted(scenes: Iterable[Scene], count: int) -> Scenes:
+    """So many scripted games in each scene that has enough objects."""
     found: Scenes = {}
     for scene in scenes:
         split = _most_held_out(split_in(PurePath(place).name) for place in scene.boxed_in)
@@ -141,8 +145,9 @@ def _item(games: list[Game], numbers: Array | None = None) -> Item:
     return Item(text, scene_id(first.picture.file_name), first.split, numbers)
 
 
-def games_at(shelf: Dataset, row: int) -> list[Game]:
-    picture, fields, played = json.loads(shelf.text(row))
+def games_at(dataset: Dataset, row: int) -> list[Game]:
+    """The games of one item of a prepared dataset."""
+    picture, fields, played = json.loads(dataset.text(row))
     scene = Picture(*picture), tuple(Box(*box) for box in fields)
     return [
         Game(number, *scene, target, tuple((sys.intern(q), a) for q, a in turns), status, players)

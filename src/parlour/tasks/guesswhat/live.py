@@ -21,12 +21,12 @@ from parlour.nets.images import photo_features
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat.script.players import MAX_OBJECTS, candidates
 
-from .board import Board, Dialogues
-from .drawings import drawn_photo, drawn_scene, is_drawn
-from .pictures import looks
+from .models.batches import DialogueBatch, SceneBatch
 from .play import Match, answers_of
 from .players import Players
 from .recipe import CONFIDENCE, DETR
+from .scenes.drawings import drawn_photo, drawn_scene, is_drawn
+from .scenes.pictures import looks
 
 NEVER_TRAINED_ON = 10**6  # the number of the first such drawing
 SPELLINGS = {"y": "Yes", "n": "No", "na": "N/A", "?": "N/A"} | {a.lower(): a for a in ANSWERS}
@@ -60,6 +60,7 @@ class GameAgent:
 
     @property
     def knows_drawings(self) -> bool:
+        """Whether the run was trained on drawn scenes."""
         return all(map(is_drawn, self.players.lexicon.kinds))
 
     def objects_in(
@@ -74,6 +75,7 @@ class GameAgent:
 
     @cached_property
     def look(self) -> Any:
+        """What turns a photo into the features that the run was trained on."""
         return photo_features(self.players.recipe.model)
 
 
@@ -83,14 +85,18 @@ class LiveGame:
     def __init__(
         self, agent: GameAgent, photo: Image, name: str, objects: Sequence[Box], seed: int
     ) -> None:
-        self.players, self.photo, self.objects = agent.players, photo, tuple(objects)
-        lexicon, features = self.players.lexicon, None
+        self.players = agent.players
+        self.photo = photo
+        self.objects = tuple(objects)
+        lexicon = self.players.lexicon
+        features = None
         if lexicon.facts["seen"] == "photos":
             features = looks(
                 agent.look, photo, objects, "crop" in self.players.recipe.oracle.inputs
             )
-        self.board = Board([lexicon.view(objects, features)], lexicon)
-        self.picture, self.rng = Picture(seed, name, *photo.size), np.random.default_rng(seed)
+        self.board = SceneBatch([lexicon.view(objects, features)], lexicon)
+        self.picture = Picture(seed, name, *photo.size)
+        self.rng = np.random.default_rng(seed)
         self.target = int(self.rng.integers(len(objects)))  # the model's, if it is the oracle
         self.turns: list[Turn] = []
         self.asked: str | None = None  # and not yet answered; empty once it has stopped
@@ -103,7 +109,8 @@ class LiveGame:
 
     @cached_property
     def _match(self) -> Match:
-        players, recipe = self.players, self.players.recipe
+        players = self.players
+        recipe = self.players.recipe
         sides = players[players.best_questioner], players["guesser"]
         return Match(*sides, self.board, recipe.questions, recipe.decoding())
 
@@ -117,6 +124,7 @@ class LiveGame:
 
     @torch.no_grad()
     def answer(self, answer: str) -> None:
+        """Answer the model's question: yes, no or n/a."""
         if (spelt := SPELLINGS.get(answer.strip().lower().rstrip(".!"))) is None:
             raise InputError(unknown("answer", answer, ["yes", "no", "n/a"]))
         if not (question := self.question()):
@@ -132,20 +140,23 @@ class LiveGame:
         if len(self.turns) == MAX_TURNS:
             raise InputError(f"a game has at most {MAX_TURNS} questions; make a guess")
         answering = answers_of(self.players["oracle"], self.board, self.board.each([self.target]))
-        answer = int(answering(Dialogues.of([[(question, 0)]], self.players.lexicon)))
+        answer = int(answering(DialogueBatch.of([[(question, 0)]], self.players.lexicon)))
         self.turns.append((question, answer))
         return ANSWERS[answer]
 
     @torch.no_grad()
     def belief(self) -> list[float]:
         """The guesser's in each object, after all that was said."""
-        guesser, said = self.players["guesser"], Dialogues.of([self.turns], self.players.lexicon)
+        guesser = self.players["guesser"]
+        said = DialogueBatch.of([self.turns], self.players.lexicon)
         return guesser(self.board, guesser.knowledge(self.board), said)[0, -1].softmax(0).tolist()
 
     def guess(self) -> int:
+        """The place of the object that the guesser believes in most."""
         return int(np.argmax(self.belief()))
 
     def record(self, target: int, guess: int) -> Game:
+        """The finished game, as it would be saved."""
         status = "success" if guess == target else "failure"
         game = Game(self.picture.id, self.picture, self.objects, target, tuple(self.turns), status)
         return replace(game, players="person and model")

@@ -14,21 +14,24 @@ from parlour.arrays import Array
 from parlour.decode.choosing import Streams
 from parlour.decode.settings import Decoding
 
-from .asking import Asking
-from .board import Board, Dialogues
-from .guesser import BeliefGuesser, Guesser
-from .oracle import Oracle
-from .questioner import Questioner
+from .models.batches import DialogueBatch, SceneBatch
+from .models.decoding import QuestionDecoder
+from .models.guesser import BeliefGuesser, Guesser
+from .models.oracle import Oracle
+from .models.questioner import Questioner
 
-Answering = Callable[[Dialogues], Tensor]  # an answer to each question of one turn
+Answering = Callable[[DialogueBatch], Tensor]  # an answer to each question of one turn
 
 
-class Played(NamedTuple):
-    dialogues: Dialogues
+class PlayedBatch(NamedTuple):
+    """Finished games, with the guesser's belief after each answer."""
+
+    dialogues: DialogueBatch
     beliefs: Tensor  # [games, 1 + turns, objects]
 
     @property
     def guesses(self) -> Tensor:
+        """The object that was picked in each game."""
         return self.beliefs[:, -1].argmax(1)
 
 
@@ -36,21 +39,31 @@ class Match:
     """The questioner's and guesser's side of some games. The answers come from outside."""
 
     def __init__(
-        self, questioner: Questioner, guesser: Guesser, board: Board, turns: int, decoding: Decoding
+        self,
+        questioner: Questioner,
+        guesser: Guesser,
+        board: SceneBatch,
+        turns: int,
+        decoding: Decoding,
     ) -> None:
-        self.guesser, self.board, self.decoding = guesser, board, decoding
-        self.asking, self.objects = Asking(questioner, board), guesser.knowledge(board)
-        self.dialogues = Dialogues.blank(
+        self.guesser = guesser
+        self.board = board
+        self.decoding = decoding
+        self.asking = QuestionDecoder(questioner, board)
+        self.objects = guesser.knowledge(board)
+        self.dialogues = DialogueBatch.blank(
             len(board.games), turns, decoding.most_tokens, board.device
         )
-        self.playing, self.turn = torch.ones_like(board.games, dtype=torch.bool), 0
+        self.playing = torch.ones_like(board.games, dtype=torch.bool)
+        self.turn = 0
         self.logits = None  # the guesser's so far, for a questioner that sees them
         if questioner.sees == "candidates":
             self.logits = guesser(board, self.objects, self.dialogues.turn(0))[:, 0]
 
-    def ask(self, streams: Callable[[Array, int], Streams]) -> Dialogues | None:
+    def ask(self, streams: Callable[[Array, int], Streams]) -> DialogueBatch | None:
         """The next turn's questions, or None once all games are over."""
-        dialogues, games = self.dialogues, self.playing.nonzero()[:, 0].numpy(force=True)
+        dialogues = self.dialogues
+        games = self.playing.nonzero()[:, 0].numpy(force=True)
         if self.turn == dialogues.answers.shape[1]:
             return None
         belief = None if self.logits is None else self.logits.softmax(1)
@@ -60,9 +73,11 @@ class Match:
         return dialogues.turn(self.turn) if self.playing.any() else None
 
     def hear(self, answers: Tensor) -> None:
+        """Take an answer for each game that asked a question."""
         dialogues = self.dialogues
         dialogues.answers[self.playing, self.turn] = answers
-        turn, self.turn = dialogues.turn(self.turn), self.turn + 1
+        turn = dialogues.turn(self.turn)
+        self.turn = self.turn + 1
         if self.turn == dialogues.answers.shape[1]:
             dialogues.stopped[self.playing] = False
             return
@@ -72,19 +87,24 @@ class Match:
         elif self.logits is not None:
             self.logits = self.guesser(self.board, self.objects, dialogues)[:, -1]
 
-    def outcome(self) -> Played:
-        return Played(
+    def outcome(self) -> PlayedBatch:
+        """The games as they stand."""
+        return PlayedBatch(
             self.dialogues, self.guesser(self.board, self.objects, self.dialogues).softmax(2)
         )
 
 
 @torch.no_grad()
-def play(match: Match, answering: Answering, streams: Callable[[Array, int], Streams]) -> Played:
+def play(
+    match: Match, answering: Answering, streams: Callable[[Array, int], Streams]
+) -> PlayedBatch:
+    """Play a match to its end."""
     while turn := match.ask(streams):
         match.hear(answering(turn))
     return match.outcome()
 
 
-def answers_of(oracle: Oracle, board: Board, targets: Tensor) -> Answering:
+def answers_of(oracle: Oracle, board: SceneBatch, targets: Tensor) -> Answering:
+    """The oracle's likeliest answers, about these targets."""
     knowledge = oracle.knowledge(board, targets)
     return lambda turn: oracle(knowledge, turn).argmax(1)

@@ -10,27 +10,31 @@ from parlour.nets.device import seeded
 from parlour.runs.folder import LEXICON, Run
 from parlour.runs.tensors import read_tensors
 
-from .board import Lexicon
-from .guesser import new_guesser
-from .oracle import Oracle
-from .questioner import Questioner
+from .models.batches import GameLexicon
+from .models.guesser import new_guesser
+from .models.oracle import Oracle
+from .models.questioner import Questioner
 from .recipe import GuessWhat
 
-WITNESS = "witness"  # a second oracle, which the questioner never practises with
+WITNESS = "witness"  # a second oracle, which the questioner is never trained against
 PARTS = ("oracle", "guesser", "questioner", WITNESS, "reinforce")
 
 
 class Players:
+    """A run's networks by the name of their stage: `players["oracle"]`."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self.recipe = run.recipe(GuessWhat)
-        self.lexicon = Lexicon(read_tensors(run.folder / LEXICON)[1])
+        self.lexicon = GameLexicon(read_tensors(run.folder / LEXICON)[1])
         self.networks: dict[str, nn.Module] = {}
 
     def has(self, *parts: str) -> bool:
+        """Whether all these stages are trained, or being trained."""
         return all(part in self.networks or self.run.stage(part).result for part in parts)
 
     def require(self, *parts: str) -> None:
+        """Refuse a run that lacks one of these stages, and say how to get it."""
         for part in parts:
             if not self.has(part):
                 unfinished = f"try `parlour resume {self.run.folder}`"
@@ -41,9 +45,11 @@ class Players:
 
     @property
     def best_questioner(self) -> str:
+        """The one that self-play tuned, if there is one."""
         return "reinforce" if self.has("reinforce") else "questioner"
 
     def open(self, part: str) -> Any:
+        """A stage's network, loaded once."""
         if part not in self.networks:
             self.require(part)
             self.networks[part] = self.loaded(part)
@@ -52,17 +58,22 @@ class Players:
     __getitem__ = open
 
     def loaded(self, part: str) -> nn.Module:
-        network, weights = self.untrained(part), self.run.stage(part).weights
+        """A new copy of a stage's network, with its best weights."""
+        network = self.untrained(part)
+        weights = self.run.stage(part).weights
         set_weights(network, read_tensors(weights)[0], weights)
         return network.eval()
 
     def settings(self, part: str) -> Any:
+        """The stage's own group of settings."""
         return getattr(self.recipe, "oracle" if part == WITNESS else part)
 
     def seed(self, part: str) -> int:
+        """Each stage has its own, so that it trains alike alone or among the others."""
         return (self.recipe.seed * len(PARTS) + PARTS.index(part)) % 2**63
 
     def untrained(self, part: str) -> nn.Module:
+        """A stage's network, with seeded weights."""
         part = "questioner" if part == "reinforce" else part
         build: Any = {"guesser": new_guesser, "questioner": Questioner}.get(part, Oracle)
         with seeded(self.seed(part)):

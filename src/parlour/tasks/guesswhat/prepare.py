@@ -16,10 +16,10 @@ from parlour.runs.folder import LEXICON, MET, Run
 from parlour.runs.tensors import read_tensors, write_tensors
 
 from .corpus import games_at, prepared
+from .models.encoders import LSTM, sentence_vectors
+from .models.words import vocabulary_of
 from .players import WITNESS, Players
-from .readers import LSTM, sentence_vectors
 from .recipe import STAGES, GuessWhat
-from .words import vocabulary_of
 
 
 def prepare(recipe: GuessWhat) -> NewRun:
@@ -27,11 +27,11 @@ def prepare(recipe: GuessWhat) -> NewRun:
     lenders = _lenders(recipe)
     recipe = _with_settings_of(lenders, recipe)
     _require_whole(recipe, {*recipe.stages, *lenders})
-    shelf = prepared(recipe, recipe.data)
-    shelf.require_splits(recipe.data, "images")
-    lexicon, games = _lexicon_of(shelf, lenders)
-    recipe = _with_steps_for(games, len(shelf.train), recipe)
-    met = [shelf.index["group"][rows] for rows in (shelf.train, shelf.validation)]
+    dataset = prepared(recipe, recipe.data)
+    dataset.require_splits(recipe.data, "images")
+    lexicon, games = _lexicon_of(dataset, lenders)
+    recipe = _with_steps_for(games, len(dataset.train), recipe)
+    met = [dataset.index["group"][rows] for rows in (dataset.train, dataset.validation)]
     met += [read_tensors(lender.run.folder / MET)[0]["marks"] for lender in lenders.values()]
 
     def write_files(folder: Path) -> None:
@@ -40,10 +40,10 @@ def prepare(recipe: GuessWhat) -> NewRun:
         for part, lender in lenders.items():
             shutil.copytree(lender.run.stage(part).folder, folder / part)
 
-    notes = list(shelf.facts["notes"])
+    notes = list(dataset.facts["notes"])
     if lexicon["seen"] == "boxes":
         notes.append("The image is a summary of the scene's boxes")
-    return NewRun(recipe, write_files, {"data_digest": shelf.facts["digest"]}, notes)
+    return NewRun(recipe, write_files, {"data_digest": dataset.facts["digest"]}, notes)
 
 
 def _lenders(recipe: GuessWhat) -> dict[str, Players]:
@@ -69,7 +69,8 @@ def _lenders(recipe: GuessWhat) -> dict[str, Players]:
 def _with_settings_of(lenders: dict[str, Players], recipe: GuessWhat) -> GuessWhat:
     changes: dict[str, Any] = {s: lenders[s].settings(s) for s in STAGES if s in lenders}
     seeing = [p.recipe for stage, p in lenders.items() if stage in p.recipe.seeing_image()]
-    if len(sights := {(r.features, r.model) for r in seeing}) > 1:
+    sights = {(other.features, other.model) for other in seeing}
+    if len(sights) > 1:
         raise InputError(f"the runs of --start see different images: {sorted(sights)}")
     for other in (p for stage, p in lenders.items() if stage in p.recipe.seeing_image()):
         changes |= {"features": other.lexicon.facts["seen"], "model": other.recipe.model}
@@ -94,11 +95,13 @@ def _require_whole(recipe: GuessWhat, parts: set[str]) -> None:
         sentence_vectors(encoder)  # better to miss it before there is a run
 
 
-def _lexicon_of(shelf: Dataset, lenders: dict[str, Players]) -> tuple[Facts, int]:
+def _lexicon_of(dataset: Dataset, lenders: dict[str, Players]) -> tuple[Facts, int]:
     """And the number of games to learn from."""
-    questions, kinds, count = list[str](), dict[str, str](), 0
-    for row in shelf.train:
-        games = games_at(shelf, row)
+    questions = list[str]()
+    kinds = dict[str, str]()
+    count = 0
+    for row in dataset.train:
+        games = games_at(dataset, row)
         questions += [question for game in games for question, _ in game.turns]
         kinds |= {box.category.lower(): box.kind.lower() for box in games[0].objects}
         count += sum(game.status == "success" and bool(game.turns) for game in games)
@@ -106,15 +109,15 @@ def _lexicon_of(shelf: Dataset, lenders: dict[str, Players]) -> tuple[Facts, int
         raise InputError("no training game was a success, and only those are learnt from")
     lent = next((players.lexicon.facts for players in lenders.values()), None)
     facts = dict(lent or {"words": vocabulary_of(questions), "kinds": dict(sorted(kinds.items()))})
-    sizes = {"photos": shelf.facts.get("features"), "boxes": BOX_FEATURES * len(facts["kinds"])}
-    facts |= {"seen": shelf.facts["seen"], "image_size": sizes.get(shelf.facts["seen"], 0)}
-    return facts | {"players": shelf.facts["players"]}, count
+    sizes = {"photos": dataset.facts.get("features"), "boxes": BOX_FEATURES * len(facts["kinds"])}
+    facts |= {"seen": dataset.facts["seen"], "image_size": sizes.get(dataset.facts["seen"], 0)}
+    return facts | {"players": dataset.facts["players"]}, count
 
 
 def _with_steps_for(games: int, scenes: int, recipe: GuessWhat) -> GuessWhat:
     changes: dict[str, Any] = {}
     for stage in recipe.stages:
         if (s := getattr(recipe, stage)).epochs:
-            most = math.ceil(s.epochs * (scenes if stage == "reinforce" else games) / s.batch)
-            changes[stage] = s.scaled_to(min(s.steps, most))
+            limit = math.ceil(s.epochs * (scenes if stage == "reinforce" else games) / s.batch)
+            changes[stage] = s.scaled_to(min(s.steps, limit))
     return replace(recipe, **changes)

@@ -15,12 +15,15 @@ Input = Literal["question", "category", "spatial", "surroundings", "image", "cro
 DecoderName = Literal["greedy", "sample", "beam"]
 STAGES: tuple[Stage, ...] = ("oracle", "guesser", "questioner", "reinforce")
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-DETR, CONFIDENCE = "facebook/detr-resnet-50", 0.8
+DETR = "facebook/detr-resnet-50"
+CONFIDENCE = 0.8
 FOREVER = 10**9
 
 
 @dataclass(frozen=True)
-class Network(Descent):
+class NetworkSettings(Descent):
+    """What the settings of the three networks share."""
+
     l2: float = 0.0
     epochs: int = 30
     """End before `steps` after this many passes over the games; 0 does not."""
@@ -36,7 +39,7 @@ class Network(Descent):
 
 
 @dataclass(frozen=True)
-class OracleSettings(Network):
+class OracleSettings(NetworkSettings):
     """The oracle knows the target, and answers."""
 
     steps: int = 7_000
@@ -57,7 +60,7 @@ class OracleSettings(Network):
 
 
 @dataclass(frozen=True)
-class GuesserSettings(Network):
+class GuesserSettings(NetworkSettings):
     """The guesser picks an object, given the dialogue."""
 
     steps: int = 6_000
@@ -74,7 +77,7 @@ class GuesserSettings(Network):
 
 
 @dataclass(frozen=True)
-class QuestionerSettings(Network):
+class QuestionerSettings(NetworkSettings):
     """The questioner asks, word by word."""
 
     steps: int = 1_500
@@ -167,6 +170,7 @@ class GuessWhat(Recipe):
             raise InputError("--stages needs one or more")
 
     def decoding(self, decoder: DecoderName | None = None) -> Decoding:
+        """How a question is searched for, by this decoder or the run's own."""
         return Decoding(decoder or self.decoder, self.beam, length_power=1, most_tokens=self.words)
 
     def needs(self, stage: str) -> list[str]:
@@ -176,6 +180,7 @@ class GuessWhat(Recipe):
         return ["oracle", "guesser", "questioner"] if stage == "reinforce" else []
 
     def seeing_image(self) -> set[Stage]:
+        """The stages whose network is given the image."""
         sees: dict[Stage, bool] = {"oracle": bool({"image", "crop"} & {*self.oracle.inputs})}
         sees |= {"guesser": self.guesser.image, "questioner": self.questioner.sees == "image"}
         return {stage for stage, does in sees.items() if does}
@@ -198,9 +203,10 @@ class GuessWhat(Recipe):
         if not flags.steps:
             return recipe
         stages = {s: replace(getattr(recipe, s), steps=flags.steps, epochs=0) for s in STAGES}
-        return replace(recipe, **stages)  # type: ignore[misc]
+        return replace(recipe, **stages)
 
     def as_in_the_paper(self) -> Self:
+        """The settings of `--preset paper`."""
         learning: dict[str, Any] = {
             "steps": FOREVER,
             "batch": 64,
@@ -224,6 +230,7 @@ class GuessWhat(Recipe):
         )
 
     def for_drawn_scenes(self) -> Self:
+        """Smaller networks and a shorter run, for when no data is given."""
         small: dict[str, Any] = {"width": 128, "embedding": 64}
         return replace(
             self,

@@ -12,15 +12,18 @@ from parlour.runs.plots import stage_curves
 from parlour.runs.report import Section, rendered, write_report
 
 from .evaluate import GameEvaluator
-from .pictures import data_address, photo_files, photos_of, polygons_of
 from .players import PARTS
-from .scores import Outcome
+from .scenes.pictures import data_address, photo_files, photos_of, polygons_of
+from .scores import PlayedGame
 
-SHOWN, LONGEST_SIDE = 8, 480
+SHOWN = 8
+LONGEST_SIDE = 480
 
 
 def write_game_report(evaluator: GameEvaluator, scores: dict[str, Any]) -> None:
-    players, run = evaluator.players, evaluator.players.run
+    """Write report.html, from an evaluator that has given these scores."""
+    players = evaluator.players
+    run = evaluator.players.run
     parts = [part for part in PARTS if players.has(part)]
     histories = {part: run.stage(part).read_metrics() for part in parts}
     rows = []
@@ -51,8 +54,9 @@ def _drawn_games(evaluator: GameEvaluator) -> list[dict[str, Any]]:
     return [_drawn_game(by_scene[name], photos.get(name)) for name in chosen]
 
 
-def _drawn_game(outcome: Outcome, photo: Image | None) -> dict[str, Any]:
-    game, beliefs = outcome.game, outcome.beliefs
+def _drawn_game(outcome: PlayedGame, photo: Image | None) -> dict[str, Any]:
+    game = outcome.game
+    beliefs = outcome.beliefs
     guess = int(beliefs[-1].argmax())
     objects = [
         {"polygons": polygons_of(box, game.picture), "category": box.category, "belief": belief}

@@ -17,37 +17,45 @@ from parlour.tasks.guesswhat.script.meaning import Truth
 from parlour.tasks.guesswhat.script.players import SCRIPTED, ScriptedOracle
 from parlour.tasks.guesswhat.script.topics import TOPICS, topic_of
 
-from .board import Board, Dialogues, Lexicon, Sample
+from .models.batches import DialogueBatch, GameExample, GameLexicon, SceneBatch
 from .play import Answering, Match, answers_of, play
 from .players import Players
 
-BATCH, MAX_BEAMS = 256, 1_536
+BATCH = 256
+MAX_BEAMS = 1_536
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PlayedGame:
+    """One game of self-play."""
+
     game: Game  # as it was played
     beliefs: Array  # [1 + turns, objects]
     has_repeat: bool
 
     @property
     def is_won(self) -> bool:
+        """Whether the guesser picked the target."""
         return self.game.status == "success"
 
 
-def successful(samples: Sequence[Sample]) -> list[Sample]:
+def successful(samples: Sequence[GameExample]) -> list[GameExample]:
     """The official filter, for whatever learns from recorded games or is scored on them."""
     return [sample for sample in samples if sample.game.status == "success" and sample.game.turns]
 
 
-def batch_of(samples: Sequence[Sample], lexicon: Lexicon) -> tuple[Board, Dialogues, Tensor]:
-    dialogues = Dialogues.of([sample.game.turns for sample in samples], lexicon)
-    board = Board([sample.view for sample in samples], lexicon)
+def batch_of(
+    samples: Sequence[GameExample], lexicon: GameLexicon
+) -> tuple[SceneBatch, DialogueBatch, Tensor]:
+    """The games' scenes, dialogues and targets."""
+    dialogues = DialogueBatch.of([sample.game.turns for sample in samples], lexicon)
+    board = SceneBatch([sample.view for sample in samples], lexicon)
     return board, dialogues, board.each([sample.game.target for sample in samples])
 
 
 @torch.no_grad()
-def beliefs_for(players: Players, board: Board, dialogues: Dialogues) -> Tensor | None:
+def beliefs_for(players: Players, board: SceneBatch, dialogues: DialogueBatch) -> Tensor | None:
+    """The guesser's belief after each answer, if the questioner sees it."""
     if players.recipe.questioner.sees != "candidates":
         return None
     guesser = players["guesser"]
@@ -56,7 +64,7 @@ def beliefs_for(players: Players, board: Board, dialogues: Dialogues) -> Tensor 
 
 @torch.no_grad()
 def _counted(
-    players: Players, samples: Sequence[Sample], count: Callable[..., tuple[Tensor, Tensor]]
+    players: Players, samples: Sequence[GameExample], count: Callable[..., tuple[Tensor, Tensor]]
 ) -> Array:
     """For each game, the sum and number of the values that `count` gives, each with its game."""
     totals = []
@@ -68,28 +76,40 @@ def _counted(
     return torch.cat(totals).numpy(force=True)
 
 
-def right_answers(players: Players, part: str, samples: Sequence[Sample]) -> Array:
-    def count(board: Board, dialogues: Dialogues, targets: Tensor) -> tuple[Tensor, Tensor]:
-        asked, answers = dialogues.asked, answers_of(players[part], board, targets)(dialogues)
+def right_answers(players: Players, part: str, samples: Sequence[GameExample]) -> Array:
+    """For each game, the oracle's right answers and the number of questions."""
+
+    def count(
+        board: SceneBatch, dialogues: DialogueBatch, targets: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        asked = dialogues.asked
+        answers = answers_of(players[part], board, targets)(dialogues)
         return answers == dialogues.answers[asked], asked.nonzero()[:, 0]
 
     return _counted(players, samples, count)
 
 
-def right_guesses(players: Players, part: str, samples: Sequence[Sample]) -> Array:
-    def count(board: Board, dialogues: Dialogues, targets: Tensor) -> tuple[Tensor, Tensor]:
+def right_guesses(players: Players, part: str, samples: Sequence[GameExample]) -> Array:
+    """For each game, whether the guess is right, and 1."""
+
+    def count(
+        board: SceneBatch, dialogues: DialogueBatch, targets: Tensor
+    ) -> tuple[Tensor, Tensor]:
         logits = players[part](board, players[part].knowledge(board), dialogues)
         return logits[:, -1].argmax(1) == targets, board.games
 
     return _counted(players, samples, count)
 
 
-def word_losses(players: Players, part: str, samples: Sequence[Sample]) -> Array:
-    def count(board: Board, dialogues: Dialogues, targets: Tensor) -> tuple[Tensor, Tensor]:
+def word_losses(players: Players, part: str, samples: Sequence[GameExample]) -> Array:
+    """For each game, the questioner's summed loss and the number of words."""
+
+    def count(
+        board: SceneBatch, dialogues: DialogueBatch, targets: Tensor
+    ) -> tuple[Tensor, Tensor]:
         chose = players[part](board, dialogues, beliefs_for(players, board, dialogues))
-        return torch.nn.functional.cross_entropy(
-            chose.logits, chose.words, reduction="none"
-        ), chose.games
+        losses = torch.nn.functional.cross_entropy(chose.logits, chose.words, reduction="none")
+        return losses, chose.games
 
     return _counted(players, samples, count)
 
@@ -98,17 +118,18 @@ def word_losses(players: Players, part: str, samples: Sequence[Sample]) -> Array
 def self_play(
     players: Players,
     part: str,
-    samples: Sequence[Sample],
+    samples: Sequence[GameExample],
     decoding: Decoding,
     oracle: str = "oracle",
     seed: int = 0,
-) -> Iterator[Outcome]:
+) -> Iterator[PlayedGame]:
     """Each game is played for its own target, with a random stream of its own."""
-    size, turns = min(BATCH, max(1, MAX_BEAMS // decoding.rows)), players.recipe.questions
+    size = min(BATCH, max(1, MAX_BEAMS // decoding.rows))
+    turns = players.recipe.questions
     script = ScriptedOracle(players.lexicon.kinds) if oracle == SCRIPTED else None
     for start in range(0, len(samples), size):
         some = samples[start : start + size]
-        board = Board([sample.view for sample in some], players.lexicon)
+        board = SceneBatch([sample.view for sample in some], players.lexicon)
         targets = board.each([sample.game.target for sample in some])
         answering = (
             _by_script(script, some) if script else answers_of(players[oracle], board, targets)
@@ -120,25 +141,29 @@ def self_play(
 
         match = Match(players[part], players["guesser"], board, turns, decoding)
         played = play(match, answering, streams)
-        wins, all_beliefs = (played.guesses == targets).tolist(), played.beliefs.numpy(force=True)
+        wins = (played.guesses == targets).tolist()
+        all_beliefs = played.beliefs.numpy(force=True)
         repeats = played.dialogues.repeats().any(1).tolist()
         for row, (game, _) in enumerate(some):
-            said, status = played.dialogues.turns_of(row), "success" if wins[row] else "failure"
+            said = played.dialogues.turns_of(row)
+            status = "success" if wins[row] else "failure"
             beliefs = all_beliefs[row, : 1 + len(said), : len(game.objects)]
-            yield Outcome(
+            yield PlayedGame(
                 replace(game, turns=said, status=status, players="model"), beliefs, repeats[row]
             )
 
 
-def _by_script(script: ScriptedOracle, samples: Sequence[Sample]) -> Answering:
+def _by_script(script: ScriptedOracle, samples: Sequence[GameExample]) -> Answering:
     truths = [(Truth(sample.game.objects), sample.game.target) for sample in samples]
     return lambda turn: turn.answers.new_tensor(
         [script.answer(text, *truths[row]) for row, text in enumerate(turn.texts[:, 0]) if text]
     )
 
 
-def summary_of(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    wins, n = sum(outcome.is_won for outcome in outcomes), len(outcomes)
+def summary_of(outcomes: Sequence[PlayedGame]) -> dict[str, Any]:
+    """The success of some games, and how their questions went."""
+    wins = sum(outcome.is_won for outcome in outcomes)
+    n = len(outcomes)
     questions = [question for outcome in outcomes for question, _ in outcome.game.turns]
     return {
         "n": n,
@@ -150,8 +175,10 @@ def summary_of(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     }
 
 
-def topics_of(games: Sequence[Game], lexicon: Lexicon) -> dict[str, float]:
-    texts, counts = Counter(text for game in games for text, _ in game.turns), Counter[str]()
+def topics_of(games: Sequence[Game], lexicon: GameLexicon) -> dict[str, float]:
+    """The share of the games' questions that each topic has."""
+    texts = Counter(text for game in games for text, _ in game.turns)
+    counts = Counter[str]()
     for text, count in texts.items():
         counts[topic_of(text, tuple(lexicon.kinds.items()))] += count
     return {topic: counts[topic] / max(1, counts.total()) for topic in TOPICS}

@@ -20,10 +20,10 @@ from parlour.nets.arithmetic import autocast, dtype_of, keep_freed_memory
 from parlour.runs.folder import Run
 
 from . import scores
-from .board import Sample
 from .evaluate import GameEvaluator, own_corpus
+from .models.batches import GameExample
+from .models.encoders import QuestionEncoder, plain
 from .players import PARTS, WITNESS, Players
-from .readers import QuestionReader, plain
 from .recipe import GuessWhat
 from .report import write_game_report
 from .self_play import SelfPlayer
@@ -36,20 +36,22 @@ class Stages:
         self.players = Players(run)
         self.recipe = recipe
         self.callback = callback
-        self.shelf = own_corpus(self.players)
+        self.dataset = own_corpus(self.players)
         wanted: set[str] = set(recipe.stages)
         if "reinforce" in wanted:
             wanted.add(WITNESS)
         self.parts = [part for part in PARTS if part in wanted]
 
     @cached_property
-    def training(self) -> list[Sample]:
-        return self.players.lexicon.samples(self.shelf, self.shelf.train)
+    def training(self) -> list[GameExample]:
+        """Every game of the training scenes."""
+        return self.players.lexicon.samples(self.dataset, self.dataset.train)
 
     @cached_property
-    def validation(self) -> list[Sample]:
-        most = self.recipe.validation_games
-        return self.players.lexicon.samples(self.shelf, self.shelf.validation[:most])[:most]
+    def validation(self) -> list[GameExample]:
+        """The games that pick each stage's best weights."""
+        limit = self.recipe.validation_games
+        return self.players.lexicon.samples(self.dataset, self.dataset.validation[:limit])[:limit]
 
     def train(self) -> Result:
         """Train each stage that is not finished, and score the players together."""
@@ -86,7 +88,7 @@ class Stages:
         trainer = Trainer(stage, self.recipe, Callback(partial(self._tell, part)))
         learner = self._self_play() if part == "reinforce" else self._imitation(part, network)
         settings = players.settings(part)
-        examples = learner.progress.shown or len(self.shelf.train)
+        examples = learner.progress.shown or len(self.dataset.train)
         key, score = self._validator(part)
 
         def validate(progress: Progress) -> Point:
@@ -103,9 +105,11 @@ class Stages:
         self.callback.progress(share_of_all, f"{part}, {status}")
 
     def _imitation(self, part: str, network: Any) -> Learner:
-        players, games = self.players, scores.successful(self.training)
+        players = self.players
+        games = scores.successful(self.training)
         self._read_ahead()
-        dtype, seed = dtype_of(self.recipe.precision), players.seed(part)
+        dtype = dtype_of(self.recipe.precision)
+        seed = players.seed(part)
 
         def loss(rows: Array) -> Tensor:
             torch.manual_seed(int(learner.rng.integers(2**63)))
@@ -125,30 +129,33 @@ class Stages:
         texts = [text for game, _ in [*self.training, *self.validation] for text, _ in game.turns]
         for network in self.players.networks.values():
             for reader in network.modules():
-                if isinstance(reader, QuestionReader) and reader.sentences:
+                if isinstance(reader, QuestionEncoder) and reader.sentences:
                     reader.sentences.learn([*map(plain, dict.fromkeys(texts))])
 
     def _self_play(self) -> Learner:
         self._read_ahead()
-        torch.manual_seed(seed := self.players.seed("reinforce"))
+        seed = self.players.seed("reinforce")
+        torch.manual_seed(seed)
         player = SelfPlayer(self.players, self.training)
         return Reinforce(player, player.episodes, self.recipe.reinforce, seed)
 
-    def _validator(self, part: str) -> tuple[str, Callable[[], dict[str, Any]]]:
+    def _validator(self, part: str) -> tuple[str, Callable[[], Point]]:
         """The measure that picks the best checkpoint, and what takes it."""
-        players, games = self.players, self.validation
+        players = self.players
+        games = self.validation
         told = scores.successful(games) or games
         if part in ("oracle", WITNESS, "guesser"):
             count = scores.right_guesses if part == "guesser" else scores.right_answers
-            return "accuracy", lambda: {
-                "accuracy": _rate(count(players, part, told)),
-                "n": len(told),
-            }
 
-        def perplexity() -> dict[str, Any]:
+            def accuracy() -> Point:
+                return {"accuracy": _rate(count(players, part, told)), "n": len(told)}
+
+            return "accuracy", accuracy
+
+        def perplexity() -> Point:
             return {"perplexity": math.exp(_rate(scores.word_losses(players, part, told)))}
 
-        def success() -> dict[str, Any]:
+        def success() -> Point:
             played = scores.self_play(players, part, games, self.recipe.decoding("greedy"))
             return {"success": float(np.mean([game.is_won for game in played])), "n": len(games)}
 

@@ -12,14 +12,18 @@ _SAME = {"PRT": "ADVP"}
 
 def brackets(symbols: Sequence[str], tags: Sequence[str]) -> Counter[Bracket] | None:
     """Spans that skip punctuation; None unless the symbols are one tree over all these words."""
-    found, opened, words, place = Counter[Bracket](), list[Bracket](), 0, 0
+    found = Counter[Bracket]()
+    opened = list[Bracket]()
+    words = 0
+    place = 0
     for number, symbol in enumerate(symbols):
         if not opened and (number or symbol[0] != "("):
             return None
         if symbol[0] == "(":
             opened.append((symbol[1:], place, words))
         elif symbol == WORD and words < len(tags):
-            place, words = place + (tags[words] not in PUNCTUATION), words + 1
+            place = place + (tags[words] not in PUNCTUATION)
+            words = words + 1
         else:
             label, start, words_before = opened.pop()
             if symbol != f"){label}" or words == words_before:
@@ -34,11 +38,13 @@ def counts(gold: Tree, symbols: Sequence[str]) -> tuple[int, int, int, bool]:
 
     What is not a tree proposes nothing, so its gold brackets count as missed.
     """
-    wanted, found = brackets(gold.symbols, gold.tags) or Counter(), brackets(symbols, gold.tags)
+    wanted = brackets(gold.symbols, gold.tags) or Counter()
+    found = brackets(symbols, gold.tags)
     proposed = found or Counter()
     return (wanted & proposed).total(), wanted.total(), proposed.total(), found is not None
 
 
 def f1(total: Sequence[float]) -> float:
+    """F1 of a corpus, from the sum of its trees' `counts`."""
     matched, wanted, proposed, _ = total
     return 2 * matched / max(1, wanted + proposed)

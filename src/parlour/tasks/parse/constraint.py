@@ -14,16 +14,19 @@ from parlour.nets.device import sent
 
 MAX_DEPTH = 64
 DEPTH, WORDS_LEFT, OPENS_LEFT, STACK = range(4)  # columns of a beam's state
-# A beam's case is the sum of these over its counts, each cut to at most its MOST.
-MOST, CASE = (MAX_DEPTH, 1, 1), (4, 2, 1)
+# A beam's case is the weighted sum of its three counts, each cut to its cap.
+CAPS = (MAX_DEPTH, 1, 1)
+CASE_WEIGHTS = (4, 2, 1)
 
 
-def most_brackets(words: Array) -> Array:
+def max_brackets(words: Array) -> Array:
+    """How many brackets a tree over so many words may open."""
     return 2 * words + 6
 
 
-def most_symbols(words: int) -> int:
-    return words + 2 * most_brackets(words) + 1
+def max_symbols(words: int) -> int:
+    """The longest tree over so many words, with its end token."""
+    return words + 2 * max_brackets(words) + 1
 
 
 class Symbols:
@@ -34,41 +37,49 @@ class Symbols:
         opens, closes = (np.char.startswith(names, bracket) for bracket in "()")
         self.word = vocabulary.numbers[WORD]
         change = np.zeros((len(names), STACK + MAX_DEPTH + 1), np.int64)
-        change[opens, DEPTH], change[closes, DEPTH] = 1, -1
-        change[self.word, WORDS_LEFT], change[opens, OPENS_LEFT] = -1, -1
-        allowed, may_close = [], []
-        for depth, has_words, has_opens in product(*(range(most + 1) for most in MOST)):
+        change[opens, DEPTH] = 1
+        change[closes, DEPTH] = -1
+        change[self.word, WORDS_LEFT] = -1
+        change[opens, OPENS_LEFT] = -1
+        allowed = []
+        may_close = []
+        for depth, has_words, has_opens in product(*(range(cap + 1) for cap in CAPS)):
             allowed.append(opens & bool(has_words and has_opens and depth < MAX_DEPTH))
             allowed[-1][self.word] = has_words and depth > 0
             may_close.append(depth > 1 or not has_words)
         closers = vocabulary.encode(f"){name[1:]}" for name in names)
-        self.opens, self.change = sent(opens, device), sent(change, device)
-        self.closer, self.allowed, self.may_close, self.least, self.most, self.case = (
-            sent(np.array(table), device)
-            for table in (closers, allowed, may_close, [0] * STACK, MOST, CASE)
-        )
+        self.opens = sent(opens, device)
+        self.change = sent(change, device)
+        self.closer = sent(np.array(closers), device)
+        self.allowed = sent(np.array(allowed), device)
+        self.may_close = sent(np.array(may_close), device)
+        self.floors = sent(np.zeros(STACK, np.int64), device)
+        self.caps = sent(np.array(CAPS), device)
+        self.case_weights = sent(np.array(CASE_WEIGHTS), device)
 
 
 class WellFormed:
+    """Keeps each beam's stack of open brackets, and allows only what fits it."""
+
     def __init__(self, symbols: Symbols, lengths: Tensor) -> None:
         self.symbols = symbols
         # The stack holds what closes each open bracket, and at its bottom the end.
         self.state = lengths.new_full((len(lengths), 1, STACK + MAX_DEPTH + 1), END)
-        self.state[:, 0, :STACK] = torch.stack([0 * lengths, lengths, most_brackets(lengths)], 1)
+        self.state[:, 0, :STACK] = torch.stack([0 * lengths, lengths, max_brackets(lengths)], 1)
 
     def restrict(self, log_probs: Tensor, tokens: Tensor) -> Tensor:
         return torch.where(self.step(tokens), log_probs, -torch.inf)
 
     def step(self, tokens: Tensor) -> Tensor:
         """Which tokens may follow these."""
-        symbols, said = self.symbols, tokens[..., None]
-        state, opened = (
-            self.state.add_(torch.embedding(symbols.change, tokens)),
-            symbols.opens.take(said),
-        )
+        symbols = self.symbols
+        said = tokens[..., None]
+        state = self.state.add_(torch.embedding(symbols.change, tokens))
+        opened = symbols.opens.take(said)
         # A dead beam is fed any token, and must not leave the stack.
-        counts = state[..., :STACK].clamp(symbols.least, symbols.most)
-        case, top = (counts * symbols.case).sum(2, keepdim=True), STACK + counts[..., DEPTH, None]
+        counts = state[..., :STACK].clamp(symbols.floors, symbols.caps)
+        case = (counts * symbols.case_weights).sum(2, keepdim=True)
+        top = STACK + counts[..., DEPTH, None]
         closer = torch.where(opened, symbols.closer.take(said), state.gather(2, top))
         state.scatter_(2, top, closer)
         allowed = torch.embedding(symbols.allowed, case[..., 0])

@@ -34,6 +34,7 @@ WORDS = {
 
 
 def trees(count: int = 3_000) -> Iterator[Tree]:
+    """The same trees on every call."""
     rng = np.random.default_rng(0)
 
     def grown(symbol: str) -> str:

@@ -23,20 +23,22 @@ from parlour.corpora.vocabulary import END, START, UNKNOWN, Vocabulary, commones
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
 from parlour.errors import InputError, needs_extra
-from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.batches import SequenceExample
 from parlour.learn.sequences.task import Scored, SequenceTask
 from parlour.nets.decoder import Decoder, EncoderDecoder
 from parlour.nets.encoders import TokenEncoder
 from parlour.runs.intervals import resampled
 
 from . import brackets, generated
-from .constraint import Symbols, WellFormed, most_symbols
+from .constraint import Symbols, WellFormed, max_symbols
 from .recipe import Parse
 
 FEW_FILES = 10  # with fewer, trees are split one by one and not by file
 
 
 class Parser(SequenceTask):
+    """Writes a sentence's tree as a sequence of brackets."""
+
     measure = validated_by = "f1"
     groups = "trees"
     recipe: Parse
@@ -46,10 +48,10 @@ class Parser(SequenceTask):
         return Dataset.of("trees", paths, lambda facts: _read(paths))
 
     @classmethod
-    def lexicon_of(cls, recipe: Parse, shelf: Dataset, rows: Array) -> Facts:
-        words = (word for row in rows for word in _tree(shelf, row).words)
+    def lexicon_of(cls, recipe: Parse, dataset: Dataset, rows: Array) -> Facts:
+        words = (word for row in rows for word in _tree(dataset, row).words)
         facets = (facet for word in words for facet in _facets(word, recipe.spelling))
-        symbols = (symbol for row in rows for symbol in _tree(shelf, row).symbols)
+        symbols = (symbol for row in rows for symbol in _tree(dataset, row).symbols)
         return {"facets": commonest(facets, 2, 90_000), "symbols": commonest(symbols)}
 
     def build(self) -> EncoderDecoder:
@@ -76,10 +78,13 @@ class Parser(SequenceTask):
         facets = [self.facets.encode(_facets(word, self.recipe.spelling)) for word in source]
         return np.array([*facets, [END] * len(facets[0])])
 
-    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
-        trees = (_tree(shelf, row) for row in rows)
+    def examples(
+        self, dataset: Dataset, rows: Array, rng: np.random.Generator
+    ) -> list[SequenceExample]:
+        trees = (_tree(dataset, row) for row in rows)
         return [
-            Example(self.numbers(t.words), [*self.symbols.encode(t.symbols), END]) for t in trees
+            SequenceExample(self.numbers(t.words), [*self.symbols.encode(t.symbols), END])
+            for t in trees
         ]
 
     def constraint(self, lengths: torch.Tensor, decoding: Decoding) -> Constraint:
@@ -88,19 +93,20 @@ class Parser(SequenceTask):
         return WellFormed(self.effects, lengths - 1)
 
     def limit(self, source_length: int, decoding: Decoding) -> int:
-        return most_symbols(source_length - 1)
+        return max_symbols(source_length - 1)
 
     def _counts(self, trees: list[Tree], decoding: Decoding, seed: int) -> tuple[Array, list[Any]]:
         found = [best for best, *_ in self.decode([tree.words for tree in trees], decoding, seed)]
         said = (self.symbols.decode(hypothesis.tokens) for hypothesis in found)
         return np.array(list(map(brackets.counts, trees, said)), float), found
 
-    def validate(self, shelf: Dataset, rows: Array) -> float:
-        greedy = replace(self.recipe.decoding, decoder="greedy", n_best=1)
-        return brackets.f1(self._counts([_tree(shelf, row) for row in rows], greedy, 0)[0].sum(0))
+    def validate(self, dataset: Dataset, rows: Array) -> float:
+        trees = [_tree(dataset, row) for row in rows]
+        counts, _ = self._counts(trees, self.greedy, 0)
+        return brackets.f1(counts.sum(0))
 
-    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
-        trees = [_tree(shelf, row) for row in rows]
+    def score(self, dataset: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        trees = [_tree(dataset, row) for row in rows]
         counts, found = self._counts(trees, decoding, seed)
         free = counts
         if not decoding.unconstrained:
@@ -143,12 +149,13 @@ def _facets(word: str, spelling: bool) -> tuple[str, ...]:
     shape = "".join(
         "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in word
     )
-    lower, runs = word.lower(), re.sub(r"(.)\1+", r"\1", shape)
+    lower = word.lower()
+    runs = re.sub(r"(.)\1+", r"\1", shape)
     return lower, f"ends {lower[-3:]}", f"ends in {lower[-2:]}", f"like {runs}"
 
 
-def _tree(shelf: Dataset, row: int) -> Tree:
-    return Tree(*(line.split(" ") for line in shelf.text(row).split("\n")))
+def _tree(dataset: Dataset, row: int) -> Tree:
+    return Tree(*(line.split(" ") for line in dataset.text(row).split("\n")))
 
 
 def _item(tree: Tree, group: str = "", split: str = "") -> Item:

@@ -8,8 +8,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from parlour.arrays import Array
 from parlour.corpora.timit import RATE
 
-BANDS, HOP, WINDOW, TRANSFORM = 40, 160, 400, 512
-FEATURES, SECONDS = 3 * BANDS, HOP / RATE
+BANDS = 40
+HOP = 160
+WINDOW = 400
+TRANSFORM = 512
+FEATURES = 3 * BANDS
+SECONDS = HOP / RATE
 
 
 def frames_of(samples: Array) -> Array:
@@ -20,7 +24,8 @@ def frames_of(samples: Array) -> Array:
     padded = np.pad(samples, (margin, margin + -len(samples) % HOP))
     windows = sliding_window_view(padded, WINDOW)[::HOP] * np.hamming(WINDOW).astype("f")
     energies = np.log(np.abs(np.fft.rfft(windows, TRANSFORM)) ** 2 @ _mel_filters() + 1e-6)
-    features = np.hstack([energies, slope := _slope(energies), _slope(slope)])
+    slope = _slope(energies)
+    features = np.hstack([energies, slope, _slope(slope)])
     return ((features - features.mean(0)) / (features.std(0) + 1e-3)).astype(np.float16)
 
 

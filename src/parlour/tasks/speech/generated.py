@@ -12,16 +12,21 @@ SILENCE = "h#"
 
 
 def utterances(speakers: int = 20, each: int = 8) -> Iterator[Utterance]:
-    rng, formants = np.random.default_rng(0), VOWELS | FRICATIVES
+    """The same recordings on every call."""
+    rng = np.random.default_rng(0)
+    formants = VOWELS | FRICATIVES
     for speaker in range(speakers):
-        pitch, stretch = rng.uniform(90, 220), rng.uniform(0.92, 1.08)
+        pitch = rng.uniform(90, 220)
+        stretch = rng.uniform(0.92, 1.08)
         for _ in range(each):
-            names, sounds = [SILENCE, *rng.choice(list(formants), 8).tolist(), SILENCE], []
+            names = [SILENCE, *rng.choice(list(formants), 8).tolist(), SILENCE]
+            sounds = []
             for name in names:
                 length = int(rng.uniform(0.06, 0.18) * RATE)
                 pulses = np.diff(np.floor(np.arange(length + 1) * pitch / RATE)) * 10
                 source = pulses if name in VOWELS else rng.normal(size=length)
-                hertz, width = np.fft.rfftfreq(length, 1 / RATE), 90 if name in VOWELS else 600
+                hertz = np.fft.rfftfreq(length, 1 / RATE)
+                width = 90 if name in VOWELS else 600
                 peaks = (
                     np.exp(-(((hertz - stretch * f) / width) ** 2)) for f in formants.get(name, ())
                 )

@@ -20,7 +20,7 @@ from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Banned, Constraint, Hypothesis
 from parlour.errors import InputError
 from parlour.files import read_bytes
-from parlour.learn.sequences.batches import Example
+from parlour.learn.sequences.batches import SequenceExample
 from parlour.learn.sequences.task import Scored, SequenceTask
 from parlour.nets.decoder import Decoder, EncoderDecoder
 from parlour.nets.encoders import FrameEncoder
@@ -32,6 +32,8 @@ from .recipe import Speech
 
 
 class Recogniser(SequenceTask):
+    """Labels each 10 ms of a recording with a phone."""
+
     measure = validated_by = "frame_error"
     takes = "audio"
     groups = "speakers, each in a folder"
@@ -42,26 +44,30 @@ class Recogniser(SequenceTask):
         return Dataset.of("phones", paths, lambda facts: _read(paths))
 
     @classmethod
-    def lexicon_of(cls, recipe: Speech, shelf: Dataset, rows: Array) -> Facts:
-        return {"phones": commonest(phone for row in rows for phone in shelf.text(row).split())}
+    def lexicon_of(cls, recipe: Speech, dataset: Dataset, rows: Array) -> Facts:
+        return {"phones": commonest(phone for row in rows for phone in dataset.text(row).split())}
 
     def build(self) -> EncoderDecoder:
-        r, self.phones = self.recipe, Vocabulary(self.lexicon["phones"])
+        r = self.recipe
+        self.phones = Vocabulary(self.lexicon["phones"])
         advances = (torch.arange(len(self.phones)) != START).long()
         return EncoderDecoder(
             FrameEncoder(FEATURES, r.width, r.context),
             Decoder(len(self.phones), r.width, r.layers, r.dropout, "none", advances, False),
         )
 
-    def _whole(self, shelf: Dataset, row: int) -> Example:
-        return Example(shelf.numbers(row), self.phones.encode(shelf.text(row).split()))
+    def _whole(self, dataset: Dataset, row: int) -> SequenceExample:
+        return SequenceExample(dataset.numbers(row), self.phones.encode(dataset.text(row).split()))
 
-    def examples(self, shelf: Dataset, rows: Array, rng: np.random.Generator) -> list[Example]:
-        wholes, piece = [self._whole(shelf, row) for row in rows], self.recipe.piece
+    def examples(
+        self, dataset: Dataset, rows: Array, rng: np.random.Generator
+    ) -> list[SequenceExample]:
+        wholes = [self._whole(dataset, row) for row in rows]
+        piece = self.recipe.piece
         if not piece:
             return wholes
         return [
-            Example(whole.source[start:stop], whole.target[start:stop])
+            SequenceExample(whole.source[start:stop], whole.target[start:stop])
             for whole in wholes
             for start, stop in _pieces(len(whole.target), piece, rng)
         ]
@@ -72,19 +78,30 @@ class Recogniser(SequenceTask):
     def limit(self, source_length: int, decoding: Decoding) -> int:
         return source_length
 
-    def score(self, shelf: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
-        wholes = [self._whole(shelf, row) for row in rows]
+    def _errors(
+        self, wholes: list[SequenceExample], decoding: Decoding, seed: int
+    ) -> tuple[Array, list[Hypothesis]]:
+        """Each recording's wrong frames and all its frames; and what was heard."""
         found = [best for best, *_ in self.decode([w.source for w in wholes], decoding, seed)]
         errors = [
             (np.not_equal(hypothesis.tokens, whole.target).sum(), len(whole.target))
             for hypothesis, whole in zip(found, wholes, strict=True)
         ]
-        scores = {"n": len(rows), **resampled("frame_error", np.array(errors, float), ratio)}
+        return np.array(errors, float), found
+
+    def validate(self, dataset: Dataset, rows: Array) -> float:
+        errors, _ = self._errors([self._whole(dataset, row) for row in rows], self.greedy, 0)
+        return float(ratio(errors.sum(0)))
+
+    def score(self, dataset: Dataset, rows: Array, decoding: Decoding, seed: int) -> Scored:
+        wholes = [self._whole(dataset, row) for row in rows]
+        errors, found = self._errors(wholes, decoding, seed)
+        scores = {"n": len(rows), **resampled("frame_error", errors, ratio)}
         scores |= resampled("next_step_error", self.given_the_truth(wholes)[:, 1:], ratio)
         outputs = [
             {
                 "output": _merged(self.phones.decode(hypothesis.tokens)),
-                "reference": _merged(shelf.text(row).split()),
+                "reference": _merged(dataset.text(row).split()),
             }
             for hypothesis, row in zip(found, rows, strict=True)
         ]
@@ -94,9 +111,11 @@ class Recogniser(SequenceTask):
         return [frames_of(read_audio(read_bytes(Path(given)), given)[0])]
 
     def worded(self, source: Array, hypothesis: Hypothesis) -> list[dict[str, Any]]:
-        timed, frame = [], 0
+        timed = []
+        frame = 0
         for phone, frames in groupby(self.phones.decode(hypothesis.tokens)):
-            start, frame = frame, frame + len(list(frames))
+            start = frame
+            frame = frame + len(list(frames))
             times = {"start": round(start * SECONDS, 2), "end": round(frame * SECONDS, 2)}
             timed.append(times | {"phone": phone})
         return timed
@@ -112,7 +131,8 @@ def _pieces(frames: int, piece: int, rng: np.random.Generator) -> Iterator[tuple
         yield 0, frames
         return
     for start in range(-int(rng.integers(piece)), frames, piece):
-        yield (first := min(max(0, start), frames - piece)), first + piece
+        first = min(max(0, start), frames - piece)
+        yield first, first + piece
 
 
 def _read(paths: Sequence[Path]) -> Iterator[Item]:

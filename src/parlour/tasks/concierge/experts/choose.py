@@ -18,22 +18,25 @@ from .text_expert import ActingExpert
 
 
 @dataclass(frozen=True)
-class Teacher:
+class Demonstrator:
+    """An expert, as a policy."""
+
     policy: Policy
     tunable: ActingExpert | None = None  # a no-label expert, which RoFL can fine-tune
     learning_rate: float = 0.0
 
 
-def open_teacher(name: str, world: World, rofl: bool = False) -> Teacher:
+def open_teacher(name: str, world: World, rofl: bool = False) -> Demonstrator:
+    """The expert of `--expert NAME`. With `rofl`, it must be one that can be fine-tuned."""
     teacher = _open(name, world)
     if rofl and not teacher.tunable:
         raise InputError(f"--rofl fine-tunes a no-label expert, and {name} is not one")
     return teacher
 
 
-def _open(name: str, world: World) -> Teacher:
+def _open(name: str, world: World) -> Demonstrator:
     if name in BUILT_IN:
-        return Teacher(BUILT_IN[name])
+        return Demonstrator(BUILT_IN[name])
     if not Path(name).exists():
         raise InputError(f"{unknown('expert', name, BUILT_IN)} (or name a run's folder)")
     run = Run(Path(name))
@@ -41,8 +44,8 @@ def _open(name: str, world: World) -> Teacher:
     if isinstance(recipe, TextExpert):
         expert = ActingExpert(world, classifier.load(run))
         tunable = expert if recipe.labels == "none" else None
-        return Teacher(expert.policy, tunable, recipe.learning.learning_rate)
+        return Demonstrator(expert.policy, tunable, recipe.learning.learning_rate)
     own_world, policy = open_policy(run, world.folder)
     if not np.array_equal(own_world.parts, world.parts):
         raise InputError(f"{run.folder} was built for another world: its actions differ")
-    return Teacher(policy)
+    return Demonstrator(policy)

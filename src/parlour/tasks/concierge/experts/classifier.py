@@ -44,6 +44,7 @@ def _build(recipe: TextExpert, encoder: TextEncoder) -> Classifier:
 
 
 def load(run: Run) -> Classifier:
+    """The classifier that a run trained."""
     run.require_weights()
     recipe = recipe_of(run)
     model = _build(recipe, TextEncoder.open(str(run.folder / ENCODER), recipe.tokens, False))
@@ -58,11 +59,13 @@ def read_examples(recipe: TextExpert, data: Sequence[Path]) -> tuple[Examples, E
     place = ", ".join(map(str, data))
     learnt, tested = map(examples.exchanges, read_corpus(*data).hold_out())
     if recipe.labels == "reduced":
-        train, test = examples.with_kinds(learnt), examples.with_kinds(tested)
+        train = examples.with_kinds(learnt)
+        test = examples.with_kinds(tested)
         if not len(train.labels) and not len(test.labels):
             raise InputError(f"{place}: its replies have no acts, which --labels reduced needs")
     else:
-        train, test = examples.true_pairs(learnt), examples.true_pairs(tested)
+        train = examples.true_pairs(learnt)
+        test = examples.true_pairs(tested)
     if min(len(set(train.replies)), len(set(test.replies))) < 2:
         raise InputError(f"{place}: too few dialogues to learn from some and test on others")
 
@@ -86,6 +89,8 @@ def prepare(recipe: TextExpert) -> NewRun:
 
 
 def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int) -> Supervised:
+    """What trains the classifier on these examples."""
+
     def loss(rows: Array) -> torch.Tensor:
         utterances, replies, labels = shown.take(rows)
         return model.loss(utterances, replies, sent(labels, device_of(model)))
@@ -122,9 +127,12 @@ def score(model: Classifier, test: Examples) -> dict[str, Any]:
     """With several labels to an example, each counts as one decision."""
     starts = range(0, len(test.labels), 256)
     parts = [model(test.utterances[at : at + 256], test.replies[at : at + 256]) for at in starts]
-    logits, labels = torch.cat(parts).flatten().cpu(), torch.from_numpy(test.labels).flatten()
-    said, true = logits > 0, labels > 0
-    hits, right = int((said & true).sum()), int((said == true).sum())
+    logits = torch.cat(parts).flatten().cpu()
+    labels = torch.from_numpy(test.labels).flatten()
+    said = logits > 0
+    true = labels > 0
+    hits = int((said & true).sum())
+    right = int((said == true).sum())
     return {
         "n": len(labels),
         "loss": binary_cross_entropy_with_logits(logits, labels).item(),

@@ -10,23 +10,29 @@ import numpy as np
 from parlour.learn.rl.vector_env import Advice
 from parlour.learn.settings import Descent
 from parlour.tasks.concierge.recipe import Dqfd
-from parlour.tasks.concierge.vector_env import Dialogues
+from parlour.tasks.concierge.vector_env import DialogueEnv
 
 from .classifier import learner_for
 from .examples import Examples
 from .text_expert import ActingExpert, UserTurn
 from .wording import word_user_turn
 
-EPOCHS, BATCH = 2, 64
+EPOCHS = 2
+BATCH = 64
 
 Pair = tuple[UserTurn, int]
 
 
 class Rofl:
+    """An expert's advice, with the expert fine-tuned at even intervals while it gives it."""
+
     def __init__(
-        self, expert: ActingExpert, dialogues: Dialogues, recipe: Dqfd, rate: float
+        self, expert: ActingExpert, dialogues: DialogueEnv, recipe: Dqfd, rate: float
     ) -> None:
-        self.expert, self.dialogues, self.recipe, self.rate = expert, dialogues, recipe, rate
+        self.expert = expert
+        self.dialogues = dialogues
+        self.recipe = recipe
+        self.rate = rate
         self.rng = np.random.default_rng(recipe.seed)
         self.ongoing: list[list[Pair]] = [[] for _ in dialogues.states]
         self.rewarded: list[Pair] = []
@@ -34,16 +40,14 @@ class Rofl:
         self.frames = self.times = 0
 
     def __call__(self) -> Advice:
-        batch, recipe = self.dialogues.batch, self.recipe
+        batch = self.dialogues.batch
+        recipe = self.recipe
         for row in np.flatnonzero(batch.io.ended).tolist():  # by the step since the last advice
-            (self.rewarded if batch.io.succeeded[row] else self.unrewarded).extend(
-                self.ongoing[row]
-            )
+            turns = self.rewarded if batch.io.succeeded[row] else self.unrewarded
+            turns.extend(self.ongoing[row])
             self.ongoing[row] = []
-        if (
-            self.frames * (recipe.rofl_times + 1)
-            >= (self.times + 1) * recipe.learning.demonstrations
-        ):
+        due_at = (self.times + 1) * recipe.learning.demonstrations / (recipe.rofl_times + 1)
+        if self.frames >= due_at:
             self.times += 1
             self._fine_tune()
 
@@ -53,8 +57,8 @@ class Rofl:
         self.frames += batch.count
         return advice
 
-    def _sample(self, pairs: list[Pair], most: int) -> list[Pair]:
-        return [pairs[row] for row in self.rng.permutation(len(pairs))[:most]]
+    def _sample(self, pairs: list[Pair], limit: int) -> list[Pair]:
+        return [pairs[row] for row in self.rng.permutation(len(pairs))[:limit]]
 
     def _fine_tune(self) -> None:
         true = self._sample(self.rewarded, max(1, self.recipe.rofl_pairs // 2))

@@ -13,14 +13,19 @@ from parlour.world.world import World
 from .examples import kinds_of
 from .wording import word_actions, word_user_turn
 
-FEW, MANY, CLEAR_LEAD = 3, 5, 0.15  # allow the best 5, or the best 3 if the first is far ahead
+MANY = 5  # of the best actions are allowed
+FEW = 3  # or only these, where the best has a clear lead
+CLEAR_LEAD = 0.15
 
 UserTurn = tuple[tuple[int, int, int], ...]  # (intent, domain, slot), sorted
 
 
 class ActingExpert:
+    """Allows the actions whose wording the classifier finds to suit the user's turn."""
+
     def __init__(self, world: World, model: Classifier) -> None:
-        self.world, self.model = world, model
+        self.world = world
+        self.model = model
         self.replies = word_actions(world)
         atom_kinds = [kinds_of([INTENT_NAMES[atom.intent]]) for atom in world.atoms]
         self._kinds = world.parts @ np.array(atom_kinds)  # [action, kind]
@@ -34,6 +39,7 @@ class ActingExpert:
         self._cache: dict[UserTurn, Array] = {}
 
     def turns(self, batch: Batch) -> list[UserTurn]:
+        """What was last heard in each dialogue, without its values."""
         heard = batch.dialogues.heard
         sizes = heard["value"][:, 0]
         rows = heard[["intent", "domain", "slot"]][:, 1 : 1 + sizes.max()].tolist()
@@ -48,7 +54,8 @@ class ActingExpert:
         return np.stack([self._cache[turn] for turn in turns])
 
     def _allow(self, batch: Batch) -> Array:
-        probabilities, legal = self._probabilities(batch), batch.io.masks
+        probabilities = self._probabilities(batch)
+        legal = batch.io.masks
         if isinstance(self.model, Tagger):
             likely = probabilities >= np.minimum(0.5, probabilities.max(axis=1, keepdims=True))
             allowed = legal & ~(~likely @ self._kinds.T)

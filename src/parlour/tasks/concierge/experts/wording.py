@@ -5,14 +5,77 @@ The values tell a text expert nothing, and without them there are few distinct t
 
 from collections.abc import Iterable
 
-from parlour.nlg.language import Narrator
+from parlour.agent.wire import from_wire
+from parlour.dialogue.acts import Intent
+from parlour.nlg.system import SystemNLG
+from parlour.nlg.user.turns import UserContext, UserNLG
 from parlour.sim.kernel import acts
-from parlour.world.codec import Act
 from parlour.world.schema import INTENT_NAMES, NOT_BOOK
 from parlour.world.vocabulary import Atom
 from parlour.world.world import World
 
+MAX_VALUES = 200  # of a column, that stock values are taken from
 _SPECIAL = {acts.NO_SLOT: "none", acts.CHOICE: "5", acts.REF: "7GAWK763", acts.EVERY: "none"}
+
+
+def word_user_turn(world: World, turn: Iterable[tuple[int, int, int]]) -> str:
+    """The turn is given as (intent, domain, slot)."""
+    schema = world.schema
+    spelt = []
+    for intent, domain, slot in turn:
+        label = NOT_BOOK if intent == acts.CANCEL else schema.slot_label(slot)
+        name = INTENT_NAMES.get(intent, "Inform")
+        spelt.append([name, schema.domain_label(domain), label, _stock_value(world, slot)])
+    said = from_wire(world, spelt)
+    context = UserContext(domain=said[0].domain if said else "")
+    return UserNLG(world)(said, context) or "..."
+
+
+def word_actions(world: World) -> list[str]:
+    """The agent's words for each action of the world's table."""
+    nlg = SystemNLG(world)
+    return [
+        _word_action(world, nlg, [world.atoms[world.atom_numbers[name]] for name in action])
+        for action in world.actions
+    ]
+
+
+def _word_action(world: World, nlg: SystemNLG, atoms: list[Atom]) -> str:
+    schema = world.schema
+    focus = _booked_domain(world, atoms)
+    spelt = []
+    for atom in atoms:
+        domain = focus if atom.domain == acts.BOOKING else atom.domain
+        slot = schema.find_slot(domain, atom.slot_label)
+        if slot == acts.EVERY and atom.intent == acts.INFORM:
+            slot = _most_requested(world, domain)
+        elif slot is None or slot == acts.EVERY:
+            slot = acts.NO_SLOT
+        value = _stock_value(world, slot, atom.tag)
+        labels = schema.domain_label(domain), schema.slot_label(slot)
+        spelt.append([INTENT_NAMES[atom.intent], *labels, value])
+    reply = [act for act in from_wire(world, spelt) if act.intent != Intent.UNKNOWN]
+    return nlg(reply) or "..."
+
+
+def _booked_domain(world: World, atoms: list[Atom]) -> int:
+    """Booking acts are worded for a domain that has their slots, as booking details if so."""
+    schema = world.schema
+    shared = [atom.slot_label for atom in atoms if atom.domain == acts.BOOKING]
+
+    def fit(domain: int) -> tuple[int, bool]:
+        found = (schema.find_slot(domain, label) for label in shared)
+        slots = [slot for slot in found if slot is not None]
+        details = [slot for slot in slots if slot >= 0 and schema.fields[slot].spec.booking]
+        return len(slots) + len(details), bool(schema.domains[domain].details)
+
+    return max(range(len(schema.domains)), key=fit)
+
+
+def _most_requested(world: World, domain: int) -> int:
+    """The slot that stands for all that were asked for."""
+    slots = world.schema.slots[domain].values()
+    return max(slots, key=lambda slot: world.schema.fields[slot].spec.request)
 
 
 def _stock_value(world: World, slot: int, tag: int = 1) -> str:
@@ -20,45 +83,7 @@ def _stock_value(world: World, slot: int, tag: int = 1) -> str:
         return _SPECIAL[slot]
     field = world.schema.fields[slot]
     table = world.tables.get(field.domain)
-    cells = table.columns[field.name].take(slice(200)) if table and not field.spec.booking else ()
+    cells = table.columns[field.name].texts[:MAX_VALUES] if table and not field.spec.booking else []
     known = dict.fromkeys(text for text in [*cells, *field.spec.values] if text not in ("", "?"))
     values = list(known) or ["7" * max(1, field.spec.digits)]
     return values[(tag - 1) % len(values)]
-
-
-def word_user_turn(world: World, turn: Iterable[tuple[int, int, int]]) -> str:
-    """The turn is given as (intent, domain, slot)."""
-    spelt, schema = [], world.schema
-    for intent, domain, slot in turn:
-        label = NOT_BOOK if intent == acts.CANCEL else schema.slot_label(slot)
-        name = INTENT_NAMES.get(intent, "Inform")
-        spelt.append([name, schema.domain_label(domain), label, _stock_value(world, slot)])
-    return Narrator(schema).user(spelt) or "..."
-
-
-def word_actions(world: World) -> list[str]:
-    return [
-        _word_action(world, [world.atoms[world.atom_numbers[name]] for name in action])
-        for action in world.actions
-    ]
-
-
-def _word_action(world: World, atoms: list[Atom]) -> str:
-    schema, narrator = world.schema, Narrator(world.schema)
-    shared = [atom.slot_label for atom in atoms if atom.domain == acts.BOOKING]
-
-    def fit(domain: int) -> tuple[int, bool]:
-        """Booking acts are worded for a domain that has their slots, as booking details if so."""
-        slots = [schema.find_slot(domain, label) for label in shared]
-        details = sum(s is not None and s >= 0 and schema.fields[s].spec.booking for s in slots)
-        return details + sum(s is not None for s in slots), bool(schema.domains[domain].details)
-
-    narrator.focus = max(range(len(schema.domains)), key=fit)
-    spelt: list[Act] = []
-    for atom in atoms:
-        domain = narrator.focus if atom.domain == acts.BOOKING else atom.domain
-        slot = schema.find_slot(domain, atom.slot_label)
-        value = _stock_value(world, acts.NO_SLOT if slot is None else slot, atom.tag)
-        label = schema.domain_label(atom.domain)
-        spelt.append([INTENT_NAMES[atom.intent], label, atom.slot_label, value])
-    return narrator.agent(spelt)

@@ -10,8 +10,8 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.corpora.coco import Box
 from parlour.corpora.guesswhat import NO, NOT_APPLICABLE, YES
-from parlour.tasks.guesswhat import geometry
-from parlour.tasks.guesswhat.geometry import BOTTOM, LEFT, ORDERS, RIGHT, X, Y
+from parlour.tasks.guesswhat.scenes import geometry
+from parlour.tasks.guesswhat.scenes.geometry import BOTTOM, LEFT, ORDERS, RIGHT, X, Y
 
 from .things import kinds_of
 
@@ -19,6 +19,8 @@ LOOKS_TRUE = 0.35
 
 
 class Question(NamedTuple):
+    """What a question means, whatever its words."""
+
     topic: str  # kind, category, position, size, order, neighbour or looks
     claim: str
     noun: str = ""  # a category that it names too, as in "is it the car on the left?"
@@ -28,7 +30,8 @@ class Truth:
     """Sets of objects are the bits of an integer."""
 
     def __init__(self, objects: Sequence[Box]) -> None:
-        self.objects, self.places = objects, geometry.spatial(objects)
+        self.objects = objects
+        self.places = geometry.spatial(objects)
         self.categories = [box.category.lower() for box in objects]
         alike = np.equal.outer(self.categories, self.categories)
         self.alone = alike.sum(1) == 1
@@ -52,6 +55,7 @@ class Truth:
                 self.holds[Question(topic, claim)] = int(members)
 
     def members(self, question: Question) -> int:
+        """The objects that a question is true of."""
         named = self.holds.get(Question("category", question.noun), 0) if question.noun else -1
         return self.holds.get(Question(question.topic, question.claim), 0) & named
 
@@ -73,7 +77,9 @@ class Truth:
 
 
 def _positions(places: Array) -> dict[str, Array]:
-    x, y, foot = places[:, X], places[:, Y], places[:, BOTTOM]
+    x = places[:, X]
+    y = places[:, Y]
+    foot = places[:, BOTTOM]
     tests = {"left": x < 0, "right": x >= 0, "top": y > 0, "bottom": y <= 0}
     for level in ("top", "bottom"):
         tests |= {f"{level} {side}": tests[level] & tests[side] for side in ("left", "right")}

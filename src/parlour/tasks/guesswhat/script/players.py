@@ -19,7 +19,10 @@ from .things import looks_of
 from .wording import say, takes_noun, wordings
 
 SCRIPTED = "scripted"
-MIN_AREA, MIN_OBJECTS, MAX_OBJECTS = 50, 3, 20  # as in the official games
+# As in the official games.
+MIN_AREA = 50
+MIN_OBJECTS = 3
+MAX_OBJECTS = 20
 
 # How well each topic is liked while the category is open, and once it is known.
 OPEN = {"category": 1.0, "kind": 1.0, "position": 0.02, "size": 0.03, "neighbour": 0.01, "order": 0}
@@ -27,8 +30,10 @@ KNOWN = {"category": 0, "kind": 0, "position": 1.0, "size": 0.5, "neighbour": 0.
 IDLE = 0.35  # the chance of asking about looks, once the category is known
 NAMING = 0.3  # of naming a known category again
 CONFIRMING = 0.55  # of one more question when only one candidate is left
-PATIENCE, GIVING_UP = 7, 0.2  # after so many questions, the chance of guessing at each turn
-MISTAKE, UNSURE = 0.05, 0.018  # of the oracle
+PATIENCE = 7  # questions
+GIVING_UP = 0.2  # after those, the chance of guessing at each turn
+MISTAKE = 0.05  # the chance that the oracle is wrong
+UNSURE = 0.018  # and that it says N/A
 
 
 def candidates(boxes: Sequence[Box]) -> tuple[Box, ...]:
@@ -48,7 +53,8 @@ def games_in(scene: Scene, count: int) -> Iterator[Game]:
             require_playable(scene.picture, objects)
         except InputError as error:
             raise InputError(f"{scene.boxed_in[0]}: {error}") from None
-        truth, rng = Truth(objects), Random(zlib.crc32(scene.id.encode()))
+        truth = Truth(objects)
+        rng = Random(zlib.crc32(scene.id.encode()))
         for number in range(count):
             target = rng.randrange(len(objects))
             turns, guess = _play(truth, target, rng)
@@ -58,20 +64,25 @@ def games_in(scene: Scene, count: int) -> Iterator[Game]:
 
 def _play(truth: Truth, target: int, rng: Random) -> tuple[tuple[Turn, ...], int]:
     turns: list[Turn] = []
-    asked, doubts = set[Question](), [0] * len(truth.objects)
+    asked = set[Question]()
+    doubts = [0] * len(truth.objects)
     while True:
         least = min(doubts)
         likely = [place for place, doubt in enumerate(doubts) if doubt == least]
         is_done = len(likely) == 1 and rng.random() > CONFIRMING
         is_tired = len(turns) >= PATIENCE and rng.random() < GIVING_UP
-        if is_done or is_tired or not (question := _next_question(truth, likely, asked, rng)):
+        question = None if is_done or is_tired else _next_question(truth, likely, asked, rng)
+        if question is None:
             return tuple(turns), rng.choice(likely)
         asked.add(question._replace(noun=""))
         answer = _reply(truth.answer(question, target), rng)
         turns.append((say(question, rng), answer))
         if answer != NOT_APPLICABLE and question.topic != "looks":
             members = truth.members(question)
-            doubts = [d + (members >> p & 1 != (answer == YES)) for p, d in enumerate(doubts)]
+            for place in range(len(doubts)):
+                fits = bool(members >> place & 1)
+                if fits != (answer == YES):
+                    doubts[place] += 1
 
 
 def _next_question(
@@ -79,15 +90,18 @@ def _next_question(
 ) -> Question | None:
     categories = {truth.categories[place] for place in likely}
     hunch = rng.choice(likely)
-    category, is_known = truth.categories[hunch], len(categories) == 1
-    plain, looks = Question("category", category), looks_of(truth.objects[hunch].kind.lower())
+    category = truth.categories[hunch]
+    is_known = len(categories) == 1
+    plain = Question("category", category)
+    looks = looks_of(truth.objects[hunch].kind.lower())
     if len(likely) == 1 and plain not in asked:
         return plain
     if is_known and looks and rng.random() < IDLE:
         idle = Question("looks", rng.choice(looks))
         if idle not in asked:
             return idle
-    everyone, liking = sum(1 << place for place in likely), KNOWN if is_known else OPEN
+    everyone = sum(1 << place for place in likely)
+    liking = KNOWN if is_known else OPEN
     # Any question that parts the candidates will do, however unevenly; or one that fits the last.
     options = [
         question
@@ -116,9 +130,11 @@ class ScriptedOracle:
         self.meanings = {_key(text): question for text, question in wordings(kinds)}
 
     def meaning(self, text: str) -> Question | None:
+        """What the script means by this text, if it ever says it."""
         return self.meanings.get(_key(text))
 
     def answer(self, text: str, truth: Truth, target: int) -> int:
+        """The true answer; or N/A, to a question that the script never asks."""
         question = self.meaning(text)
         return truth.answer(question, target) if question else NOT_APPLICABLE
 

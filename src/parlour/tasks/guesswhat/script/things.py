@@ -139,7 +139,7 @@ KINDS = word_lists("""
 LOOKS = word_lists("""
     *: white, black, red, blue, green, yellow, brown, grey, pink, silver, dark, light in colour,
         round, shiny, made of wood, made of metal, made of plastic, on the floor, on the wall,
-        on a shelf, partly hidden, fully visible, can you see all of it?,
+        on a dataset, partly hidden, fully visible, can you see all of it?,
         does it have writing on it?
     person: a man, a woman, male, female, a child, a boy, a girl, an adult, a lady, a player,
         standing, sitting, walking, smiling, facing us, looking at the camera, wearing a hat,
@@ -156,11 +156,13 @@ _OF_COCO |= {"furniture", "electronic", "appliance", "indoor"}
 
 
 def names_of(category: str) -> list[str]:
+    """A category's own name, then its others."""
     return [category, *_NAMES.get(category, [])]
 
 
 @cache
 def kinds_of(category: str, supercategory: str) -> list[str]:
+    """The kinds that a category belongs to."""
     kinds = [k for k, members in _MEMBERS.items() if {category, f"#{supercategory}"} & {*members}]
     is_own = supercategory not in ("", category, *_OF_COCO)
     return list(dict.fromkeys([*kinds, supercategory])) if is_own else kinds
@@ -168,5 +170,6 @@ def kinds_of(category: str, supercategory: str) -> list[str]:
 
 @cache
 def looks_of(supercategory: str) -> list[str]:
+    """What may be asked of a thing's looks. The likelier are listed more often."""
     own = LOOKS.get(supercategory, [])
     return own * 3 + LOOKS["*"] if supercategory in _OF_COCO else []

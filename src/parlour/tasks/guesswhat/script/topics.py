@@ -17,6 +17,7 @@ _SIGNS = {
 
 
 def topic_of(question: str, kinds: tuple[tuple[str, str], ...]) -> str:
+    """One of the TOPICS. `kinds` pairs each category with its supercategory."""
     text = question.lower()
     return next((topic for topic, signs in _signs(kinds).items() if signs.search(text)), "other")
 

@@ -51,6 +51,7 @@ _NEAR = ["next to", "near", "close to", "beside", "touching", "by"]
 
 
 def say(question: Question, rng: Random) -> str:
+    """Draw one way to ask a question."""
     phrase = _favoured(_phrases(question), rng)
     text = phrase if phrase.endswith("?") else _favoured(_openings(question), rng).format(phrase)
     return text.capitalize() if rng.random() < 0.5 else text
@@ -112,6 +113,7 @@ def _several(noun: str) -> str:
 
 
 def takes_noun(question: Question) -> bool:
+    """Whether the question can name a category too."""
     return question.topic in ("position", "order") and not question.claim.startswith("first")
 
 

@@ -1,4 +1,4 @@
-"""The parts that the three players are built from: readers of questions, dialogues and objects."""
+"""The parts that the three players are built from: encoders of questions, dialogues and objects."""
 
 from functools import cache
 from itertools import pairwise
@@ -12,9 +12,9 @@ from parlour.learn.sequences.batches import PADDING
 from parlour.nets.device import chosen_device
 from parlour.nets.recurrence import Recurrence, WordReader, lstm_cell
 from parlour.nets.text import SentenceVectors
+from parlour.tasks.guesswhat.recipe import NetworkSettings
 
-from .board import Board, Dialogues, Lexicon
-from .recipe import Network
+from .batches import DialogueBatch, GameLexicon, SceneBatch
 from .words import FIRST_ANSWER
 
 LSTM = "lstm"
@@ -22,6 +22,7 @@ SENTENCE_DROPOUT = 0.03  # so that no few numbers decide, which other wordings m
 
 
 def sentence_vectors(name: str) -> SentenceVectors:
+    """The frozen sentence encoder, which all the players share."""
     return _opened(name, chosen_device())
 
 
@@ -44,6 +45,7 @@ def spread(rows: Tensor, where: Tensor) -> Tensor:
 
 
 def opens_turn(tokens: Tensor) -> Tensor:
+    """Which tokens a question follows: the start, and the answers."""
     return (tokens == START) | ((tokens >= FIRST_ANSWER) & (tokens < FIRST_ANSWER + len(ANSWERS)))
 
 
@@ -54,10 +56,10 @@ def after_each_turn(states: Tensor, asked: Tensor) -> Tensor:
     return nn.functional.embedding(counts.cumsum(0) - counts + turns, states)
 
 
-class QuestionReader(nn.Module):
+class QuestionEncoder(nn.Module):
     """A vector for each question that was asked."""
 
-    def __init__(self, lexicon: Lexicon, s: Network, encoder: str) -> None:
+    def __init__(self, lexicon: GameLexicon, s: NetworkSettings, encoder: str) -> None:
         super().__init__()
         self.sentences = None if encoder == LSTM else sentence_vectors(encoder)
         if self.sentences:
@@ -65,7 +67,7 @@ class QuestionReader(nn.Module):
         else:
             self.words = WordReader(len(lexicon.vocabulary), s.embedding, s.width)
 
-    def forward(self, dialogues: Dialogues) -> Tensor:
+    def forward(self, dialogues: DialogueBatch) -> Tensor:
         asked = dialogues.asked
         if self.sentences:
             vectors = self.sentences([*map(plain, dialogues.texts[asked.numpy(force=True)])])
@@ -79,58 +81,63 @@ class QuestionReader(nn.Module):
 
 
 def plain(question: str) -> str:
+    """A question in lower case, with one mark at its end."""
     return question.lower().rstrip("? ") + "?"
 
 
-class FlatReader(nn.Module):
+class FlatEncoder(nn.Module):
     """One LSTM over a whole dialogue."""
 
-    def __init__(self, lexicon: Lexicon, s: Network) -> None:
+    def __init__(self, lexicon: GameLexicon, s: NetworkSettings) -> None:
         super().__init__()
         self.words = WordReader(len(lexicon.vocabulary), s.embedding, s.width)
 
-    def forward(self, dialogues: Dialogues) -> Tensor:
+    def forward(self, dialogues: DialogueBatch) -> Tensor:
         tokens, lengths = dialogues.in_one_line()
         return after_each_turn(self.words(tokens, lengths)[opens_turn(tokens)], dialogues.asked)
 
 
-class HierarchicalReader(nn.Module):
+class HierarchicalEncoder(nn.Module):
     """HRED's encoder: each question is read alone, and an LSTM reads them with their answers."""
 
-    def __init__(self, lexicon: Lexicon, s: Network, encoder: str = LSTM) -> None:
+    def __init__(self, lexicon: GameLexicon, s: NetworkSettings, encoder: str = LSTM) -> None:
         super().__init__()
-        self.questions, self.turns = QuestionReader(lexicon, s, encoder), Recurrence(s.width)
+        self.questions = QuestionEncoder(lexicon, s, encoder)
+        self.turns = Recurrence(s.width)
         self.answers = nn.Embedding(len(ANSWERS), 2 * s.width)
         self.from_turn = nn.Linear(s.width, 4 * s.width)
 
-    def _gates(self, dialogues: Dialogues) -> Tensor:
+    def _gates(self, dialogues: DialogueBatch) -> Tensor:
         scale, shift = self.answers(dialogues.answers[dialogues.asked]).chunk(2, 1)
         return self.from_turn(self.questions(dialogues) * scale + 0.1 * shift)
 
-    def forward(self, dialogues: Dialogues) -> Tensor:
-        asked, gates = dialogues.asked, self._gates(dialogues)
+    def forward(self, dialogues: DialogueBatch) -> Tensor:
+        asked = dialogues.asked
+        gates = self._gates(dialogues)
         own_rows = torch.arange(len(gates), device=gates.device)[:, None]
         states = self.turns(gates, own_rows, asked.sum(1))
-        begun = nn.functional.pad(asked, (1, 0), value=True)
-        return after_each_turn(spread(states, nn.functional.pad(asked, (1, 0))[begun]), asked)
+        opened = nn.functional.pad(asked, (1, 0), value=True)
+        return after_each_turn(spread(states, nn.functional.pad(asked, (1, 0))[opened]), asked)
 
-    def hear(self, turn: Dialogues, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    def hear(self, turn: DialogueBatch, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
         """One turn further. The state of a game that is over is of no use."""
         gates = spread(self._gates(turn), turn.asked[:, 0])
         return lstm_cell(gates + self.turns.from_before(hidden), cell)
 
 
-class ObjectReader(nn.Module):
+class ObjectEncoder(nn.Module):
     """One MLP, shared by all objects, over category and place."""
 
-    def __init__(self, lexicon: Lexicon, width: int, surroundings: bool, outputs: int) -> None:
+    def __init__(self, lexicon: GameLexicon, width: int, surroundings: bool, outputs: int) -> None:
         super().__init__()
         self.surroundings = surroundings
         self.category = nn.Embedding(lexicon.categories, width // 2)
-        inputs = width // 2 + 8 + surroundings * lexicon.surroundings_size
+        inputs = width // 2 + 8
+        if surroundings:
+            inputs += lexicon.surroundings_size
         self.layers = mlp(inputs, width, outputs)
 
-    def forward(self, board: Board) -> Tensor:
+    def forward(self, board: SceneBatch) -> Tensor:
         parts = [board.places, board.surroundings] if self.surroundings else [board.places]
         present = board.present
         inputs = [

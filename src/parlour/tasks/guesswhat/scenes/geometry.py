@@ -16,19 +16,24 @@ def spatial(boxes: Sequence[Box]) -> Array:
     """The official 8 numbers. The picture runs from -1 to 1, and y points up."""
     rows = []
     for box in boxes:
-        left, top, width, height = 2 * box.left - 1, 1 - 2 * box.top, 2 * box.width, 2 * box.height
+        left = 2 * box.left - 1
+        top = 1 - 2 * box.top
+        width = 2 * box.width
+        height = 2 * box.height
         centre = (left + width / 2, top - height / 2)
         rows.append((left, top - height, left + width, top, *centre, width, height))
     return np.array(rows, np.float32)
 
 
 def share_of_picture(places: Array) -> Array:
+    """The area of each box, where the picture's is 1."""
     return places[..., WIDTH] * places[..., HEIGHT] / 4
 
 
 def ranks(places: Array, rivals: Array) -> Array:
     """In each of the ORDERS, how many of its rivals come before an object."""
-    x, area = places[..., X], share_of_picture(places)
+    x = places[..., X]
+    area = share_of_picture(places)
     keys = (x, -x, -places[..., Y], places[..., BOTTOM], -area, area)
     return np.stack([(rivals & (k[..., None, :] < k[..., None])).sum(-1) for k in keys], -1)
 

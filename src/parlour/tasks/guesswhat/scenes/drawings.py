@@ -9,7 +9,8 @@ from PIL.Image import Image
 from parlour.corpora import drawn
 from parlour.corpora.coco import Picture, Scene, outline_of
 
-DRAWINGS, PIXELS = 6_000, 256
+DRAWINGS = 6_000
+PIXELS = 256
 _CATEGORIES = [f"{colour} {shape}" for shape in drawn.SHAPES for colour in drawn.COLOURS]
 
 
@@ -19,9 +20,12 @@ def _shapes(number: int) -> list[drawn.Shape]:
 
 
 def drawn_scene(number: int) -> Scene:
-    boxes, name = [], f"drawing-{number}.png"
+    """The boxes of a drawing."""
+    boxes = []
+    name = f"drawing-{number}.png"
     for place, shape in enumerate(_shapes(number)):
-        box, category = shape.box, f"{shape.colour} {shape.box.category}"
+        box = shape.box
+        category = f"{shape.colour} {shape.box.category}"
         corners = np.round(drawn.outline(box, PIXELS), 1).flatten().tolist()
         area = round(box.width * box.height * PIXELS**2, 1)
         box = replace(box, category=category, kind=box.category, outline=outline_of([corners]))
@@ -31,8 +35,10 @@ def drawn_scene(number: int) -> Scene:
 
 
 def drawn_photo(name: str) -> Image:
+    """The picture of a drawing, by its file name."""
     return drawn.picture(_shapes(int(PurePath(name).stem.removeprefix("drawing-"))), PIXELS)
 
 
 def is_drawn(category: str) -> bool:
+    """Whether the drawings have this category."""
     return category in _CATEGORIES

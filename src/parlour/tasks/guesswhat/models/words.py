@@ -8,7 +8,8 @@ from parlour.errors import needs_extra
 
 MARKS = ["?", "<yes>", "<no>", "<n/a>"]
 STOP = END  # ends the dialogue, as the mark ends a question
-QUESTION_MARK, FIRST_ANSWER = len(SPECIAL), len(SPECIAL) + 1
+QUESTION_MARK = len(SPECIAL)
+FIRST_ANSWER = len(SPECIAL) + 1
 MIN_COUNT = 3
 
 
@@ -28,9 +29,11 @@ def _tokenizer() -> Callable[[str], list[str]]:
 
 
 def vocabulary_of(questions: Iterable[str]) -> list[str]:
+    """The words that these questions use often enough, commonest first."""
     words = (word for question in questions for word in words_of(question)[:-1])
     return [word for word in commonest(words, MIN_COUNT) if word.count(".") <= 1]
 
 
 def numbered(words: list[str]) -> Vocabulary:
+    """The vocabulary of these words, after the question mark and the answers."""
     return Vocabulary([*MARKS, *words])

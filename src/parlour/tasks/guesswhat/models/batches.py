@@ -18,9 +18,9 @@ from parlour.corpora.vocabulary import START
 from parlour.learn.sequences.batches import PADDING, padded
 from parlour.nets.device import chosen_device, sent
 from parlour.nets.images import box_features
+from parlour.tasks.guesswhat.corpus import games_at
+from parlour.tasks.guesswhat.scenes import geometry
 
-from . import geometry
-from .corpus import games_at
 from .words import FIRST_ANSWER, numbered, words_of
 
 MAX_WORDS = 40  # of a question that an LSTM reads
@@ -28,7 +28,7 @@ RANKS = np.arange(6)  # an object is told whether it is among the first 1, 2, ..
 
 
 @dataclass
-class View:
+class SceneFeatures:
     """One scene."""
 
     objects: Sequence[Box]
@@ -37,19 +37,24 @@ class View:
     looks: Array | None  # of the image, and then of any crops
 
 
-class Sample(NamedTuple):
+class GameExample(NamedTuple):
+    """A game, with the features of its scene."""
+
     game: Game
-    view: View
+    view: SceneFeatures
 
 
-class Lexicon:
+class GameLexicon:
     """What the training data fixed."""
 
     def __init__(self, facts: Facts) -> None:
-        self.facts, self.vocabulary, self.device = facts, numbered(facts["words"]), chosen_device()
+        self.facts = facts
+        self.vocabulary = numbered(facts["words"])
+        self.device = chosen_device()
         self.kinds: dict[str, str] = facts["kinds"]  # each category's supercategory
         self.numbers = {category: number for number, category in enumerate(self.kinds, 1)}
-        self.categories, self.image_size = len(self.kinds) + 1, facts["image_size"]
+        self.categories = len(self.kinds) + 1
+        self.image_size = facts["image_size"]
         self.surroundings_size = len(geometry.ORDERS) * len(RANKS) + self.categories + 2
         self.tokens = lru_cache(2**19)(self._tokens)
 
@@ -58,31 +63,35 @@ class Lexicon:
         return self.vocabulary.encode([*words[:MAX_WORDS], mark])
 
     def text(self, tokens: list[int]) -> str:
+        """A question's tokens as text."""
         return " ".join(self.vocabulary.decode(tokens)).replace(" ?", "?")
 
-    def view(self, objects: Sequence[Box], looks: Array | None = None) -> View:
+    def view(self, objects: Sequence[Box], looks: Array | None = None) -> SceneFeatures:
+        """A scene's features, given those of its photo if the run sees photos."""
         if self.facts["seen"] == "boxes":
             named = [Box(b.category.lower(), b.left, b.top, b.width, b.height) for b in objects]
             looks = box_features(named, [*self.kinds])[None].astype(np.float16)
         categories = np.array([self.numbers.get(box.category.lower(), 0) for box in objects])
-        return View(objects, categories, geometry.spatial(objects), looks)
+        return SceneFeatures(objects, categories, geometry.spatial(objects), looks)
 
-    def samples(self, shelf: Dataset, rows: Array) -> list[Sample]:
+    def samples(self, dataset: Dataset, rows: Array) -> list[GameExample]:
         """Every scene's first game, then every scene's second, and so on."""
         by_scene = []
         for row in rows:
-            games = games_at(shelf, row)
-            looks = shelf.numbers(row) if self.facts["seen"] == "photos" else None
+            games = games_at(dataset, row)
+            looks = dataset.numbers(row) if self.facts["seen"] == "photos" else None
             view = self.view(games[0].objects, looks)
-            by_scene.append([Sample(game, view) for game in games])
+            by_scene.append([GameExample(game, view) for game in games])
         return [sample for rank in zip_longest(*by_scene) for sample in rank if sample]
 
 
-class Board:
+class SceneBatch:
     """Scenes side by side. Tensors begin [games, objects], padded where `present` is false."""
 
-    def __init__(self, views: Sequence[View], lexicon: Lexicon) -> None:
-        self.views, self.lexicon, self.device = views, lexicon, (device := lexicon.device)
+    def __init__(self, views: Sequence[SceneFeatures], lexicon: GameLexicon) -> None:
+        self.views = views
+        self.lexicon = lexicon
+        self.device = device = lexicon.device
         self.categories, counts = padded([view.categories for view in views], device=device)
         self.places = padded([view.places for view in views], device=device)[0]
         self.present = torch.arange(self.categories.shape[1], device=device) < counts[:, None]
@@ -95,7 +104,8 @@ class Board:
     @cached_property
     def surroundings(self) -> Tensor:
         """Rank among its like, the categories that it touches, how many like it, and its size."""
-        places, categories = self.places.numpy(force=True), self.categories.numpy(force=True)
+        places = self.places.numpy(force=True)
+        categories = self.categories.numpy(force=True)
         present = self.present.numpy(force=True)[:, None]
         alike = (categories[..., None] == categories[:, None]) & present
         among_first = geometry.ranks(places, alike)[..., None] <= RANKS
@@ -109,6 +119,7 @@ class Board:
 
     @cached_property
     def image(self) -> Tensor:
+        """The features of each whole image."""
         return self.looks([0] * len(self.views))
 
     def looks(self, rows: Sequence[int]) -> Tensor:
@@ -119,7 +130,7 @@ class Board:
 
 
 @dataclass
-class Dialogues:
+class DialogueBatch:
     """Arrays begin [games, turns], padded at the end of each."""
 
     questions: Tensor  # [games, turns, words]
@@ -128,7 +139,8 @@ class Dialogues:
     stopped: Tensor  # [games]: by choice, and not for want of questions
 
     @classmethod
-    def blank(cls, games: int, turns: int, words: int, device: torch.device) -> "Dialogues":
+    def blank(cls, games: int, turns: int, words: int, device: torch.device) -> "DialogueBatch":
+        """Games in which nothing has been asked."""
         questions = torch.full((games, turns, words), PADDING, device=device)
         stopped = torch.ones(games, dtype=torch.bool, device=device)
         return cls(
@@ -136,11 +148,14 @@ class Dialogues:
         )
 
     @classmethod
-    def of(cls, dialogues: Sequence[Sequence[Turn]], lexicon: Lexicon) -> "Dialogues":
+    def of(cls, dialogues: Sequence[Sequence[Turn]], lexicon: GameLexicon) -> "DialogueBatch":
+        """Recorded dialogues, tokenized."""
         texts = [question for dialogue in dialogues for question, _ in dialogue]
         answers = np.array([answer for dialogue in dialogues for _, answer in dialogue], np.int64)
-        tokens, counts = [*map(lexicon.tokens, texts)], np.array([*map(len, dialogues)])
-        turns, words = max(1, counts.max()), max(map(len, tokens), default=1)
+        tokens = [*map(lexicon.tokens, texts)]
+        counts = np.array([*map(len, dialogues)])
+        turns = max(1, counts.max())
+        words = max(map(len, tokens), default=1)
         made = cls.blank(len(dialogues), turns, words, lexicon.device)
         games, places = (np.arange(turns) < counts[:, None]).nonzero()
         made.write(games, places, tokens, texts)
@@ -148,21 +163,23 @@ class Dialogues:
         return made
 
     def write(self, games: Array, turns: Array, tokens: list[list[int]], texts: list[str]) -> None:
+        """Put a question into each of these games, at these turns."""
         block = np.full((len(tokens), self.questions.shape[2]), PADDING)
         filled = np.arange(block.shape[1]) < np.array([*map(len, tokens)])[:, None]
         block[filled] = [token for question in tokens for token in question]
         self.questions[games, turns] = sent(block, self.questions.device)
         self.texts[games, turns] = texts
 
-    def turn(self, number: int) -> "Dialogues":
+    def turn(self, number: int) -> "DialogueBatch":
         """That one alone."""
         at = slice(number, number + 1)
-        return Dialogues(
+        return DialogueBatch(
             self.questions[:, at], self.answers[:, at], self.texts[:, at], self.stopped
         )
 
     @property
     def asked(self) -> Tensor:
+        """[games, turns]: where there is a question."""
         return self.questions[..., 0] != PADDING
 
     def in_one_line(self) -> tuple[Tensor, Tensor]:
@@ -178,5 +195,6 @@ class Dialogues:
         return same.tril(-1).any(2) & self.asked
 
     def turns_of(self, game: int) -> tuple[Turn, ...]:
+        """One game's questions and answers."""
         pairs = zip(self.texts[game], self.answers[game].tolist(), strict=True)
         return tuple((text, answer) for text, answer in pairs if answer != PADDING)

@@ -9,24 +9,26 @@ from parlour.corpora.guesswhat import ANSWERS
 from parlour.corpora.vocabulary import START, UNKNOWN
 from parlour.nets.arithmetic import autocast
 from parlour.nets.recurrence import WordReader
+from parlour.tasks.guesswhat.recipe import QuestionerSettings
 
-from .board import Board, Dialogues, Lexicon
-from .readers import HierarchicalReader, ObjectReader, mlp, opens_turn
-from .recipe import QuestionerSettings
+from .batches import DialogueBatch, GameLexicon, SceneBatch
+from .encoders import HierarchicalEncoder, ObjectEncoder, mlp, opens_turn
 from .words import FIRST_ANSWER, QUESTION_MARK, STOP
 
 NEVER = -1e4  # added to a logit; finite, so that an entropy is too
-TRAITS, SHARPNESS, FLOOR = 32, 4.0, 1e-3
+TRAITS = 32
+SHARPNESS = 4.0
+FLOOR = 1e-3
 
 
-class Context(NamedTuple):
+class QuestionContext(NamedTuple):
     """What holds for a whole question."""
 
     gates: Tensor
     hints: Tensor | None  # [questions, 2, words]: log of the belief that a word fits, and does not
 
 
-class Choices(NamedTuple):
+class ChosenWords(NamedTuple):
     """A row for each word that the questioner chose, one game after another."""
 
     states: Tensor
@@ -37,31 +39,33 @@ class Choices(NamedTuple):
     are_first: Tensor  # of their question
 
 
-class CandidateReader(nn.Module):
+class CandidateEncoder(nn.Module):
     """Learns which objects each word fits, and sums those and other traits over the belief."""
 
-    def __init__(self, lexicon: Lexicon, width: int) -> None:
+    def __init__(self, lexicon: GameLexicon, width: int) -> None:
         super().__init__()
         self.words = len(lexicon.vocabulary)
-        self.learnt = ObjectReader(lexicon, width, True, self.words + TRAITS)
+        self.learnt = ObjectEncoder(lexicon, width, True, self.words + TRAITS)
         traits = TRAITS + lexicon.categories + lexicon.surroundings_size - 2
         self.layers = mlp(2 * traits + 2, width, 4 * width)
 
-    def traits(self, board: Board) -> Tensor:
+    def traits(self, board: SceneBatch) -> Tensor:
+        """[games, objects, traits]: how well each word fits an object, and what else it is."""
         learnt = (SHARPNESS * self.learnt(board)).float().sigmoid()
         named = nn.functional.one_hot(board.categories, board.lexicon.categories)
         return torch.cat([learnt, named, board.surroundings[..., :-2]], 2)
 
-    def forward(self, traits: Tensor, beliefs: Tensor, wanted: Tensor) -> Context:
+    def forward(self, traits: Tensor, beliefs: Tensor, wanted: Tensor) -> QuestionContext:
         with autocast(torch.float32):  # a share near 1 would round to it
             shares = (
                 (beliefs @ traits).flatten(0, 1).index_select(0, wanted.flatten().nonzero()[:, 0])
             )
         fits, shares = shares.tensor_split([self.words], 1)
-        evenness, beliefs = (4 * shares * (1 - shares) + FLOOR).sqrt(), beliefs[wanted]
+        evenness = (4 * shares * (1 - shares) + FLOOR).sqrt()
+        beliefs = beliefs[wanted]
         doubt = torch.stack([beliefs.amax(1), torch.special.entr(beliefs).sum(1)], 1)
         hints = (torch.stack([fits, 1 - fits], 1) + FLOOR).log()
-        return Context(self.layers(torch.cat([shares, evenness, doubt], 1)), hints)
+        return QuestionContext(self.layers(torch.cat([shares, evenness, doubt], 1)), hints)
 
 
 def hinted(outputs: Tensor, hints: Tensor | None) -> Tensor:
@@ -76,15 +80,20 @@ def hinted(outputs: Tensor, hints: Tensor | None) -> Tensor:
 
 
 class Questioner(nn.Module):
+    """Writes each question word by word, or stops the dialogue."""
+
     bans: Tensor
 
-    def __init__(self, lexicon: Lexicon, s: QuestionerSettings) -> None:
+    def __init__(self, lexicon: GameLexicon, s: QuestionerSettings) -> None:
         super().__init__()
-        words, gates = len(lexicon.vocabulary), 4 * s.width
-        self.sees, self.width = s.sees, s.width
+        words = len(lexicon.vocabulary)
+        gates = 4 * s.width
+        self.sees = s.sees
+        self.width = s.width
         self.words = WordReader(words, s.embedding, s.width)
-        self.output = nn.Linear(s.width, words + 2 * (s.sees == "candidates"))
-        self.history = HierarchicalReader(lexicon, s) if s.architecture == "hred" else None
+        hints = 2 if s.sees == "candidates" else 0
+        self.output = nn.Linear(s.width, words + hints)
+        self.history = HierarchicalEncoder(lexicon, s) if s.architecture == "hred" else None
         if self.history:
             self.from_history = nn.Linear(s.width, gates, bias=False)
         if s.sees == "image":
@@ -93,13 +102,13 @@ class Questioner(nn.Module):
                 nn.Linear(s.embedding, gates, bias=False),
             )
         if s.sees == "candidates":
-            self.candidates = CandidateReader(lexicon, s.width)
+            self.candidates = CandidateEncoder(lexicon, s.width)
         bans = torch.zeros(2, words)  # within a question, and for its first word
         bans[:, [START, UNKNOWN, *range(FIRST_ANSWER, FIRST_ANSWER + len(ANSWERS))]] = NEVER
         bans[0, STOP] = bans[1, QUESTION_MARK] = NEVER
         self.register_buffer("bans", bans, persistent=False)
 
-    def knowledge(self, board: Board) -> Tensor:
+    def knowledge(self, board: SceneBatch) -> Tensor:
         """What it makes of each scene, whatever will be said."""
         if self.sees == "candidates":
             return self.candidates.traits(board)
@@ -109,23 +118,27 @@ class Questioner(nn.Module):
 
     def context(
         self, knowledge: Tensor, beliefs: Tensor | None, history: Tensor | None, wanted: Tensor
-    ) -> Context:
+    ) -> QuestionContext:
         """For each wanted one of [games, turns]."""
         if self.sees == "candidates":
             gates, hints = self.candidates(knowledge, beliefs, wanted)
         else:
-            gates, hints = knowledge.index_select(0, wanted.nonzero()[:, 0]), None
-        return Context(
+            gates = knowledge.index_select(0, wanted.nonzero()[:, 0])
+            hints = None
+        return QuestionContext(
             gates if history is None else gates + self.from_history(history[wanted]), hints
         )
 
-    def forward(self, board: Board, dialogues: Dialogues, beliefs: Tensor | None) -> Choices:
+    def forward(
+        self, board: SceneBatch, dialogues: DialogueBatch, beliefs: Tensor | None
+    ) -> ChosenWords:
         tokens, lengths = dialogues.in_one_line()
-        opens, ends = opens_turn(tokens), lengths.cumsum(0) - 1
+        opens = opens_turn(tokens)
+        ends = lengths.cumsum(0) - 1
         turn_of = opens.cumsum(0) - 1  # counted on through all games
         history = self.history(dialogues) if self.history else None
-        begun = nn.functional.pad(dialogues.asked, (1, 0), value=True)
-        gates, hints = self.context(self.knowledge(board), beliefs, history, begun)
+        opened = nn.functional.pad(dialogues.asked, (1, 0), value=True)
+        gates, hints = self.context(self.knowledge(board), beliefs, history, opened)
         states = self.words(
             tokens, turn_of.bincount() if self.history else lengths, (gates, turn_of)
         )
@@ -134,16 +147,17 @@ class Questioner(nn.Module):
         chose = ~opens_turn(following)  # the oracle chooses the answers
         chose[ends] = dialogues.stopped
         places = chose.nonzero()[:, 0]
-        games, turns = begun.nonzero()[turn_of[places]].T
+        games, turns = opened.nonzero()[turn_of[places]].T
         states = states.index_select(0, places)
         hints = None if hints is None else hints.index_select(0, turn_of[places])
         logits = hinted(self.output(states)[:, None], hints)[:, 0]
-        return Choices(states, logits, following[places], games, turns, opens[places])
+        return ChosenWords(states, logits, following[places], games, turns, opens[places])
 
-    def policy(self, choices: Choices) -> Tensor:
+    def policy(self, choices: ChosenWords) -> Tensor:
         """Log-probabilities of the words that play allows."""
         return (choices.logits + self.bans.index_select(0, choices.are_first.long())).log_softmax(1)
 
-    def loss(self, board: Board, dialogues: Dialogues, beliefs: Tensor | None) -> Tensor:
+    def loss(self, board: SceneBatch, dialogues: DialogueBatch, beliefs: Tensor | None) -> Tensor:
+        """Cross-entropy of the recorded words."""
         choices = self(board, dialogues, beliefs)
         return nn.functional.cross_entropy(choices.logits, choices.words)

@@ -4,19 +4,21 @@ import torch
 from torch import Tensor, nn
 
 from parlour.corpora.guesswhat import ANSWERS
+from parlour.tasks.guesswhat.recipe import OracleSettings
 
-from .board import Board, Dialogues, Lexicon
-from .readers import QuestionReader, mlp
-from .recipe import OracleSettings
+from .batches import DialogueBatch, GameLexicon, SceneBatch
+from .encoders import QuestionEncoder, mlp
 
 
 class Oracle(nn.Module):
-    def __init__(self, lexicon: Lexicon, s: OracleSettings) -> None:
+    """Answers a question about the target with yes, no or n/a."""
+
+    def __init__(self, lexicon: GameLexicon, s: OracleSettings) -> None:
         super().__init__()
         sizes = {"category": s.width, "spatial": 8, "surroundings": lexicon.surroundings_size}
         sizes |= {"image": lexicon.image_size, "crop": lexicon.image_size}
         self.seen = [name for name in sizes if name in s.inputs]
-        self.question = QuestionReader(lexicon, s, s.encoder) if "question" in s.inputs else None
+        self.question = QuestionEncoder(lexicon, s, s.encoder) if "question" in s.inputs else None
         if "category" in s.inputs:
             self.category = nn.Embedding(lexicon.categories, s.width)
         of_target = sum(sizes[name] for name in self.seen)
@@ -27,7 +29,7 @@ class Oracle(nn.Module):
             of_target = 2 * s.width
         self.layers = mlp(of_target + (s.width if self.question else 0), s.width, len(ANSWERS))
 
-    def knowledge(self, board: Board, targets: Tensor) -> Tensor:
+    def knowledge(self, board: SceneBatch, targets: Tensor) -> Tensor:
         """What it makes of each game's target, whatever it will be asked."""
         at = board.games, targets
         seen = {
@@ -41,7 +43,7 @@ class Oracle(nn.Module):
         known = torch.cat([nothing, *(seen[name]() for name in self.seen)], 1)
         return self.of_target(known) if self.has_product else known
 
-    def forward(self, knowledge: Tensor, dialogues: Dialogues) -> Tensor:
+    def forward(self, knowledge: Tensor, dialogues: DialogueBatch) -> Tensor:
         """Logits of the answer to each question that was asked. It remembers no earlier one."""
         parts = [knowledge.index_select(0, dialogues.asked.nonzero()[:, 0])]
         if self.question:
@@ -50,6 +52,7 @@ class Oracle(nn.Module):
             parts.append(parts[0] * self.of_question(parts[1]))
         return self.layers(torch.cat(parts, 1)).float()
 
-    def loss(self, board: Board, dialogues: Dialogues, targets: Tensor) -> Tensor:
+    def loss(self, board: SceneBatch, dialogues: DialogueBatch, targets: Tensor) -> Tensor:
+        """Cross-entropy of the recorded answers."""
         logits = self(self.knowledge(board, targets), dialogues)
         return nn.functional.cross_entropy(logits, dialogues.answers[dialogues.asked])

@@ -20,6 +20,7 @@ from .drawings import drawn_photo
 
 
 def photo_files(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple[str, Entry]]:
+    """The first file found for each of these scenes."""
     found: set[str] = set()
     for entry in walk(coco.nearby(paths), coco.PHOTOS):
         if (name := scene_id(entry.name)) in names and name not in found:
@@ -45,12 +46,15 @@ def looks(
 
 
 def _edges(box: Box, photo: Image) -> tuple[int, int, int, int]:
-    left, top = int(box.left * photo.width), int(box.top * photo.height)
-    width, height = round(box.width * photo.width), round(box.height * photo.height)
+    left = int(box.left * photo.width)
+    top = int(box.top * photo.height)
+    width = round(box.width * photo.width)
+    height = round(box.height * photo.height)
     return left, top, left + max(1, width), top + max(1, height)
 
 
 def numbered(photo: Image, objects: Sequence[Box], longest_side: int = 900) -> Image:
+    """The photo with a numbered box round each object."""
     scale = longest_side / max(photo.size)
     marked = photo.resize([max(1, round(side * scale)) for side in photo.size])
     pen = ImageDraw.Draw(marked)
@@ -70,7 +74,9 @@ def polygons_of(box: Box, picture: Picture) -> list[str]:
 
 
 def data_address(photo: Image, longest_side: int) -> str:
-    small, file = photo.copy(), io.BytesIO()
+    """A small JPEG of the photo, as a data URL."""
+    small = photo.copy()
+    file = io.BytesIO()
     small.thumbnail((longest_side, longest_side))
     small.save(file, "JPEG", quality=80)
     return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
