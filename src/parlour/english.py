@@ -8,9 +8,7 @@ import re
 from collections.abc import Sequence
 
 _UNCOUNTED = frozenset(
-    "series species news sheep fish deer aircraft craft staff equipment furniture luggage baggage "
-    "information software hardware music jewellery jewelry clothing data media headquarters means "
-    "jeans trousers shorts scissors sunglasses physics mathematics athletics politics".split()
+    ["series", "species", "news", "sheep", "fish", "deer", "aircraft", "craft", "staff", "equipment", "furniture", "luggage", "baggage", "information", "software", "hardware", "music", "jewellery", "jewelry", "clothing", "data", "media", "headquarters", "means", "jeans", "trousers", "shorts", "scissors", "sunglasses", "physics", "mathematics", "athletics", "politics"]
 )
 _IRREGULAR = {
     "person": "people", "child": "children", "man": "men", "woman": "women", "mouse": "mice",

@@ -1,5 +1,6 @@
 """Reading the text files that people edit, and writing so that a crash loses nothing."""
 
+import codecs
 import errno
 import gzip
 import io
@@ -12,36 +13,49 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 
 from parlour.errors import InputError, first_problem, malformed
 
 Model = TypeVar("Model", bound=BaseModel)
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+LEGACY_ENCODING = "cp1252"
+ENCODINGS = ["utf_8", "utf_16", LEGACY_ENCODING]
+_UTF_8_AS_LEGACY = re.compile("[ÃÂ][\xa0-\xbf]|â€[™œ“”¦˜]")
+_FOREIGN_WORD = re.compile(r"[A-Za-z]?[^\0-\x7f][^\0-@]*")
+_ODD_SPELLING = re.compile(
+    "[À-ÿ]{4}"  # as Cyrillic, Greek or Hebrew comes out
+    "|[\xa1-\xbf\u201a][À-ÿ].?[\xa1-\xbf\u201a]|[À-ÿ][\xa1-\xbf].?[À-ÿ]"  # Chinese or Japanese
+    "|[a-zà-ÿ][³¹¯¿±¶¼¾¥£][a-zà-ÿ]|[a-z][À-ÖØ-ÞŽ]"  # Polish, or a Mac's
+)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FORMULA = re.compile(r"'*\s*[=+@-]")
 
 
 def read_bytes(path: Path) -> bytes:
+    """A missing file is bad input."""
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     return path.read_bytes()
 
 
 def read_text(path: Path) -> str:
+    """In whichever of the usual encodings it was saved."""
     return decode(read_bytes(path), path)
 
 
 def writing_lines(path: Path, compressed: bool) -> IO[str]:
+    """Open a file to write UTF-8 to, through gzip if `compressed`."""
     opener: Any = partial(gzip.open, compresslevel=4) if compressed else open
     return opener(path, "wt", encoding="utf-8")
 
 
 def read_toml(path: Path, schema: type[Model]) -> Model:
+    """A setting that the schema refuses is reported by its name."""
     with malformed(f"{path}: not TOML"):
         content = tomllib.loads(read_text(path))
     try:
@@ -51,29 +65,49 @@ def read_toml(path: Path, schema: type[Model]) -> Model:
 
 
 def decode(data: bytes, place: object) -> str:
-    return str(_as_text(data, place))
+    """The text in these bytes, without any byte order mark."""
+    return data.decode(encoding_of(data, place)).removeprefix("\ufeff")
 
 
-def encoding_of(beginning: bytes, place: object) -> str:
-    encoding = _as_text(beginning, place).encoding
-    return "utf-8-sig" if encoding == "utf_8" else encoding
+def encoding_of(
+    data: bytes, place: object, given: str | None = None, cure: str = "save it as UTF-8"
+) -> str:
+    """The first of the usual encodings that fits, or else the one given.
+
+    Ranking them by looks would garble emoji and symbols. Nearly any bytes fit Windows-1252, so
+    that is taken only for text that then looks Western.
+    """
+    if given:
+        return _checked(given, data, place)
+    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not fits:
+        raise InputError(f"{place}: not text in UTF-8, UTF-16 or Windows-1252; {cure}")
+    fit = min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))
+    if fit.encoding == LEGACY_ENCODING and _is_garbled(str(fit)):
+        raise InputError(f"{place}: its encoding is unclear, or it mixes two; {cure}")
+    return "utf-8-sig" if fit.encoding == "utf_8" else fit.encoding
 
 
-def text_lines(data: bytes, place: object) -> Iterator[str]:
-    """Each with its ending."""
-    return lines_in(data, encoding_of(data, place))
+def _checked(encoding: str, data: bytes, place: object) -> str:
+    try:
+        data.decode(encoding)
+    except LookupError:
+        raise InputError(f"--encoding: unknown encoding {encoding!r}; one is cp1251") from None
+    except UnicodeError as error:
+        raise InputError(f"{place}: not text in {encoding}: {error}") from None
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+def _is_garbled(text: str) -> bool:
+    """Whether it has pieces of UTF-8, or many words that no Western language would spell so."""
+    words = [word[0] for word in islice(_FOREIGN_WORD.finditer(text), 2_000)]
+    odd = sum(_ODD_SPELLING.search(word) is not None for word in words)
+    return _UTF_8_AS_LEGACY.search(text) is not None or 5 * odd > len(words)
 
 
 def lines_in(data: bytes, encoding: str) -> Iterator[str]:
+    """Each with its ending."""
     return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-
-
-def _as_text(data: bytes, place: object) -> CharsetMatch:
-    """The first of the encodings that fits. Ranking by looks would garble emoji and symbols."""
-    fits = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    if not fits:
-        raise InputError(f"{place}: not a text file; save it as UTF-8")
-    return min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))
 
 
 def well_formed(text: str) -> str:
@@ -87,6 +121,7 @@ def spreadsheet_text(text: str) -> str:
 
 
 def from_spreadsheet_text(text: str) -> str:
+    """Undo `spreadsheet_text`."""
     return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
 
 
@@ -97,7 +132,10 @@ def _draft_of(path: Path) -> Path:
 def drop_drafts(folder: Path, name: str = "*") -> None:
     """Those that killed processes left. The caller must be the only one that writes them."""
     for draft in folder.glob(f".{name}.*draft"):
-        shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        else:
+            draft.unlink()
 
 
 @contextmanager
@@ -107,7 +145,8 @@ def _naming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         if error.errno in _NO_ROOM or ".draft" in str(error.filename):
-            error.filename, error.filename2 = str(path), None
+            error.filename = str(path)
+            error.filename2 = None
         raise
 
 
@@ -126,16 +165,19 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write UTF-8, whole or not at all."""
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
 
 
 def require_absent(path: Path) -> None:
+    """Refuse to overwrite a file."""
     if path.exists():
         raise InputError(f"{path} already exists and is never overwritten")
 
 
 def require_unused(folder: Path) -> None:
+    """Refuse a folder that has anything in it."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is never overwritten; choose another --out")
 

@@ -11,7 +11,7 @@ from parlour.files import new_folder
 from parlour.learn.recipe import Preset
 from parlour.runs.report import Section
 from parlour.tasks.concierge.recipe import PRACTISED_ROWS
-from parlour.world.importers import write_world
+from parlour.world.importers import blaming, write_world
 from parlour.world.importers.choices import Choices
 from parlour.world.world import SPEC_FILE, World
 
@@ -23,7 +23,7 @@ class New:
     """Build a world: a folder with an editable world.toml and a table per domain."""
 
     sources: Positional[list[Path]]
-    """Tables (CSV, TSV, XLSX, JSON Lines, SQLite), a MultiWOZ download, or `town`."""
+    """Tables (CSV, TSV, XLSX, Parquet, JSON Lines, SQLite), a MultiWOZ download, or `town`."""
     out: Path
     """A new folder for the world."""
     preset: Preset = None
@@ -44,33 +44,40 @@ class Show:
 
 
 def main(arguments: list[str]) -> None:
+    """Run `world new` or `world show`."""
     verb, *flags = arguments or ["--help"]
     if verb in ("-h", "--help"):
         print("usage: parlour world new SOURCE... --out WORLD\n       parlour world show WORLD")
     elif verb == "new":
-        new = parse(New, "world new", flags)
-        with working("Building"), new_folder(new.out) as draft:
-            decided = write_world(new.sources, draft, new.preset == "paper", new.tables)
-            try:
-                # Cells that were just respelt need no second check.
-                most_rows = PRACTISED_ROWS if decided and not new.tables.like else None
-                facts = World(draft, most_rows).describe()
-            except InputError as error:  # the draft is about to vanish, so name the source
-                cause = str(error).replace(str(draft), "")
-                raise InputError(f"{new.sources[0]} makes no world: {cause.lstrip('/')}") from None
-        steps = [("to change it", f"edit {new.out / SPEC_FILE}")]
-        steps += [("to train", f"parlour train dqfd --world {new.out} --out runs/{new.out.name}")]
-        shown = [*decided, Section("Next", (), steps)] if decided else _sections(facts)
-        answer(new.json, facts, lambda: shown)
-        for section in decided if new.json else ():
-            show(section, errors)
+        _new(parse(New, "world new", flags))
     elif verb == "show":
-        asked = parse(Show, "world show", flags)
-        with working("Opening the world"):
-            facts = World.open(asked.world).describe(asked.preset)
-        answer(asked.json, facts, lambda: _sections(facts))
+        _show(parse(Show, "world show", flags))
     else:
         raise InputError(unknown("world command", verb, ["new", "show"]))
+
+
+def _new(asked: New) -> None:
+    with working("Building"), new_folder(asked.out) as draft:
+        decided = write_world(asked.sources, draft, asked.preset == "paper", asked.tables)
+        # Cells that were just respelt need no second check.
+        most_rows = PRACTISED_ROWS if decided else None
+        with blaming(asked.sources[0], draft):
+            facts = World(draft, most_rows).describe()
+    steps = [
+        ("to change it", f"edit {asked.out / SPEC_FILE}"),
+        ("to talk to it", f"parlour serve {asked.out}"),
+    ]
+    shown = [*decided, Section("Next", (), steps)] if decided else _sections(facts)
+    answer(asked.json, facts, lambda: shown)
+    if asked.json:
+        for section in decided:
+            show(section, errors)
+
+
+def _show(asked: Show) -> None:
+    with working("Opening the world"):
+        facts = World.open(asked.world).describe(asked.preset)
+    answer(asked.json, facts, lambda: _sections(facts))
 
 
 def _sections(facts: dict[str, Any]) -> list[Section]:

@@ -1,43 +1,31 @@
 """Values as text and as the integers that the simulator compares."""
 
-import re
-import unicodedata
 from collections import ChainMap
 from collections.abc import MutableMapping
 from datetime import date
 from decimal import Decimal
 
 from parlour.sim.kernel.acts import DATE, DIGITS, KIND, NUMBER, NUMBER_SCALE, TEXT, TIME, UNKNOWN
+from parlour.tables.values import format_time, parse_date, parse_number, parse_time
+from parlour.tables.words import fold
 
 from .spec import Slot
 
-_TIME = re.compile(r"(\d{1,2})(?::([0-5]?\d)(?::00)?)? ?(?:([ap])\.?m\.?)?", re.ASCII)
-_NUMBER = re.compile(r"[+-]?(\d{1,12}(\.\d*)?|\.\d+)(e[+-]?\d\d?)?", re.ASCII)
+__all__ = ["Lexicon", "fold"]
+
 _EMPTY = {"", "?", "unknown"}
 
 
-def fold(text: str) -> str:
-    """Spellings that differ only in case, spacing or Unicode form are one value."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def minutes_of(text: str) -> int | None:
-    match = _TIME.fullmatch(text)
-    if not match or not (match[2] or match[3]):
-        return None
-    hour = int(match[1])
-    if hour > (12 if match[3] else 47):
-        return None
-    if match[3]:
-        hour = hour % 12 + 12 * (match[3] == "p")
-    return 60 * hour + int(match[2] or 0)
-
-
-def _day(text: str) -> int | None:
-    try:
-        return date.fromisoformat(text).toordinal()
-    except ValueError:
-        return None
+def _figure(kind: str, text: str) -> int | None:
+    """The code of a number, time or date, if the text is one."""
+    if kind == "number":
+        number = parse_number(text)
+        return None if number is None else NUMBER + round(number * NUMBER_SCALE)
+    if kind == "time":
+        minutes = parse_time(text)
+        return None if minutes is None else TIME + minutes
+    day = parse_date(text) if kind == "date" else None
+    return None if day is None else DATE + day.toordinal()
 
 
 class Lexicon:
@@ -45,7 +33,8 @@ class Lexicon:
 
     def __init__(self, parent: "Lexicon | None" = None) -> None:
         self._codes: MutableMapping[str, int] = ChainMap({}, parent._codes) if parent else {}
-        self._parent, self._texts = parent, list[str]()
+        self._parent = parent
+        self._texts: list[str] = []
         self._first: int = parent._first + len(parent._texts) if parent else TEXT
 
     def encode(self, slot: Slot, text: str) -> int:
@@ -53,19 +42,18 @@ class Lexicon:
         folded = fold(text)
         for alias, meaning in slot.aliases.items():
             if folded == fold(alias):
-                text, folded = meaning, fold(meaning)
-        if folded in _EMPTY:
+                text = meaning
+                folded = fold(meaning)
+        if not folded or (folded in _EMPTY and not slot.verbatim):
             return UNKNOWN
-        if slot.kind == "time" and (minutes := minutes_of(folded)) is not None:
-            return TIME + minutes
-        if slot.kind == "number" and _NUMBER.fullmatch(folded) and abs(Decimal(folded)) < 10**12:
-            return NUMBER + round(Decimal(folded) * NUMBER_SCALE)
-        if slot.kind == "date" and (day := _day(folded)):
-            return DATE + day
+        figure = _figure(slot.kind, folded)
+        if figure is not None:
+            return figure
         if len(folded) == slot.digits and folded.isdecimal():
             return DIGITS + int(folded)
         new = self._first + len(self._texts)
-        if (code := self._codes.setdefault(text if text == folded else folded, new)) == new:
+        code = self._codes.setdefault(text if text == folded else folded, new)
+        if code == new:
             self._texts.append(text)
         return code
 
@@ -74,6 +62,7 @@ class Lexicon:
         return not self._first + len(self._texts) <= code < DIGITS
 
     def encode_strictly(self, slot: Slot, text: str) -> int:
+        """Raises ValueError for text that is not of the slot's kind, unless it allows strays."""
         code = self.encode(slot, text)
         if slot.kind != "text" and code // KIND == TEXT // KIND and not slot.strays:
             example = {"time": "14:30", "date": "2024-12-31"}.get(slot.kind, "1234.5")
@@ -81,12 +70,13 @@ class Lexicon:
         return code
 
     def decode(self, slot: Slot, code: int) -> str:
+        """The text of a code; of a text value, its first spelling."""
         if code >= DATE + KIND:
             return f"{Decimal(code - NUMBER) / NUMBER_SCALE:f}"
         if code >= DATE:
             return date.fromordinal(code - DATE).isoformat()
         if code >= TIME:
-            return "{:02}:{:02}".format(*divmod(code - TIME, 60))
+            return format_time(code - TIME)
         if code >= DIGITS:
             return f"{code - DIGITS:0{slot.digits}}"
         if self._parent and code < self._first:

@@ -18,9 +18,11 @@ from pydantic.dataclasses import dataclass
 from parlour.sim.users import Chance, UserChances
 
 WORLD_FORMAT = 3
-MAX_DOMAINS, MAX_SLOTS = 50, 2_000
+MAX_DOMAINS = 50
+MAX_SLOTS = 2_000
 MAX_ROWS = 5_000_000
-SAMPLED_SETS, BY_NAME = 2_000, 0.25
+SAMPLED_SETS = 2_000  # of constraints, drawn to weigh the kinds of goal
+BY_NAME = 0.25  # goals that give a name, for each that does not
 
 
 def _evenly(values: Any) -> Any:
@@ -41,6 +43,8 @@ Label = Annotated[str, Field(pattern=r"^\w*$")]
 
 
 class Section(BaseModel):
+    """A part of the file. An unknown key in it is an error."""
+
     model_config = ConfigDict(extra="forbid")
 
 
@@ -60,6 +64,8 @@ class Slot(Section):
     """Its cells are yes or no."""
     description: bool = False
     """Its cells are free text, to search in for words."""
+    verbatim: bool = False
+    """Only an empty cell is empty: "Unknown" and "?" are values."""
     role: Literal["origin", "destination"] | None = None
     synonyms: list[str] = []
     search: Literal["equal", "at least", "at most"] | None = None
@@ -78,10 +84,14 @@ class Slot(Section):
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid"))
 class Users(UserChances):
+    """How a domain's simulated users behave."""
+
     most_constraints: Annotated[int, Field(ge=0, le=8)] = 0
 
 
 class Domain(Section):
+    """A table, or a service that has none."""
+
     act: Label = ""
     words: str = ""
     synonyms: list[str] = []
@@ -103,7 +113,8 @@ class Domain(Section):
     def _fill_in(self) -> "Domain":
         _name_parts(self.slots)
         if not self.constraints and self.users.most_constraints:
-            self.constraints, self.together = self._sampled_constraints(), self.searched
+            self.constraints = self._sampled_constraints()
+            self.together = self.searched
         elif not self.constraints:
             searched = self.searched
             others = [name for name in searched if name != self.key]
@@ -128,22 +139,28 @@ class Domain(Section):
 
     @property
     def searched(self) -> list[str]:
+        """The slots that simulated users constrain."""
         return [name for name, slot in self.slots.items() if slot.search]
 
     @property
     def requested(self) -> list[str]:
+        """The slots that simulated users ask for."""
         return [name for name, slot in self.slots.items() if slot.request]
 
     @property
     def details(self) -> list[str]:
+        """The slots that a booking needs."""
         return [name for name, slot in self.slots.items() if slot.booking]
 
     @property
     def columns(self) -> list[str]:
+        """The slots that the table holds."""
         return [name for name, slot in self.slots.items() if self.table and not slot.booking]
 
 
 class Link(Section):
+    """In a goal, one domain's slot takes its value from another's."""
+
     to: str
     source: str = Field(alias="from")
     chance: Chance = 1
@@ -154,6 +171,8 @@ class Link(Section):
 
 
 class Vocabulary(Section):
+    """Which acts a policy has, and what its state holds."""
+
     system_acts: FileName = ""
     user_acts: FileName = ""
     composites: FileName = ""
@@ -163,6 +182,8 @@ class Vocabulary(Section):
 
 
 class Spec(Section):
+    """The whole file. docs/worlds.md explains each key."""
+
     format: int = 1
     name: str
     about: str = ""
@@ -190,6 +211,7 @@ class Spec(Section):
 
     @property
     def files(self) -> list[str]:
+        """The other files in the world's folder."""
         acts = self.vocabulary
         tables = [file for at in self.domains.values() for file in (at.table, at.spellings)]
         lists = [acts.system_acts, acts.user_acts, acts.composites, self.utterances]

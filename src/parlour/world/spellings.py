@@ -4,19 +4,19 @@ A spelling is filed under the cell's value, so an edit to the world's table can 
 state the old value. A row's number is added only where one value was written in several ways.
 """
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from parlour.errors import InputError
-from parlour.files import from_spreadsheet_text, read_bytes, spreadsheet_text, text_lines
+from parlour.archives.archive import one_file
+from parlour.files import from_spreadsheet_text, spreadsheet_text
 from parlour.tables.columns import Column
-from parlour.tables.grids import csv_rows
+from parlour.tables.reader import read_columns
 
 from .schema import Field
+from .tables import write_rows
 
 HEADER = ["column", "cell", "row", "written"]
 Spelling = tuple[str, str, str, str]
@@ -52,18 +52,13 @@ def spellings_in(name: str, unit: str, cells: Column, written: Column) -> Iterat
 
 def write_spellings(path: Path, spellings: Iterable[Spelling]) -> None:
     """As CSV, with an apostrophe before any text that would pass for a formula."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(HEADER)
-        writer.writerows(map(spreadsheet_text, spelling) for spelling in spellings)
+    write_rows(path, HEADER, (map(spreadsheet_text, spelling) for spelling in spellings))
 
 
 def read_spellings(path: Path) -> Spellings:
     """By column, cell and row."""
     spellings: Spellings = {}
-    for line, cells in csv_rows(text_lines(read_bytes(path), path), ",", path, skip=1):
-        if len(cells) != len(HEADER):
-            raise InputError(f"{path}, line {line}: expected {', '.join(HEADER)}")
+    for _, cells in read_columns(one_file(path), *([name] for name in HEADER)):
         name, cell, row, written = map(from_spreadsheet_text, cells)
         spellings[name, cell, row] = written
     return spellings

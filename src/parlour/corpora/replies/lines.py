@@ -6,24 +6,27 @@ from contextlib import suppress
 from typing import Any
 
 from parlour.archives.archive import Entry
-from parlour.corpora.records import split_in
-from parlour.errors import MALFORMED, InputError
-from parlour.tables.sheets import NoHeader, find_header, read_columns
+from parlour.corpora.records import Skipped, split_in
+from parlour.errors import MALFORMED
+from parlour.tables.header import NoHeader
+from parlour.tables.reader import named_rows, read_columns
 
 from .markup import from_tokens
-from .pairs import Pair, Skipped, consecutive, one_line
+from .pairs import Pair, consecutive, one_line
 
 PROMPTS = ("prompt", "question", "input", "context", "message")
 REPLIES = ("reply", "response", "answer", "output", "completion")
 
 
 def from_dailydialog(entry: Entry) -> Iterator[Pair]:
+    """Yield the pairs of DailyDialog, which ends each turn with `__eou__`."""
     for line in entry.lines():
-        turns = [turn for spaced in line.split("__eou__") if (turn := from_tokens(spaced))]
+        turns = [turn for turn in map(from_tokens, line.split("__eou__")) if turn]
         yield from consecutive(turns, "\n".join(turns), split_in(entry.name))
 
 
 def are_messages(head: str) -> bool:
+    """Tell whether one of a file's first lines is a conversation."""
     for line in head.strip().split("\n", 5)[:5]:
         with suppress(*MALFORMED):
             return bool(_messages(json.loads(line)))
@@ -31,19 +34,11 @@ def are_messages(head: str) -> bool:
 
 
 def from_messages(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
-    """Where some messages are an assistant's, only those are replies."""
-    for number, line in enumerate(entry.lines(), 1):
-        if not line.strip():
-            continue
-        try:
-            said = [(role.lower(), _text(content)) for role, content in _messages(json.loads(line))]
-        except MALFORMED as error:
-            cause = 'expected {"messages": [{"role": TEXT, "content": TEXT}, ...]}'
-            if isinstance(error, json.JSONDecodeError):
-                cause = f"expected one JSON record to a line ({error.msg}, column {error.colno})"
-            raise InputError(f"{entry.place}, line {number}: {cause}") from None
-        said = [(role, text) for role, text in said if text and role not in ("system", "tool")]
-        roles, turns = [role for role, _ in said], [text for _, text in said]
+    """Yield the pairs of JSON Lines. Where there is an assistant, only it replies."""
+    expected = 'expected {"messages": [{"role": TEXT, "content": TEXT}, ...]} on each line'
+    for number, messages in entry.numbered_records(expected, _spoken):
+        roles = [role for role, _ in messages]
+        turns = [text for _, text in messages]
         if len(turns) < 2:
             skipped.add("conversations with no reply", place=f"{entry.place}, line {number}")
         pairs = consecutive(turns, "\n".join(turns), split_in(entry.name))
@@ -52,15 +47,18 @@ def from_messages(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
                 yield pair
 
 
+def _spoken(record: Any) -> list[tuple[str, str]]:
+    messages = [(role.lower(), _text(content)) for role, content in _messages(record)]
+    return [(role, text) for role, text in messages if text and role not in ("system", "tool")]
+
+
 def _messages(record: Any) -> list[tuple[str, Any]]:
     if isinstance(record, dict):
         record = {key.lower(): value for key, value in record.items()}
-        if "messages" not in record:
-            prompt, reply = (
-                [record[k] for k in keys if k in record] for keys in (PROMPTS, REPLIES)
-            )
-            if prompt and reply:
-                return [("user", prompt[0]), ("assistant", reply[0])]
+        prompts = [record[key] for key in PROMPTS if key in record]
+        replies = [record[key] for key in REPLIES if key in record]
+        if prompts and replies and "messages" not in record:
+            return [("user", prompts[0]), ("assistant", replies[0])]
         record = record["messages"]
     return [(message["role"], message.get("content")) for message in record]
 
@@ -73,7 +71,7 @@ def _text(content: Any) -> str:
 
 def is_table(entry: Entry) -> bool:
     with suppress(NoHeader):
-        return bool(find_header(entry.lines, (PROMPTS, REPLIES), entry.place))
+        return bool(named_rows(entry.lines, (PROMPTS, REPLIES), entry.place))
     return False
 
 

@@ -1,6 +1,8 @@
 """Where worlds come from: the built-in town, MultiWOZ, and a user's own tables."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from weakref import finalize
@@ -8,52 +10,85 @@ from weakref import finalize
 from parlour.archives.archive import walk
 from parlour.errors import InputError
 from parlour.runs.report import Section
+from parlour.tables.formats import ENDINGS
 from parlour.world.world import SPEC_FILE, World
 
 from .choices import Choices
+from .from_tables import Imported, import_tables
 from .town import write_town
+
+_MULTIWOZ = re.compile(
+    r"(restaurant|hotel|attraction|train)_db\.json|(val|test)listfile.*|val\.json"
+)
+
+
+def is_table(path: Path) -> bool:
+    """Whether a path names a file of tables, as against a world or a run, which are folders."""
+    endings = {*ENDINGS, ".txt", ".zip", ".tar", ".tgz", ".7z"}
+    return not path.is_dir() and not endings.isdisjoint(map(str.lower, path.suffixes))
+
+
+def open_tables(sources: list[Path], choices: Choices = Choices()) -> World:
+    """The world of some tables, in a temporary folder that lasts as long as it does.
+
+    A column whose cells have two readings is kept as text. The world's `notes` say so, and say
+    what was left out.
+    """
+    scratch = TemporaryDirectory(prefix="parlour-tables-")
+    folder = Path(scratch.name)
+    try:
+        imported = _import(sources, folder, choices, strict=False)
+        with blaming(sources[0], folder):
+            world = World(folder)
+    except BaseException:
+        scratch.cleanup()
+        raise
+    world.notes = imported.notes
+    finalize(world, scratch.cleanup)
+    return world
 
 
 def write_world(
     sources: list[Path], folder: Path, paper_state: bool, choices: Choices = Choices()
 ) -> list[Section]:
-    """Returns what was decided about any tables."""
-    import tomlkit
-
-    from .from_tables import import_tables
-    from .multiwoz import import_multiwoz
-
-    if not sources:
-        raise InputError("name what to build the world from")
-    is_town, decided = sources == [Path("town")] and not sources[0].exists(), []
-    if is_town or _is_multiwoz(sources):
-        if choices != Choices():
-            raise InputError(f"{sources[0]} has its own columns and bookings; edit its world.toml")
-        write_town(folder) if is_town else import_multiwoz(sources, folder)
-    else:
-        decided = import_tables(sources, choices, folder)
+    """Fill a folder with a world, and return what was decided about any tables."""
+    imported = _import(sources, folder, choices, strict=True)
     if paper_state:
+        import tomlkit
+
         document = tomlkit.parse((folder / SPEC_FILE).read_text("utf-8"))
         document.setdefault("vocabulary", tomlkit.table())["state"] = "paper"
         (folder / SPEC_FILE).write_text(tomlkit.dumps(document), encoding="utf-8")
-    return decided
+    return imported.sections
 
 
-def is_table(path: Path) -> bool:
-    """Whether a path names a table, as against a world or a run, which are folders."""
-    return path.is_file()
+@contextmanager
+def blaming(source: Path, draft: Path) -> Iterator[None]:
+    """A draft of a world is about to vanish, so a fault in it is told of its source."""
+    try:
+        yield
+    except InputError as error:
+        cause = str(error).replace(str(draft), "").lstrip("/\\")
+        raise InputError(f"{source} makes no world: {cause}") from None
 
 
-def open_tables(sources: list[Path], choices: Choices = Choices()) -> World:
-    """The world of some tables, in a temporary folder that lasts as long as it does."""
-    scratch = TemporaryDirectory(prefix="parlour-tables-")
-    write_world(sources, Path(scratch.name), False, choices)
-    world = World.open(scratch.name)
-    finalize(world, scratch.cleanup)
-    return world
+def _import(sources: list[Path], folder: Path, choices: Choices, strict: bool) -> Imported:
+    if not sources:
+        raise InputError("name what to build the world from")
+    is_town = sources == [Path("town")] and not sources[0].exists()
+    if not is_town and not _is_multiwoz(sources):
+        return import_tables(sources, choices, folder, strict)
+    if choices != Choices():
+        raise InputError(f"{sources[0]} has its own columns and bookings; edit its world.toml")
+    if is_town:
+        write_town(folder)
+    else:
+        from .multiwoz import import_multiwoz
+
+        import_multiwoz(sources, folder)
+    return Imported([], [])
 
 
 def _is_multiwoz(sources: list[Path]) -> bool:
     """Any of its files will do, so that the importer can say which others are missing."""
-    own = re.compile(r"(restaurant|hotel|attraction|train)_db\.json|(val|test)listfile.*|val\.json")
-    return any(own.fullmatch(entry.name) for entry in walk(sources, [".json", ".txt"]))
+    return any(_MULTIWOZ.fullmatch(entry.name) for entry in walk(sources, [".json", ".txt"]))

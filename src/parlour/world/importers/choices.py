@@ -14,7 +14,7 @@ class Choices:
     noun: tuple[str, ...] = ()
     """What a row is, such as wine; one for each table."""
     search: tuple[str, ...] = ()
-    """The columns that users search by, besides the key."""
+    """The columns that simulated users search by, besides the key."""
     skip: tuple[str, ...] = ()
     """Columns to leave out, which no user can then learn."""
     keep: tuple[str, ...] = ()
@@ -27,9 +27,11 @@ class Choices:
     """How to read 01/02/2024."""
     decimal: Literal["point", "comma"] | None = None
     """How to read 1,234 and 1.234."""
+    encoding: str | None = None
+    """Of text that is not in UTF-8, UTF-16 or Windows-1252, such as cp1251 or shift_jis."""
     header: int | None = None
     """The line that has the columns' names; 0 if none has."""
     utterances: tuple[Path, ...] = ()
-    """A corpus with labelled user turns about these tables, for understanding to learn from."""
+    """A corpus with labelled user turns about these tables, kept for `train nlu --data WORLD`."""
     like: Path | None = None
     """A world with the same columns, whose world.toml is kept: for newer rows."""

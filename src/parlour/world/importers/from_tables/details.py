@@ -1,0 +1,41 @@
+"""The slots that `--book` adds."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from parlour.errors import InputError, unknown
+from parlour.tables.values import parse_date, parse_number, parse_time
+from parlour.world.importers.town import DAYS
+
+# Their values are only examples, for simulated users to choose from.
+_COUNT = {"kind": "number", "values": [*range(1, 9)]}
+_TIMES = [f"{hour}:{'30' if hour % 2 else '00'}" for hour in range(9, 22)]
+_DATES = [str(date(2030, 1, 5) + timedelta(47 * step)) for step in range(8)]
+DETAILS: dict[str, dict[str, Any]] = {
+    "people": {"words": "number of people", "phrase": "for {} people", **_COUNT},
+    "guests": {"words": "number of guests", "phrase": "for {} guests", **_COUNT},
+    "nights": {"words": "number of nights", "phrase": "for {} nights", **_COUNT},
+    "quantity": {"phrase": "{} of them", **_COUNT},
+    "day": {"phrase": "on {}", "values": DAYS},
+    "time": {"phrase": "at {}", "kind": "time", "values": _TIMES},
+    "date": {"phrase": "on {}", "kind": "date", "values": _DATES},
+}
+
+
+def detail_of(given: str) -> tuple[str, dict[str, Any]]:
+    """The name and the settings of a built-in detail, or of the closed list NAME=a,b,c."""
+    name, _, listed = (part.strip() for part in given.partition("="))
+    settings = DETAILS.get(name.lower(), {})
+    values = [value.strip() for value in listed.split(",") if value.strip()]
+    if values and name:
+        return name, {**settings, "kind": _kind_of(values), "values": values, "closed": True}
+    if not settings:
+        raise InputError(f"--book: {unknown('detail', name, DETAILS)} (or list values: {name}=a,b)")
+    return name.lower(), settings
+
+
+def _kind_of(values: list[str]) -> str:
+    for kind, parse in (("number", parse_number), ("time", parse_time), ("date", parse_date)):
+        if all(parse(value) is not None for value in values):
+            return kind
+    return "text"
