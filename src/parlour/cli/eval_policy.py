@@ -1,35 +1,41 @@
-"""parlour eval, of a policy or an expert."""
+"""parlour eval, of a conversational agent, an expert or the NLU."""
 
-import sys
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from tyro.conf import Positional, arg
 
-from parlour.agent.policies import BUILT_IN, Policy
-from parlour.errors import InputError, require_within
+from parlour.errors import InputError
 from parlour.evaluation import summary
-from parlour.evaluation.evaluate import evaluate, require_sample_size
-from parlour.evaluation.evaluator import Evaluator
-from parlour.evaluation.outside import is_outside, open_outside
+from parlour.evaluation.evaluate import require_sample_size
+from parlour.evaluation.nlu_scores import score_understanding
+from parlour.evaluation.outside import is_outside
+from parlour.evaluation.readable import TranscriptWriter
 from parlour.evaluation.transcripts import Transcript
 from parlour.files import require_absent
 from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section, write_report
-from parlour.sim.batch import Split
 from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.recipe import TextExpert
+from parlour.tasks.concierge.scoring import (
+    BATCH_DIALOGUES,
+    BatchPlayer,
+    DialoguePlayer,
+    Scoring,
+    note_failure,
+    open_player,
+    run_named,
+)
 from parlour.tasks.concierge.stored import recipe_of
-from parlour.world.importers.town import open_world
-from parlour.world.world import World
 
+from .agents import Setting, open_agent
 from .terminal import Device, Json, answer, errors, log, parse, progress_bar, saving, working
 
-CONVLAB_RULE, UNDERSTANDING = "convlab-rule", "understanding"
-MAX_REPORTED = 2_000  # failures
+CONVLAB_RULE = "convlab-rule"
+UNDERSTANDING = "understanding"
+SHOWN_FAILURES = 2  # in the terminal
 
 
 @dataclass(frozen=True)
@@ -40,124 +46,88 @@ class Eval:
     """
 
     agent: Positional[str]
-    """A run's folder, module:name or an address; rule, confirm, never-offer, random or
-    convlab-rule; or understanding, to score that on the labelled turns of --data."""
-    world: Path | None = None
-    """A world's folder; the run's own, or the built-in town, if left out."""
+    """A table, a world or a run; module:name or an address; rule, confirm, never-offer, random or
+    convlab-rule; or understanding, to score the NLU on the labelled turns of --data."""
     dialogues: Annotated[int | None, arg(aliases=["-n"])] = None
-    """How many to play; 5,000, or 500 with an agent from outside."""
-    seed: int = 0
-    """Agents scored with one seed meet the same goals, none of which training draws from."""
-    split: Split = "test"
-    """Whose goals and wordings to meet. Use train to --save dialogues that will be learnt from."""
+    """How many to play; 5,000, or 500 with --text or an agent from outside."""
     save: Path | None = None
     """A new JSON Lines file for the dialogues; compressed if it ends in .gz."""
     data: tuple[Path, ...] = ()
-    """Score an expert's classifier on this corpus's held-out dialogues instead of its own."""
+    """A corpus to score understanding on, or an expert's classifier instead of its own."""
     report: Path | None = None
     """A new HTML file with the scores, and the reason and transcript of each failure."""
-    at_once: int = 8
-    """Dialogues that an agent from outside is given at a time."""
-    timeout: float = 10.0
-    """Seconds that it may take over a turn."""
     convlab: Path | None = None
     """A ConvLab-2 checkout: meet its user and its evaluator instead of ours."""
     device: Device = ""
     json: Json = False
-    users: UserConfig = UserConfig()
+    scoring: Scoring = Scoring()
+    setting: Setting = Setting()
 
 
 def main(arguments: list[str]) -> None:
     args = parse(Eval, "eval", arguments)
-    require_sample_size(_count(args))
-    require_within(args, 0, 2**63 - 1, "seed")
-    require_within(args, 1, 256, "at_once")
-    require_within(args, 0.001, 3600, "timeout")
+    if args.dialogues is not None:
+        require_sample_size(args.dialogues)
     if args.report:
         require_absent(args.report)
     if args.agent == UNDERSTANDING:
         _understanding(args)
         return
-    is_run = args.agent not in (*BUILT_IN, CONVLAB_RULE) and not is_outside(args.agent)
-    run = Run(Path(args.agent)) if is_run else None
-    is_classifier = run is not None and isinstance(recipe_of(run), TextExpert)
-    if args.data and not (is_classifier and not args.world):
+    run = run_named(args.agent)
+    is_expert = run is not None and isinstance(recipe_of(run), TextExpert)
+    if args.data and (args.setting.world or not is_expert):
         raise InputError("--data is for scoring an expert's classifier, without --world")
+    if run and run.result is None:
+        log(f"{run.folder} is unfinished: scoring its best weights so far")
     if args.convlab or args.agent == CONVLAB_RULE:
-        _inside_convlab(args, run)
-    elif run and is_classifier and not args.world:
+        _inside_convlab(args)
+    elif run and is_expert and not args.setting.world:
         _classifier(args, run)
     else:
-        _play(args, run)
+        _play(args)
 
 
-def _count(args: Eval) -> int:
-    usual = 500 if is_outside(args.agent) else 5_000
-    return usual if args.dialogues is None else args.dialogues
-
-
-def _play(args: Eval, run: Run | None) -> None:
+def _play(args: Eval) -> None:
     failed: list[Transcript] = []
+    first: list[Transcript] = []
     with working("Playing"), saving(args.save) as save:
+        player = open_player(args.agent, args.scoring, **args.setting.keywords())
+        for note in player.world.notes:
+            log(note)
+        writer = TranscriptWriter(player.world)
 
         def keep(transcript: Transcript) -> None:
             if save:
-                save(transcript | {"split": args.split})
-            if not transcript["verdict"]["success"] and len(failed) < MAX_REPORTED:
-                failed.append(transcript)
+                save(transcript | {"split": args.scoring.split})
+            if len(first) < summary.SAMPLES:
+                first.append(transcript)
+            note_failure(failed, transcript)
 
-        if is_outside(args.agent):
-            world, policy = open_world(args.world), None
-            with redirect_stdout(sys.stderr):  # the agent's own printing is not our answer
-                start = open_outside(args.agent, args.timeout)
-                trial = Evaluator(world, start, args.users, args.seed, args.split, args.timeout)
-                scores = trial.run(_count(args), args.at_once, keep) | {"failed": failed}
-        else:
-            world, policy = _open(args, run)
-            kept = keep if save or args.report else None
-            scores = evaluate(world, policy, _count(args), args.seed, args.users, args.split, kept)
+        is_kept = save or args.report or isinstance(player, DialoguePlayer)
+        scores = player.score(args.dialogues or player.usual_n, keep if is_kept else None)
 
-    def sections(most: int) -> list[Section]:
-        failures = (summary.transcript_section(world, transcript) for transcript in failed[:most])
-        return [*summary.score_sections(world, scores), *failures]
+    def sections() -> list[Section]:
+        if isinstance(player, BatchPlayer):
+            return summary.summarise(player.world, player.policy, scores)
+        dialogues = [writer.section(transcript) for transcript in failed[:SHOWN_FAILURES]]
+        dialogues = dialogues or [summary.sample_of(player.world, first)]
+        return summary.score_sections(player.world, scores) + dialogues
 
     if args.report:
         args.report.parent.mkdir(parents=True, exist_ok=True)
-        write_report(args.report, f"{args.agent} on {world.spec.name}", sections(MAX_REPORTED))
-    answer(
-        args.json,
-        scores,
-        lambda: summary.summarise(world, policy, scores) if policy else sections(2),
-    )
-
-
-# The imports below load torch, which the built-in policies do without.
-
-
-def _open(args: Eval, run: Run | None) -> tuple[World, Policy]:
-    if run is None:
-        return open_world(args.world), BUILT_IN[args.agent]
-    if isinstance(recipe_of(run), TextExpert):
-        from parlour.tasks.concierge.experts.choose import open_teacher
-
-        world = open_world(args.world)
-        return world, open_teacher(args.agent, world).policy
-    from parlour.agent.agent import Agent
-
-    agent = Agent.load(run, args.world)
-    if run.result is None:
-        log(f"{run.folder} is unfinished: scoring its best weights so far")
-    return agent.world, agent.policy
+        page = [*summary.score_sections(player.world, scores), *map(writer.section, failed)]
+        write_report(args.report, f"{args.agent} on {player.world.spec.name}", page)
+    answer(args.json, scores, sections)
 
 
 def _understanding(args: Eval) -> None:
-    from parlour.evaluation.nlu_scores import score_understanding
-
     if not args.data:
         raise InputError("give --data, a corpus whose user turns are labelled with acts")
-    with working("Learning and scoring"), saving(args.save) as save:
-        scores = score_understanding(open_world(args.world), args.data)
-        misses = scores.pop("misses")
+    with working("Scoring"), saving(args.save) as save:
+        agent = open_agent("rule", args.setting)
+        split = args.scoring.split
+        scores = score_understanding(agent.world, agent.nlu, args.data, split, args.dialogues)
+        misses: list[dict[str, Any]] = scores.pop("misses")
         if save:
             for miss in misses:
                 save(miss)
@@ -165,28 +135,35 @@ def _understanding(args: Eval) -> None:
 
 
 def _classifier(args: Eval, run: Run) -> None:
-    from parlour.tasks.concierge.experts import classifier
+    from parlour.tasks.concierge.experts import classifier  # it loads torch
 
-    if args.save or args.users != UserConfig():
+    if args.save or args.scoring.users != UserConfig():
         raise InputError("give --world to let this expert play; without it only pairs are scored")
     with errors.status("Scoring"):
         recipe = recipe_of(run)
-        test = classifier.read_examples(recipe, args.data or recipe.data)[1]
+        _, test = classifier.read_examples(recipe, args.data or recipe.data)
         scores = classifier.score(classifier.load(run), test)
     answer(args.json, scores, lambda: summary.summarise_classifier(scores))
 
 
-def _inside_convlab(args: Eval, run: Run | None) -> None:
-    from parlour.agent.agent import Agent
+def _inside_convlab(args: Eval) -> None:
+    from parlour.agent.kernel_policy import KernelPolicy
+    from parlour.agent.pipeline import Agent
     from parlour.tasks.concierge.convlab import score_in_convlab
 
     if is_outside(args.agent):
         raise InputError("--convlab is for runs and built-in policies")
     if not args.convlab:
         raise InputError(f"{CONVLAB_RULE} needs --convlab CHECKOUT")
-    if args.save or args.users != UserConfig():
-        raise InputError("--save and the users' habits do not apply to ConvLab-2's own user")
-    agent = None if args.agent == CONVLAB_RULE else Agent(*_open(args, run))
+    if args.save or args.scoring.users != UserConfig():
+        raise InputError("--save and the users' settings do not apply to ConvLab-2's own user")
+    agent = None
+    if args.agent != CONVLAB_RULE:
+        player = open_player(args.agent, Scoring(no_guardrails=True), **args.setting.keywords())
+        if not isinstance(player, BatchPlayer):
+            raise InputError("--convlab is for runs and built-in policies, with our own stages")
+        agent = Agent(player.world, policy=KernelPolicy(player.world, player.policy))
+    n = args.dialogues or BATCH_DIALOGUES
     with progress_bar() as progress:
-        scores = score_in_convlab(args.convlab, agent, _count(args), args.seed, progress)
+        scores = score_in_convlab(args.convlab, agent, n, args.scoring.seed, progress)
     answer(args.json, scores, lambda: summary.summarise_convlab(scores))

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tyro.conf import Positional
 
-from parlour.evaluation.summary import failure_section, interval
+from parlour.evaluation.summary import failure_section, rate_with_interval
+from parlour.evaluation.tally import success_rate
 from parlour.evaluation.transcripts import judge_file
-from parlour.runs.intervals import wilson
 from parlour.runs.report import Section
 from parlour.sim.kernel.engine import ENV_VERSION
 from parlour.world.importers.town import open_world
@@ -32,13 +33,20 @@ def main(arguments: list[str]) -> None:
     with working("Judging"):
         verdicts = judge_file(open_world(args.world), args.file)
     failures = Counter(str(verdict["reason"]) for verdict in verdicts if not verdict["success"])
-    n, successes = len(verdicts), len(verdicts) - failures.total()
-    bounds, reasons = list(wilson(successes, n)), dict(failures.most_common())
-    result = {"n": n, "success": successes / n, "success_ci95": bounds, "failures": reasons}
+    scores = success_rate(len(verdicts) - failures.total(), len(verdicts)) | {
+        "failures": dict(failures.most_common()),
+        "env_version": ENV_VERSION,
+        "verdicts": verdicts,
+    }
+    answer(args.json, scores, lambda: _sections(scores))
+
+
+def _sections(scores: dict[str, Any]) -> list[Section]:
     rows = [
-        ("success", f"{successes / n:.4f} (95% interval {interval(bounds)})"),
-        ("judged", f"{n:,} dialogues, environment version {ENV_VERSION}"),
+        ("success", rate_with_interval(scores)),
+        ("judged", f"{scores['n']:,} dialogues, environment version {ENV_VERSION}"),
     ]
-    sections = [Section("Score by the strict judge", (), rows), failure_section(reasons)]
-    result |= {"env_version": ENV_VERSION, "verdicts": verdicts}
-    answer(args.json, result, lambda: sections if failures else sections[:1])
+    sections = [Section("Score by the strict judge", (), rows)]
+    if scores["failures"]:
+        sections.append(failure_section(scores["failures"]))
+    return sections

@@ -1,111 +1,76 @@
-"""Play the seeded goals against an agent from outside, and keep what went wrong."""
+"""Play the seeded goals against a whole agent, ours or another's, one dialogue at a time."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from random import Random
+from contextlib import closing
 from typing import Any
 
+from parlour.agent.pipeline import Agent
+from parlour.agent.wire import WireAct
+from parlour.bookings.ledger import Ledger
 from parlour.errors import InputError
-from parlour.nlg.speaker import Speaker, spoken
-from parlour.nlu.glossary import Glossary
-from parlour.sim.batch import Split, Stage
-from parlour.sim.users import UserConfig
-from parlour.world.codec import Act
-from parlour.world.conversation import Conversation, verdict
-from parlour.world.world import World
 
-from .evaluate import Tally, require_sample_size
-from .outside import Start, within
-from .system_nlu import Listener
-from .transcripts import Transcript, goal_of
+from .episode import BROKE, AgentTurn, Episode, Respond, Simulation, StartDialogue
+from .evaluate import require_sample_size
+from .speech import SIMULATED_NOW
+from .tally import Tally
+from .transcripts import Transcript
 
-TIMED_OUT, BROKE = "agent timed out", "agent raised an error"
 HOPELESS = 16  # if so many dialogues break first, before any reply, the agent is not there
-MAX_TEXT = 10_000  # characters of a reply that are read
+
+
+def start_of(agent: Agent, careful: bool = True) -> StartDialogue:
+    """Our own agent, through the calls that `serve` makes."""
+
+    def start(ledger: Ledger) -> Respond:
+        dialogue = agent.start(now=SIMULATED_NOW, ledger=ledger, careful=careful)
+
+        def respond(turn: str | list[WireAct]) -> AgentTurn:
+            reply = dialogue.respond(turn)
+            return AgentTurn(reply.text, reply.acts, reply.understood)
+
+        return respond
+
+    return start
 
 
 class Evaluator:
-    def __init__(
-        self, world: World, start: Start, users: UserConfig, seed: int, split: Split, seconds: float
-    ) -> None:
-        self.world, self.start, self.users = world, start, users
-        self.seed, self.split, self.seconds = seed, split, seconds
-        self.listener = Listener(self.glossary) if users.text else None
+    def __init__(self, simulation: Simulation, start: StartDialogue, at_once: int = 1) -> None:
+        """With `at_once` above one, that many dialogues are played on threads."""
+        self.simulation = simulation
+        self.start = start
+        self.at_once = at_once
 
-    @cached_property
-    def glossary(self) -> Glossary:
-        return Glossary(self.world)
-
-    def run(self, n: int, at_once: int, keep: Callable[[Transcript], object]) -> dict[str, Any]:
-        """Dialogues are counted and kept in their own order, however many are played at once."""
+    def run(self, n: int, keep: Callable[[Transcript], object] | None = None) -> dict[str, Any]:
+        """Score dialogues 0 to n - 1. `keep` gets each one's transcript, in that order."""
         require_sample_size(n)
-        tally, broken, has_replied = Tally(self.world), Counter[str](), False
-        with ThreadPoolExecutor(at_once) as pool:
-            for first in range(0, n, block := max(HOPELESS, 8 * at_once)):
-                for talk, transcript, reward in pool.map(
-                    self._play, range(first, min(n, first + block))
-                ):
-                    tally.add(talk.batch, reward)
+        simulation = self.simulation
+        tally = Tally(simulation.world)
+        broken = Counter[str]()
+        has_replied = False
+        with closing(self._episodes(n)) as episodes:
+            for episode, transcript in episodes:
+                tally.add(episode.talk.batch, episode.reward)
+                if keep:
                     keep(transcript)
-                    has_replied |= transcript["turns"][0]["system"] is not None
-                    if "error" in transcript["verdict"]:
-                        broken[transcript["verdict"]["reason"]] += 1
-                    if not has_replied and broken[BROKE] == min(n, HOPELESS):
-                        pool.shutdown(cancel_futures=True)
-                        raise InputError(
-                            f"the agent never replies: {transcript['verdict']['error']}"
-                        )
-        return tally.scores(self.seed, self.split, self.users, broken)
+                verdict = transcript["verdict"]
+                has_replied |= transcript["turns"][0]["system"] is not None
+                if "error" in verdict:
+                    broken[verdict["reason"]] += 1
+                if not has_replied and broken[BROKE] == min(n, HOPELESS):
+                    raise InputError(f"the agent never replies: {verdict['error']}")
+        return tally.scores(simulation.seed, simulation.split, simulation.users, broken)
 
-    def _play(self, number: int) -> tuple[Conversation, Transcript, float]:
-        talk, turns, reward = Conversation(self.world), list[dict[str, Any]](), 0.0
-        speaker = (
-            Speaker(self.glossary, Random(), self.split == "test") if self.users.text else None
-        )
-        heard, dialogue, fault = (
-            talk.meet_user(self.seed, number, self.users, self.split),
-            None,
-            None,
-        )
-        while True:
-            said = talk.codec.decode(talk.batch.dialogues.said[0])
-            turn: dict[str, Any] = {"user": said, "heard": heard, "system": None}
-            turns.append(turn)
-            if speaker:
-                turn["user_text"] = spoken(speaker, talk.batch, 0)[0]
-            if talk.over:
-                break
-            talk.batch.run(Stage.TRACK)
-            try:
-                dialogue = within(self.seconds, self.start) if dialogue is None else dialogue
-                talk.reply(self._reply(dialogue, turn, talk))
-            except Exception as error:  # whatever another's code raises
-                fault = {"reason": BROKE, "error": repr(error)[:500]}
-                if isinstance(error, TimeoutError):
-                    fault = {"reason": TIMED_OUT, "error": f"no reply in {self.seconds:g} s"}
-                break
-            reward += talk.batch.io.rewards[0]
-            turn["system"] = talk.codec.decode(talk.batch.dialogues.reply[0])
-            heard = talk.user_responds()
-            reward += talk.batch.io.rewards[0]
-        if fault:
-            talk.abandon()
-        outcome = verdict(self.world, talk.batch, 0) | (fault or {})
-        transcript = {"id": number, "goal": goal_of(talk.codec, talk.batch, 0), "turns": turns}
-        return talk, transcript | {"references": talk.codec.references, "verdict": outcome}, reward
+    def _episodes(self, n: int) -> Generator[tuple[Episode, Transcript], None, None]:
+        if self.at_once == 1:
+            yield from map(self._play, range(n))
+            return
+        block = max(HOPELESS, 8 * self.at_once)  # so that few finished dialogues wait in memory
+        with ThreadPoolExecutor(self.at_once) as pool:
+            for first in range(0, n, block):
+                yield from pool.map(self._play, range(first, min(n, first + block)))
 
-    def _reply(self, dialogue: Any, turn: dict[str, Any], talk: Conversation) -> list[Act]:
-        method, given = ("say", turn["user_text"]) if self.listener else ("act", turn["heard"])
-        if not hasattr(dialogue, method):
-            hint = "leave out --text" if self.listener else "give --text if it has say()"
-            raise TypeError(f"a dialogue needs the method {method}(); {hint}")
-        reply = within(self.seconds, getattr(dialogue, method), given[:])
-        if not isinstance(reply, dict):
-            reply = {"text" if isinstance(reply, str) else "acts": reply}
-        if isinstance(text := reply.get("text"), str):
-            turn["system_text"] = text = text[:MAX_TEXT]
-            if self.listener and not reply.get("acts"):
-                return self.listener(text, talk)
-        return reply["acts"]
+    def _play(self, number: int) -> tuple[Episode, Transcript]:
+        episode = Episode(self.simulation, number)
+        return episode, episode.play(self.start)

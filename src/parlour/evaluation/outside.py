@@ -7,29 +7,59 @@ import urllib.parse
 import urllib.request
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
+from parlour.agent.wire import WireAct
 from parlour.errors import InputError
 from parlour.plugins import load_object
 
-MAX_REPLY = 2**20  # bytes
+from .episode import AgentTurn, StartDialogue
 
-Start = Callable[[], Any]  # gives a dialogue that has `act(acts)` or `say(text)`
+TOKEN_VARIABLE = "PARLOUR_EVAL_TOKEN"  # never PARLOUR_TOKEN, which guards our own server
+MAX_REPLY = 2**20  # bytes
+MAX_TEXT = 10_000  # characters of a reply that are read
 
 
 def is_outside(name: str) -> bool:
     return ":" in name and not os.path.exists(name)  # noqa: PTH110  (an address is no path)
 
 
-def open_outside(name: str, seconds: float) -> Start:
+def open_outside(name: str, timeout: float, token: str = "") -> StartDialogue:
+    """From an address, `module:name` or `file.py:name`. Each call may take `timeout` seconds."""
+    start: Callable[[], Any]
     if name.startswith(("http://", "https://")):
         address = name.rstrip("/").removesuffix("/api/dialogues").removesuffix("/api")
-        return lambda: HttpDialogue(address, seconds)
-    agent = load_object(name)
-    start = agent if isinstance(agent, type) else getattr(agent, "start", agent)
-    if not callable(start):
-        raise InputError(f"{name} must be a class, a function, or an object that has start()")
-    return start
+        token = token or os.environ.get(TOKEN_VARIABLE, "")
+        if not (token.isascii() and token.isprintable()):
+            raise InputError("the token must be printable ASCII")
+        start = partial(HttpDialogue, address, timeout, token)
+    else:
+        agent = load_object(name)
+        start = agent if isinstance(agent, type) else getattr(agent, "start", agent)
+        if not callable(start):
+            raise InputError(f"{name} must be a class, a function, or an object that has start()")
+    return lambda ledger: partial(_respond, within(timeout, start), timeout)
+
+
+def _respond(dialogue: Any, timeout: float, turn: str | list[WireAct]) -> AgentTurn:
+    """The reply may be a string, a list of acts, or a dict with `text` and `acts`."""
+    method = "say" if isinstance(turn, str) else "act"
+    if not hasattr(dialogue, method):
+        hint = "leave out --text" if method == "say" else "give --text if it has say()"
+        raise TypeError(f"a dialogue needs the method {method}(); {hint}")
+    given = turn if isinstance(turn, str) else [list(act) for act in turn]
+    reply = within(timeout, getattr(dialogue, method), given)
+    if isinstance(reply, str):
+        reply = {"text": reply}
+    elif not isinstance(reply, dict):
+        reply = {"acts": reply}
+    text = reply["text"][:MAX_TEXT] if isinstance(reply.get("text"), str) else None
+    if method == "say" and text is not None and not reply.get("acts"):
+        return AgentTurn(text, None)
+    if reply.get("acts") is None:
+        raise TypeError(f"the reply has no acts: {reply!r:.60}")
+    return AgentTurn(text, reply["acts"], reply.get("understood"))
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -42,22 +72,23 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 class HttpDialogue:
     _opener = urllib.request.build_opener(_NoRedirects)
 
-    def __init__(self, address: str, seconds: float) -> None:
-        self.seconds, self.address = seconds, f"{address}/api/dialogues"
-        self.address += f"/{urllib.parse.quote(str(self._post({})['id']), safe='')}/turns"
+    def __init__(self, address: str, timeout: float, token: str) -> None:
+        self._timeout = timeout
+        self._headers = {"Content-Type": "application/json"}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
+        dialogue = str(self._post(f"{address}/api/dialogues", {})["id"])
+        self._turns = f"{address}/api/dialogues/{urllib.parse.quote(dialogue, safe='')}/turns"
 
-    def act(self, turn: list[list[str]]) -> Any:
-        return self._post({"acts": turn})
+    def act(self, turn: list[WireAct]) -> Any:
+        return self._post(self._turns, {"acts": turn})
 
     def say(self, text: str) -> Any:
-        return self._post({"text": text})
+        return self._post(self._turns, {"text": text})
 
-    def _post(self, body: dict[str, Any]) -> Any:
-        headers = {"Content-Type": "application/json"}
-        if token := os.environ.get("PARLOUR_TOKEN"):
-            headers["Authorization"] = f"Bearer {token}"
-        request = urllib.request.Request(self.address, json.dumps(body).encode(), headers)
-        with self._opener.open(request, timeout=2 * self.seconds) as response:
+    def _post(self, address: str, body: dict[str, Any]) -> Any:
+        request = urllib.request.Request(address, json.dumps(body).encode(), self._headers)
+        with self._opener.open(request, timeout=2 * self._timeout) as response:
             return json.loads(response.read(MAX_REPLY))
 
 
@@ -71,5 +102,9 @@ def within(seconds: float, call: Callable[..., Any], *arguments: Any) -> Any:
         except BaseException as error:
             outcome.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
 
-    threading.Thread(target=run, daemon=True).start()
-    return outcome.result(seconds)
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if not outcome.done():
+        raise TimeoutError(f"no reply in {seconds:g} s")
+    return outcome.result()

@@ -4,22 +4,24 @@ from dataclasses import asdict
 from typing import Any
 
 from parlour.agent.policies import Policy
-from parlour.nlg.language import Narrator, describe_goal
 from parlour.runs.report import Section
 from parlour.sim.users import UserConfig
 from parlour.world.world import World
 
 from .evaluate import evaluate
+from .readable import TranscriptWriter
 from .transcripts import Transcript
 
 SAMPLES = 20  # the sample dialogue is the first of these with more than one domain
 
 
 def summarise(world: World, policy: Policy, scores: dict[str, Any]) -> list[Section]:
+    """A policy's scores, and a sample dialogue."""
     return [*score_sections(world, scores), sample_dialogue(world, policy, scores)]
 
 
 def score_sections(world: World, scores: dict[str, Any]) -> list[Section]:
+    """Overall, by domain and, if there were failures, by their reasons."""
     sections = [_overall(world, scores), _by_domain(scores)]
     return [*sections, failure_section(scores["failures"])] if scores["failures"] else sections
 
@@ -32,15 +34,20 @@ def interval(bounds: list[float]) -> str:
     return f"{bounds[0]:.4f} to {bounds[1]:.4f}"
 
 
+def rate_with_interval(scores: dict[str, Any], name: str = "success") -> str:
+    return f"{scores[name]:.4f} (95% interval {interval(scores[name + '_ci95'])})"
+
+
 def failure_section(failures: dict[str, int]) -> Section:
     rows = [(reason, f"{count:,}") for reason, count in failures.items()]
     return Section("Failures", ("reason", "dialogues"), rows)
 
 
-def _overall(world: World, scores: dict[str, Any]) -> Section:
-    def rate(key: str) -> str:
-        return "none" if scores[key] is None else f"{scores[key]:.3f}"
+def _mean(value: float | None) -> str:
+    return "none" if value is None else f"{value:.3f}"
 
+
+def _overall(world: World, scores: dict[str, Any]) -> Section:
     usual = asdict(UserConfig())
     users = [f"{name} {value}" for name, value in scores["users"].items() if value != usual[name]]
     tested = [
@@ -48,12 +55,14 @@ def _overall(world: World, scores: dict[str, Any]) -> Section:
         f"seed {scores['seed']}",
         *users,
     ]
-    inform = [f"{key} {rate(f'inform_{key.lower()}')}" for key in ("precision", "recall", "F1")]
+    inform = [
+        f"{key} {_mean(scores[f'inform_{key.lower()}'])}" for key in ("precision", "recall", "F1")
+    ]
     rows = [
-        ("success", f"{scores['success']:.4f} (95% interval {interval(scores['success_ci95'])})"),
-        ("complete", rate("complete")),
+        ("success", rate_with_interval(scores)),
+        ("complete", _mean(scores["complete"])),
         ("inform", ", ".join(inform)),
-        ("book rate", rate("book_rate")),
+        ("book rate", _mean(scores["book_rate"])),
         ("a dialogue", "{turns:.2f} turns, {acts:.2f} acts, reward {reward:.2f}".format(**scores)),
         ("scored on", ", ".join([*tested, f"environment version {scores['env_version']}"])),
         ("world", world.spec.about or world.spec.name),
@@ -70,63 +79,40 @@ def _by_domain(scores: dict[str, Any]) -> Section:
 
 
 def summarise_classifier(scores: dict[str, Any]) -> list[Section]:
-    accuracy = f"{scores['accuracy']:.4f} (95% interval {interval(scores['accuracy_ci95'])})"
+    accuracy = rate_with_interval(scores, "accuracy")
     rows = [(key, f"{scores[key]:.4f}") for key in ("loss", "f1", "precision", "recall")]
     tested = ("scored on", f"{scores['n']:,} decisions from dialogues that it has not seen")
     return [Section("Score", (), [("accuracy", accuracy), *rows, tested])]
 
 
 def summarise_convlab(scores: dict[str, Any]) -> list[Section]:
-    rows = [
-        ("success", f"{scores['success']:.4f} (95% interval {interval(scores['success_ci95'])})")
-    ]
+    rows = [("success", rate_with_interval(scores))]
     for key in ("complete", "inform_precision", "inform_recall", "inform_f1", "book_rate", "turns"):
-        rows.append(
-            (key.replace("_", " "), "none" if scores[key] is None else f"{scores[key]:.3f}")
-        )
+        rows.append((key.replace("_", " "), _mean(scores[key])))
     rows.append(("scored on", f"{scores['n']:,} dialogues, seed {scores['seed']}"))
     return [Section("Score by ConvLab-2's own user and evaluator", (), rows)]
 
 
 def expert_section(expert: dict[str, dict[str, Any]]) -> Section:
     names = {"before": "before RoFL" if "after" in expert else "success", "after": "after RoFL"}
-    rows = [
-        (names[when], f"{scores['success']:.4f} (95% interval {interval(scores['success_ci95'])})")
-        for when, scores in expert.items()
-    ]
+    rows = [(names[when], rate_with_interval(scores)) for when, scores in expert.items()]
     return Section("The expert alone, on the same goals", (), rows)
 
 
 def sample_dialogue(
     world: World, policy: Policy, scores: dict[str, Any], failed: bool = False
 ) -> Section:
+    """One of the first dialogues behind these scores, played again."""
     played: list[Transcript] = []
     users = UserConfig(**scores["users"])
     count = min(SAMPLES, scores["n"])
     evaluate(world, policy, count, scores["seed"], users, _split(scores), played.append)
-    played.sort(key=lambda transcript: failed and transcript["verdict"]["success"])
-    sample = next((t for t in played if len(t["goal"]["domains"]) > 1), played[0])
-    return transcript_section(world, sample)
+    return sample_of(world, played, failed)
 
 
-def transcript_section(world: World, transcript: Transcript) -> Section:
-    narrator, verdict = Narrator(world.schema), transcript["verdict"]
-    rows = [("goal", describe_goal(world.schema, transcript["goal"]))]
-    for turn in transcript["turns"]:
-        plainly = narrator.user(turn["user"])
-        rows.append(("user", turn.get("user_text", plainly)))
-        if _gist(turn["heard"]) != _gist(turn["user"]):
-            rows.append(("heard as", narrator.user(turn["heard"]) or "nothing"))
-        if turn["system"] is not None:
-            rows.append(("agent", turn.get("system_text") or narrator.agent(turn["system"])))
-    cause = [verdict["reason"] or "success", verdict.get("error")]
-    return Section(
-        f"Dialogue {transcript['id']}",
-        (),
-        [*rows, ("verdict", ": ".join(filter(None, cause)))],
-    )
-
-
-def _gist(turn: list[list[str]]) -> set[tuple[str, ...]]:
-    """Less any bare mention of a domain beside other acts."""
-    return {(*act,) for act in turn if not (act[0] == "Inform" and act[2] == "none" and turn[1:])}
+def sample_of(world: World, played: list[Transcript], failed: bool = False) -> Section:
+    """The first with more than one domain, if there is one; with `failed`, a failure if any."""
+    failures = [transcript for transcript in played if not transcript["verdict"]["success"]]
+    choices = failures if failed and failures else played
+    sample = next((each for each in choices if len(each["goal"]["domains"]) > 1), choices[0])
+    return TranscriptWriter(world).section(sample)

@@ -1,123 +1,212 @@
 """What another agent's words amount to, where it gives no acts. It needs no trained model.
 
 A row is named if its name is in the reply. A question is answered if the reply has that row's cell.
+docs/test-bench.md lists the rules.
 """
 
 import re
+import unicodedata
 
-from parlour.nlu.glossary import Glossary, Term
-from parlour.nlu.spotting import Context, Spotter
-from parlour.nlu.tokens import stem, tokens_of
+from parlour.agent.wire import WireAct
+from parlour.english import singular, words_of_name
 from parlour.sim.kernel.acts import NO_SLOT, UNKNOWN
-from parlour.world.codec import Act
 from parlour.world.conversation import Conversation
+from parlour.world.schema import Field
+from parlour.world.world import World
 
-_REFUSAL = re.compile(
+MAX_ROWS = 500  # of one name, that are looked through
+MAX_WORDS = 24  # in a name that is looked for
+
+_NO_MATCH = re.compile(
     r"\b(no match|nothing|none|(could|can) ?n[o']t find"
     r"|(there is|there are|have|found) no\b(?!.*record))",
-    re.I,
+    re.IGNORECASE,
 )
-_UNBOOKED = re.compile(r"\b(can(no|')t|could ?n[o']t|unable to) (book|reserve)|fully booked", re.I)
+_NO_BOOKING = re.compile(
+    r"\b(can(no|')t|could ?n[o']t|unable to) (book|reserve)|fully booked", re.IGNORECASE
+)
 _REFERENCE = re.compile(
     r"(?i:reference|confirmation)(?: number| code)?(?: is)?[: #]*([A-Z0-9-]{5,})\b"
 )
-_UNKNOWN = re.compile(r"\b(unknown|no|not|n't)\b", re.I)
-MAX_ROWS = 500  # of one name, that are looked through
+_NOT_KNOWN = re.compile(r"\b(unknown|no|not)\b|n't\b", re.IGNORECASE)
+_UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff"  # scripts with no spaces between words
+_WORD = re.compile(rf"[{_UNSPACED}]|\d+(?:[.,:]\d+)*|[^\W\d_{_UNSPACED}]+[+#]*")
+
+Words = tuple[str, ...]
 
 
-class Listener:
-    def __init__(self, glossary: Glossary) -> None:
-        self.glossary, self.spotter = glossary, Spotter(glossary, (), mends_typos=False)
+class SystemNLU:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._values = {domain: _values_by_words(world, domain) for domain in world.tables}
 
-    def __call__(self, text: str, talk: Conversation) -> list[Act]:
-        schema, dialogues = self.glossary.schema, talk.batch.dialogues
-        if (domain := int(dialogues.now["focus"][0])) < 0:
+    def __call__(self, text: str, talk: Conversation) -> list[WireAct]:
+        """The acts of a reply. `talk` must have tracked the turn that it answers."""
+        domain = talk.focus
+        if domain < 0:
             return []
-        about, terms = (
-            schema.domains[domain],
-            [self.glossary.terms[s] for s in schema.slots[domain].values()],
-        )
-        tokens, mentions = self.spotter.spot(text, Context())
+        has_matches = talk.batch.dialogues.topics["count"][0, domain] > 0
+        if _NO_BOOKING.search(text):
+            return [self._act("NoBook", domain)]
+        if _NO_MATCH.search(text) and not has_matches:
+            return [self._act("NoOffer", domain)]
 
-        def said(intent: str, slot: int, value: str) -> Act:
-            return [intent, about.act, schema.slot_label(slot), value]
+        names, other_words = self._names(text, domain)
+        if talk.batch.dialogues.listings["to_show"][0, domain] <= 1:
+            names = names[:1]
+        row = self._row(talk, names, other_words)
+        turn = [
+            *self._offers(domain, names),
+            *self._answers(talk, row, text, other_words),
+            *self._booking(talk, row, text),
+            *self._questions(domain, text),
+        ]
+        if not turn and _NO_MATCH.search(text):
+            return [self._act("NoOffer", domain)]
+        return turn
 
-        key, names, reach = schema.slots[domain].get(about.key), list[str](), 0
-        for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
-            own = [r for r in mention.readings if r.slot == key and r.source == "value"]
-            if own and mention.start >= reach:
-                names.append(talk.codec.text(own[0].slot, own[0].values[0]))
-                tokens[mention.start : mention.end] = [""] * (mention.end - mention.start)
-            reach = max(reach, mention.end * any(r.source == "value" for r in mention.readings))
-        words = f" {_plain(tokens)} "
-        if _UNBOOKED.search(text):
-            return [said("NoBook", NO_SLOT, "none")]
-        if _REFUSAL.search(text) and not talk.batch.dialogues.topics["count"][0, domain]:
-            return [said("NoOffer", NO_SLOT, "none")]
+    def _act(self, intent: str, domain: int, slot: int = NO_SLOT, value: str = "none") -> WireAct:
+        schema = self.world.schema
+        return [intent, schema.domain_label(domain), schema.slot_label(slot), value]
 
-        is_list = dialogues.listings["to_show"][0, domain] > 1
-        names = self._likeliest_first(names, talk, domain)[: None if is_list else 1]
-        turn = [said("Select" if n else "Inform", key or 0, name) for n, name in enumerate(names)]
-        asked = [term for term in terms if dialogues.flags["open"][0, term.field.number]]
-        row = self._row(talk, domain, names, words) if about.table else None
-        for term in asked if about.table else [term for term in terms if not term.is_said]:
-            if answer := self._answer(term, row, talk, text, words):
-                turn.append(said("Inform", term.field.number, answer))
-        if (reference := _REFERENCE.search(text)) and row is not None:
-            talk.codec.references[reference[1]] = row
-            is_opaque = talk.world.spec.references == "opaque"
-            turn.append(["Book", "Booking", "Ref", reference[1] if is_opaque else f"{row:08}"])
-        for question in re.findall(r"[^.?!]*\?", text):
-            named = (r for m in self.spotter.spot(question, Context())[1] for r in m.readings)
-            slots = {r.slot: None for r in named if r.domain == domain and r.source == "name"}
-            turn += [
-                said("Request", slot, "?") for slot in slots if self.glossary.terms[slot].is_said
-            ]
-        return turn or [said("NoOffer", NO_SLOT, "none")] * bool(_REFUSAL.search(text))
+    def _fields(self, domain: int) -> list[Field]:
+        schema = self.world.schema
+        return [schema.fields[slot] for slot in schema.slots[domain].values()]
 
-    def _likeliest_first(self, names: list[str], talk: Conversation, domain: int) -> list[str]:
-        """A name that is also some other cell's word may be there by chance."""
-        about = self.glossary.schema.domains[domain]
-        key = self.glossary.terms[self.glossary.schema.slots[domain][about.key]] if names else None
-        return sorted(
-            dict.fromkeys(names),
-            key=lambda name: (
-                key is None or not self.glossary.is_plain(key, talk.codec.literal(key.field, name))
-            ),
-        )
+    def _names(self, text: str, domain: int) -> tuple[list[str], Words]:
+        """The rows' names in the text, the likeliest first, and the words that are left.
 
-    def _row(self, talk: Conversation, domain: int, names: list[str], words: str) -> int | None:
+        The longest value wins, so a name within another cell is not one.
+        """
+        words = words_of(text)
+        values = self._values.get(domain, {})
+        names: dict[str, bool] = {}  # whether each may be there by chance
+        rest: list[str] = []
+        start = 0
+        while start < len(words):
+            ends = range(min(len(words), start + MAX_WORDS), start, -1)
+            end = next((end for end in ends if words[start:end] in values), start + 1)
+            name, is_other_cell = values.get(words[start:end], ("", False))
+            if name:
+                names[name] = is_other_cell or len("".join(words[start:end])) < 3
+            if name and not is_other_cell:
+                rest.append("")
+            else:
+                rest += words[start:end]
+            start = end
+        return sorted(names, key=names.__getitem__), tuple(rest)
+
+    def _row(self, talk: Conversation, names: list[str], words: Words) -> int | None:
         """Of the rows so named, the one of which the reply says most; on a tie, the tracker's."""
-        world, topic = talk.world, talk.batch.dialogues.topics[0, domain]
-        about, rows = world.schema.domains[domain], topic["shortlist"][: topic["count"]].tolist()
-        if names:
-            named = world.find(about.act, {about.key: names[0]})[:MAX_ROWS]
-            rows = [row for row in rows if row in named] + named
-        columns = world.tables[domain].columns.values()
-        rows = rows if names else rows[:1]
+        domain = talk.focus
+        if domain not in self.world.tables:
+            return None
+        about = self.world.schema.domains[domain]
+        topic = talk.batch.dialogues.topics[0, domain]
+        tracked = topic["shortlist"][: topic["count"]].tolist()
+        if not names:
+            return tracked[0] if tracked else None
+        named = self.world.find(about.act, {about.key: names[0]})[:MAX_ROWS]
+        rows = [row for row in tracked if row in named] + named
+        columns = [field for field in self._fields(domain) if not field.spec.booking]
         return max(
-            rows, key=lambda row: sum(_has(words, column[row]) for column in columns), default=None
+            rows,
+            key=lambda row: sum(self._states(words, field, row) for field in columns),
+            default=None,
         )
 
-    def _answer(
-        self, term: Term, row: int | None, talk: Conversation, text: str, words: str
-    ) -> str:
-        field, spec = term.field, term.field.spec
-        if spec.digits:
-            return "".join(re.findall(rf"\b\d{{{spec.digits}}}\b", text)[:1])
-        if field.domain not in talk.world.tables:
-            return max((value for value in spec.values if _has(words, value)), key=len, default="")
-        if row is None or spec.booking:
-            return ""
-        cell = talk.world.tables[field.domain].columns[field.name][row]
-        if talk.codec.literal(field, cell) <= UNKNOWN:
-            return "unknown" * bool(_UNKNOWN.search(text))
-        return cell * (_has(words, cell) or _has(words, spec.aliases.get(cell, "")))
+    def _states(self, words: Words, field: Field, row: int) -> bool:
+        """As the world spells the cell, or as the owner's table did."""
+        domain = self.world.schema.domain_names[field.domain]
+        cell = self.world.tables[field.domain].columns[field.name][row]
+        shown = self.world.shown(domain, row, field.name)
+        return any(_has(words, way) for way in (cell, shown, field.spec.aliases.get(cell, "")))
+
+    def _offers(self, domain: int, names: list[str]) -> list[WireAct]:
+        schema = self.world.schema
+        key = schema.slots[domain].get(schema.domains[domain].key, NO_SLOT)
+        return [
+            self._act("Select" if place else "Inform", domain, key, name)
+            for place, name in enumerate(names)
+        ]
+
+    def _answers(
+        self, talk: Conversation, row: int | None, text: str, words: Words
+    ) -> list[WireAct]:
+        """To what the user has asked or, in a service, with whatever it supplies."""
+        domain = talk.focus
+        is_open = talk.batch.dialogues.flags["open"][0]
+        answers: dict[int, str] = {}
+        for field in self._fields(domain):
+            if domain not in self.world.tables and not field.spec.search:
+                answers[field.number] = _supplied(field, text, words)
+            elif is_open[field.number] and row is not None and not field.spec.booking:
+                cell = self.world.tables[domain].columns[field.name][row]
+                if talk.codec.literal(field, cell) <= UNKNOWN and _NOT_KNOWN.search(text):
+                    answers[field.number] = "unknown"
+                elif self._states(words, field, row):
+                    answers[field.number] = cell
+        return [self._act("Inform", domain, slot, said) for slot, said in answers.items() if said]
+
+    def _booking(self, talk: Conversation, row: int | None, text: str) -> list[WireAct]:
+        match = _REFERENCE.search(text)
+        if not match or row is None:
+            return []
+        talk.codec.references[match[1]] = row
+        reference = match[1] if self.world.spec.references == "opaque" else f"{row:08}"
+        return [["Book", "Booking", "Ref", reference]]
+
+    def _questions(self, domain: int, text: str) -> list[WireAct]:
+        sentences = re.split(r"(?<=[.?!])", text)
+        asking = words_of(" ".join(sentence for sentence in sentences if sentence.endswith("?")))
+        return [
+            self._act("Request", domain, field.number, "?")
+            for field in self._fields(domain)
+            if (field.spec.search or field.spec.booking)
+            and any(_has(asking, name) for name in _slot_names(field))
+        ]
 
 
-def _plain(tokens: list[str]) -> str:
-    return " ".join(filter(None, (re.sub(r"\.0+$", "", stem(token)) for token in tokens)))
+def words_of(text: str) -> Words:
+    """Spellings that differ in case, accents, marks such as ™, or a plural have the same words."""
+    letters = unicodedata.normalize("NFKD", re.sub("[™®©℠]", " ", text)).casefold()
+    letters = re.sub("[\u0300-\u036f]", "", letters).replace("&", " and ")
+    return tuple(map(_stem, _WORD.findall(letters)))
 
 
-def _has(words: str, cell: str) -> bool:
-    return bool(own := _plain(tokens_of(cell))) and f" {own} " in words
+def _stem(word: str) -> str:
+    if word[0].isdecimal():
+        return re.sub(r"(\.\d*?)0+$", r"\1", word.replace(",", "")).removesuffix(".")
+    return singular(word) if word.endswith("s") else word
+
+
+def _has(words: Words, phrase: str) -> bool:
+    own = words_of(phrase)
+    return bool(own) and f" {' '.join(own)} " in f" {' '.join(words)} "
+
+
+def _slot_names(field: Field) -> list[str]:
+    return [field.spec.words, words_of_name(field.name), *field.spec.synonyms]
+
+
+def _supplied(field: Field, text: str, words: Words) -> str:
+    """What a service's reply gives for a slot such as the car, or nothing."""
+    if field.spec.digits:
+        match = re.search(rf"\b\d{{{field.spec.digits}}}\b", text)
+        return match[0] if match else ""
+    return max((value for value in field.spec.values if _has(words, value)), key=len, default="")
+
+
+def _values_by_words(world: World, domain: int) -> dict[Words, tuple[str, bool]]:
+    """For each searched text: the name that it is, if any, and whether another column has it."""
+    about = world.schema.domains[domain]
+    columns = world.tables[domain].columns
+    values: dict[Words, tuple[str, bool]] = {}
+    for name in about.searched:
+        if name != about.key and about.slots[name].kind == "text":
+            values |= dict.fromkeys(map(words_of, columns[name].texts), ("", True))
+    for text in reversed(columns[about.key].texts) if about.key else ():
+        words = words_of(text)
+        _, is_other_cell = values.get(words, ("", False))
+        values[words] = (text, is_other_cell)
+    return values

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
 from parlour.archives.archive import one_file
+from parlour.arrays import Array
 from parlour.errors import InputError, first_problem
-from parlour.nlg.replies import Replier
 from parlour.sim.batch import Batch
 from parlour.world.codec import Codec
 from parlour.world.conversation import Conversation, verdict
@@ -18,60 +18,64 @@ from parlour.world.world import World
 Transcript = dict[str, Any]
 
 
+class _Snapshot(NamedTuple):
+    """A batch's lists of acts after the users' turn, and that turn's words."""
+
+    reply: Array
+    said: Array
+    heard: Array
+    texts: list[str]
+
+
 class Recorder:
     """Copies each turn of a batch that has just begun, and spells them all out at the end."""
 
     def __init__(self, world: World, batch: Batch) -> None:
-        self.world, self.batch = world, batch
-        self.turns: list[tuple[Any, ...]] = []
+        self.world = world
+        self.batch = batch
+        self._snapshots: list[_Snapshot] = []
         self.note_turn()
 
     def note_turn(self) -> None:
-        d = self.batch.dialogues
-        lists = (d.reply, d.said, d.heard)
-        copies = (acts[:, : 1 + acts["value"][:, 0].max()].copy() for acts in lists)
-        self.turns.append((*copies, [*self.batch.texts]))
+        def used(acts: Array) -> Array:
+            return acts[:, : 1 + acts["value"][:, 0].max()].copy()
+
+        dialogues = self.batch.dialogues
+        lists = used(dialogues.reply), used(dialogues.said), used(dialogues.heard)
+        self._snapshots.append(_Snapshot(*lists, list(self.batch.texts)))
 
     def transcripts(self) -> Iterator[Transcript]:
-        dialogues = self.batch.dialogues
-        for i, now in enumerate(dialogues.now):
+        for row, now in enumerate(self.batch.dialogues.now):
             codec = Codec(self.world)
-            turns: list[dict[str, Any]] = []
-            for reply, said, heard, texts in self.turns[: now["turns"] + 1]:
-                if turns:
-                    turns[-1]["system"] = codec.decode(reply[i])
-                user = {"user": codec.decode(said[i]), "heard": codec.decode(heard[i])}
-                turns.append(
-                    user | {"system": None} | ({"user_text": texts[i]} if texts[i] else {})
-                )
-            transcript = {
-                "id": int(now["index"]),
-                "goal": goal_of(codec, self.batch, i),
-                "turns": turns,
-            }
-            if self.batch.channel:
-                _add_replies(self.world, turns)
+            turns = self._turns(codec, row, now["turns"])
+            transcript = {"id": int(now["index"]), "goal": goal_of(codec, self.batch, row)}
+            transcript["turns"] = turns
             if codec.references:
                 transcript["references"] = codec.references
-            yield transcript | {"verdict": verdict(self.world, self.batch, i)}
+            yield transcript | {"verdict": verdict(self.world, self.batch, row)}
+
+    def _turns(self, codec: Codec, row: int, replies: int) -> list[dict[str, Any]]:
+        turns: list[dict[str, Any]] = []
+        for snapshot in self._snapshots[: replies + 1]:
+            if turns:
+                turns[-1]["system"] = codec.decode(snapshot.reply[row])
+            turn: dict[str, Any] = {
+                "user": codec.decode(snapshot.said[row]),
+                "heard": codec.decode(snapshot.heard[row]),
+                "system": None,
+            }
+            if snapshot.texts[row] and len(turns) < replies:  # the goodbye was never worded
+                turn["user_text"] = snapshot.texts[row]
+            turns.append(turn)
+        return turns
 
 
-def goal_of(codec: Codec, batch: Batch, i: int) -> dict[str, Any]:
-    goal = read_goal(codec, batch.dialogues, i).model_dump(exclude_defaults=True)
+def goal_of(codec: Codec, batch: Batch, row: int) -> dict[str, Any]:
+    """A dialogue's goal, as transcripts have it."""
+    goal = read_goal(codec, batch.dialogues, row).model_dump(exclude_defaults=True)
     for domain in goal["domains"].values():
         domain.setdefault("info", {})
     return goal
-
-
-def _add_replies(world: World, turns: list[dict[str, Any]]) -> None:
-    """The agent's words depend on its tracker, so the dialogue is gone through again."""
-    talk = Conversation(world)
-    for turn in turns[:-1]:
-        talk.hear(turn["heard"])
-        talk.reply(turn["system"])
-        references = [act[3] for act in turn["system"] if act[2] == "Ref"]
-        turn["system_text"] = Replier(talk).reply(*references[:1])
-    turns[-1]["user_text"] = "Goodbye."
 
 
 class SavedTurn(BaseModel):
@@ -87,6 +91,7 @@ class Saved(BaseModel):
 
 
 def judge_dialogue(conversation: Conversation, saved: Saved) -> dict[str, object]:
+    """Go through a saved dialogue again, and return the verdict that it got when it was live."""
     conversation.reset()
     conversation.codec.references.update(saved.references)
     for turn in saved.turns:
@@ -97,6 +102,7 @@ def judge_dialogue(conversation: Conversation, saved: Saved) -> dict[str, object
 
 
 def judge_file(world: World, path: Path) -> list[dict[str, object]]:
+    """The verdict on each dialogue of a JSON Lines file."""
     conversation = Conversation(world)
 
     def judged(record: Any) -> dict[str, object]:
@@ -105,6 +111,7 @@ def judge_file(world: World, path: Path) -> list[dict[str, object]]:
         except ValidationError as error:
             raise InputError(first_problem(error)) from None
 
-    if not (verdicts := [*one_file(path).records("not JSON Lines", judged)]):
+    verdicts = list(one_file(path).records("not JSON Lines", judged))
+    if not verdicts:
         raise InputError(f"{path}: no dialogues in it")
     return verdicts

@@ -1,4 +1,4 @@
-"""A batch whose simulated users speak in acts or in words, as their habits say."""
+"""A batch whose simulated users speak in acts or in words."""
 
 from parlour.sim.batch import Batch, Split
 from parlour.sim.users import UserConfig
@@ -6,10 +6,10 @@ from parlour.world.world import World
 
 
 def batch_of(world: World, count: int, state_size: int, users: UserConfig, split: Split) -> Batch:
-    """Yet to be seeded."""
+    """A batch that has yet to be seeded."""
     batch = Batch(world.compiled, count, state_size)
     if users.text:
-        from .channel import Channel  # it loads torch
+        from .channel import TextChannel  # it loads the NLU, which acts do without
 
-        batch.channel = Channel(world, unseen=split == "test")
+        batch.channel = TextChannel(world, split)
     return batch

@@ -1,12 +1,15 @@
 """One dialogue whose turns come from outside, as strings: a batch of one."""
 
 from collections.abc import Sequence
+from copy import copy
 
 from parlour.sim.batch import MAX_ACTS, Batch, Split, Stage
+from parlour.sim.kernel import acts
 from parlour.sim.kernel.judge import REASONS, SUCCESS, UNANSWERED
+from parlour.sim.kernel.state import DialogueArrays
 from parlour.sim.users import UserConfig
 
-from .codec import Act, Codec, Coded, write_acts
+from .codec import Act, Codec, Coded, coded_acts, write_acts
 from .goal_codec import Goal, read_goal, write_goal
 from .world import World
 
@@ -37,18 +40,36 @@ class Conversation:
         self.batch.run(Stage.WIPE | Stage.OPEN)
         return self.codec.decode(self.batch.dialogues.heard[0])
 
-    def user_responds(self) -> list[Act]:
-        """The simulated user's next turn, after noise. The tracker has yet to hear it."""
+    def user_responds(self, earlier: Sequence[Coded] = ()) -> list[Act]:
+        """The simulated user's next turn, after noise. The tracker has yet to hear it.
+
+        `earlier` are acts that were delivered before the last reply, but never put to the user.
+        """
+        if earlier:
+            reply = self.batch.dialogues.reply[0]
+            write_acts(reply, [*earlier, *coded_acts(reply)][-MAX_ACTS:])
         self.batch.run(Stage.RESPOND)
         return self.codec.decode(self.batch.dialogues.heard[0])
 
+    def would_accept_booking(self, domain: int) -> bool:
+        """Whether the simulated user would be content, had the last reply ended in a reference.
+
+        It is tried on a copy of the dialogue, so the user's own rules decide and nothing changes.
+        """
+        trial = copy(self.batch)
+        trial.dialogues = DialogueArrays(*(array.copy() for array in self.batch.dialogues))
+        reply = trial.dialogues.reply[0]
+        booking = Coded(acts.REFERENCE, acts.BOOK, domain, acts.REF)
+        write_acts(reply, [*coded_acts(reply), booking][-MAX_ACTS:])
+        trial.dialogues.topics["has_booking"][0, domain] = False
+        trial.run(Stage.RESPOND)
+        return bool(trial.dialogues.topics["has_booking"][0, domain])
+
     def hear(self, heard: Turn, said: Turn | None = None) -> None:
         """Track the user's turn; `said` is what was meant, where that is known to differ."""
-        coded = self.codec.encode_user(heard)
         if said is not None:
-            meant = coded if said is heard else self.codec.encode_user(said)
-            write_acts(self.batch.dialogues.said[0], meant)
-        self.hear_coded(coded)
+            write_acts(self.batch.dialogues.said[0], self.codec.encode_user(said))
+        self.hear_coded(self.codec.encode_user(heard))
 
     def hear_coded(self, heard: list[Coded]) -> None:
         write_acts(self.batch.dialogues.heard[0], heard)
@@ -56,26 +77,26 @@ class Conversation:
 
     def reply(self, turn: Turn) -> None:
         """Say these acts as the agent."""
-        focus = int(self.batch.dialogues.now["focus"][0])
-        write_acts(self.batch.dialogues.reply[0], self.codec.encode_system(turn, focus))
+        write_acts(self.batch.dialogues.reply[0], self.codec.encode_system(turn, self.focus))
         self.batch.run(Stage.DELIVER)
-
-    def play(self, action: int) -> list[Act]:
-        """Say an action of the table as the agent, and return its acts."""
-        self.batch.choose([action])
-        self.batch.run(Stage.FILL | Stage.DELIVER)
-        return self.codec.decode(self.batch.dialogues.reply[0])
 
     def abandon(self) -> None:
         """End the dialogue as a failure in every domain of its goal."""
-        now, topics = self.batch.dialogues.now, self.batch.dialogues.topics
+        now = self.batch.dialogues.now
+        topics = self.batch.dialogues.topics
         self.batch.run(Stage.VERDICT)
-        topics["failure"][topics["wanted"]] = now["failure"] = UNANSWERED
+        topics["failure"][topics["wanted"]] = UNANSWERED
+        now["failure"] = UNANSWERED
         now["failed_in"] = topics["goal"][0, 0]
 
     @property
     def over(self) -> bool:
         return bool(self.batch.over[0])
+
+    @property
+    def focus(self) -> int:
+        """The domain last spoken of; negative if there is none yet."""
+        return int(self.batch.dialogues.now["focus"][0])
 
     @property
     def goal(self) -> Goal:
@@ -89,6 +110,7 @@ class Conversation:
 
 
 def verdict(world: World, batch: Batch, i: int) -> dict[str, object]:
+    """Of a finished dialogue: whether it succeeded and, if not, why and in which domain."""
     now = batch.dialogues.now[i]
     if now["failure"] == SUCCESS:
         return {"success": True, "reason": None, "domain": None}

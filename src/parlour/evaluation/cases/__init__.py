@@ -1,0 +1,1 @@
+"""Conversation cases: scripted turns with checks go in, and the cases that miss come out."""

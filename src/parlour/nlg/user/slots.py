@@ -1,0 +1,249 @@
+"""The words for one slot: its name, a value, a constraint on it, a question about it."""
+
+import re
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from parlour.dialogue.acts import DONT_CARE, Act, Intent
+from parlour.english import joined, singular
+from parlour.world.spec import Slot
+from parlour.world.spellings import with_unit
+from parlour.world.world import World
+
+from ..columns import flag_modifier, flag_predicate
+from .wordings import IDIOMS, Idioms, Voice, filled
+
+_SMALL_NUMBERS = (
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
+    "twelve",
+)  # fmt: skip
+_CLAUSE = re.compile(r"(whose|that|which|where|for which|if|[as][so] long as|provided)\b")
+_VAGUE = {"yes", "no", "none", "other", "any", "all", "the", "one", "some", "unknown"}
+_VAGUE |= {"low", "medium", "high"}
+
+
+class Modifier(NamedTuple):
+    """Words that narrow a noun: "red" goes before it, and "from Chile" after."""
+
+    words: str
+    is_adjective: bool = False
+
+
+def after_a_noun(modifiers: list[str]) -> str:
+    """Phrases such as "from Chile" come first, and then the clauses, joined by "and"."""
+    clauses = [words for words in modifiers if _CLAUSE.match(words)]
+    phrases = [words for words in modifiers if words not in clauses]
+    return ", ".join(filter(None, [*phrases, joined(clauses)]))
+
+
+def count_words(number: str, voice: Voice) -> str:
+    """A small whole number is sometimes spelt out."""
+    if number.isdecimal() and int(number) < len(_SMALL_NUMBERS) and voice.varies(0.4):
+        return _SMALL_NUMBERS[int(number)]
+    return number
+
+
+class SlotWords:
+    def __init__(self, world: World, domain: str, name: str) -> None:
+        self.name = name
+        self._domain = world.spec.domains[domain]
+        self._table = world.tables.get(world.schema.domain_names.index(domain))
+        self._telling: dict[str, bool] = {}
+        self.spec = self._domain.slots[name]
+        self.is_key = name == self._domain.key
+
+    def title(self, voice: Voice) -> str:
+        """What the slot is called. A synonym is used only if no other slot answers to it."""
+        taken = {word for slot in self._others for word in (slot.words, *slot.synonyms)}
+        synonyms = [word for word in self.spec.synonyms if word not in taken]
+        return voice.choice(synonyms) if synonyms and voice.varies(0.3) else self.spec.words
+
+    def value(self, text: str, voice: Voice, beside: str = "") -> str:
+        """`beside` is the wording around the value, which may have its unit already."""
+        if self.spec.kind == "number":
+            unit = singular(self.spec.unit.replace("{}", "").strip())
+            if unit and unit.lower() not in beside.lower() and not voice.varies(0.5):
+                return with_unit(text, self.spec.unit)
+            return count_words(text, voice)
+        if self.spec.kind == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            day = date.fromisoformat(text)
+            forms = [f"{day.day} {day:%B %Y}", f"{day:%B} {day.day}, {day.year}", text]
+            return voice.choice(forms)
+        if self.spec.kind == "time" and re.fullmatch(r"([01]?\d|2[0-3]):\d\d", text):
+            return _on_twelve_hours(text) if voice.varies(0.3) else text
+        return text.lower() if voice.varies(0.5) else text
+
+    def constraint(self, acts: list[Act], voice: Voice) -> Modifier:
+        """Of a turn's acts on this slot: one, or a value and its alternative."""
+        first = acts[0]
+        if first.intent in (Intent.LOWEST, Intent.HIGHEST):
+            return self._extreme(first.intent, voice)
+        if first.value == DONT_CARE and self.spec.flag:
+            return Modifier(voice.say("with any flag", x=flag_predicate(self.spec.words, True)))
+        if first.value == DONT_CARE:
+            return Modifier(voice.say("with any", s=self.title(voice)))
+        if self.points_elsewhere(first.value):
+            return Modifier(self._the_same(first.value))
+        if self.spec.flag and first.value.lower() in ("yes", "no"):
+            is_wanted = (first.value.lower() == "yes") != (first.intent == Intent.EXCLUDE)
+            return Modifier(self._flag(is_wanted, voice))
+        if first.intent == Intent.EXCLUDE:
+            return Modifier(self._exclusion(first.value, voice))
+        if first.intent != Intent.INFORM or self.spec.search in ("at least", "at most"):
+            return Modifier(self._bound(first, voice))
+        return self._values([act.value for act in acts], voice)
+
+    def explicit(self, act: Act, voice: Voice) -> str:
+        """A plain value with its slot's name, which leaves no doubt which slot is meant."""
+        return f"{self.value(act.value, voice, self.spec.words)} as the {self.spec.words}"
+
+    def detail(self, text: str, voice: Voice) -> str:
+        """Of a booking: "for two people"."""
+        if self.points_elsewhere(text):
+            return self._the_same(text)
+        if text == DONT_CARE:
+            return voice.say("with any", s=self.spec.words)
+        phrase = self.spec.phrase or f"with {{}} as the {self.spec.words}"
+        if self._idioms.phrases and voice.varies(0.5):
+            phrase = voice.choice(self._idioms.phrases)
+        return self._in_phrase(phrase, text, voice)
+
+    def indifference(self, voice: Voice) -> str:
+        if self.spec.flag:
+            return voice.say("any flag", x=flag_predicate(self.spec.words, True))
+        return voice.say("any", s=self.title(voice))
+
+    def own_question(self, voice: Voice) -> str:
+        """One that does not fit "what is the ...?"; empty if there is none to use."""
+        if self.spec.flag:
+            predicate = flag_predicate(self.spec.words, True, is_plural=True)
+            if predicate.startswith("are "):
+                return voice.say("ask is", x=predicate.removeprefix("are "))
+            return voice.say("ask does", x=predicate)
+        if self._idioms.questions and voice.varies_in_training(0.55):
+            return voice.choice(self._idioms.questions)
+        return ""
+
+    def takes_as_it_is(self, text: str) -> bool:
+        """Whether an Inform of this value means that value, and no bound, flag or pointer."""
+        is_special = self.spec.flag or text == DONT_CARE or self.points_elsewhere(text)
+        return self.spec.search in ("equal", None) and not is_special
+
+    def points_elsewhere(self, text: str) -> bool:
+        """As "the same day" does."""
+        return bool(self.spec.same) and bool(re.search(r"\bsame\b", text))
+
+    def is_telling(self, text: str) -> bool:
+        """Whether the value alone shows which slot it is of."""
+        if text not in self._telling:
+            is_word = len(text) > 2 and text[0].isalpha() and text.lower() not in _VAGUE
+            is_short_text = self.spec.kind == "text" and len(text.split()) <= 4
+            self._telling[text] = is_word and is_short_text and self._columns_with(text) == 1
+        return self._telling[text]
+
+    @cached_property
+    def _others(self) -> list[Slot]:
+        return [slot for name, slot in self._domain.slots.items() if name != self.name]
+
+    @cached_property
+    def _idioms(self) -> Idioms:
+        """None, where they could as well mean another slot of the domain."""
+        own = IDIOMS.get(self.spec.words.lower())
+        if own is None or any(IDIOMS.get(slot.words.lower()) == own for slot in self._others):
+            return Idioms()
+        return own
+
+    def _columns_with(self, text: str) -> int:
+        count = 0
+        for name, column in self._table.columns.items() if self._table else ():
+            separator = self._domain.slots[name].separator
+            if separator:
+                cells = (cell for cell in column.texts if text in cell)
+                count += any(text in map(str.strip, cell.split(separator)) for cell in cells)
+            else:
+                count += text in column.texts
+        return count
+
+    def _in_phrase(self, phrase: str, text: str, voice: Voice) -> str:
+        """With "for one night" in place of "for one nights"."""
+        if text == "1":
+            phrase = re.sub(r"(?<=\{\} )\w+", lambda noun: singular(noun[0]), phrase)
+        return filled(phrase, v=self.value(text, voice, phrase))
+
+    def _the_same(self, text: str) -> str:
+        if text == "the same":
+            return f"for the same {self.spec.words}"
+        if text.startswith("the same") and self.spec.phrase:
+            return filled(self.spec.phrase, v=text)
+        return f"in the {text}" if text.startswith("same") else text
+
+    def _flag(self, is_wanted: bool, voice: Voice) -> str:
+        if voice.varies(0.6):
+            return voice.say("flag", x=flag_predicate(self.spec.words, is_wanted))
+        return flag_modifier(self.spec.words, is_wanted, is_plural=False)
+
+    def _extreme(self, intent: Intent, voice: Voice) -> Modifier:
+        is_lowest = intent == Intent.LOWEST
+        superlatives = self._idioms.lowest if is_lowest else self._idioms.highest
+        if superlatives and voice.varies(0.7):
+            return Modifier(f"the {voice.choice(superlatives)}", is_adjective=True)
+        return Modifier(voice.say("lowest" if is_lowest else "highest", s=self.title(voice)))
+
+    def _exclusion(self, text: str, voice: Voice) -> str:
+        title = self.title(voice)
+        if self.spec.separator:
+            form = "items not"
+        elif self.is_telling(text) and voice.varies(0.7):
+            form = "plain not"
+        else:
+            form = "whose not"
+        return voice.say(form, s=title, v=self.value(text, voice, title))
+
+    def _bound(self, act: Act, voice: Voice) -> str:
+        """Always inclusive, as the simulator's bounds are. A world's own phrase stands as it is."""
+        if act.intent == Intent.INFORM and self.spec.phrase and not voice.varies(0.4):
+            return self._in_phrase(self.spec.phrase, act.value, voice)
+        is_ceiling = act.intent == Intent.AT_MOST or (
+            act.intent == Intent.INFORM and self.spec.search == "at most"
+        )
+        if self.spec.kind == "number":
+            form = "at most" if is_ceiling else "at least"
+        else:
+            form = "by" if is_ceiling else "from"
+        title = self.title(voice)
+        bound = voice.say(form, v=self.value(act.value, voice, title))
+        return voice.say("whose", s=title, x=bound)
+
+    def _values(self, texts: list[str], voice: Voice) -> Modifier:
+        def listed(beside: str) -> str:
+            words, *others = (self.value(text, voice, beside) for text in texts)
+            for other in others:
+                words = voice.say("either", v=words, x=other)
+            return words
+
+        phrase = self.spec.phrase
+        is_telling = all(map(self.is_telling, texts))
+        # "From Mexico" will not do where a state and a country are both so called.
+        is_clear = is_telling or all(slot.phrase != phrase for slot in self._others)
+        if not phrase and is_telling and self._idioms.phrases:
+            phrase = voice.choice(self._idioms.phrases)
+        if phrase and is_clear and not voice.varies(0.3):
+            if len(texts) == 1:
+                return Modifier(self._in_phrase(phrase, texts[0], voice))
+            return Modifier(filled(phrase, v=listed(phrase)))
+        if is_telling and not phrase and not self.is_key and voice.varies(0.7):
+            if self.spec.separator:
+                return Modifier(voice.say("plain items", v=listed("")))
+            if len(texts) == 1 and voice.varies(0.6):
+                return Modifier(listed(""), is_adjective=True)
+            return Modifier(voice.say("plain", v=listed("")))
+        title = self.title(voice)
+        form = "whose items" if self.spec.separator else "whose"
+        return Modifier(voice.say(form, s=title, x=listed(title)))
+
+
+def _on_twelve_hours(time: str) -> str:
+    hour, minute = map(int, time.split(":"))
+    minutes = f":{minute:02}" if minute else ""
+    return f"{hour % 12 or 12}{minutes} {'pm' if hour >= 12 else 'am'}"
