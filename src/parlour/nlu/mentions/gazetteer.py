@@ -1,0 +1,162 @@
+"""All the candidates of a turn, for every slot of a schema."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cache
+from importlib.resources import files
+from itertools import permutations
+
+from rapidfuzz import fuzz
+
+from ..encoder import PretrainedEncoder
+from ..example import DomainSchema, SlotSchema
+from .candidate import Candidate
+from .cells import CellIndex, Utterance
+from .quantities import Quantities, Scale, is_reference
+from .words import text_key
+
+Paraphrases = Mapping[str, Sequence[str]]
+"""The key of some words, and the keys of the cells that people have meant by them."""
+Indexer = Callable[[Sequence[str], PretrainedEncoder], CellIndex]
+
+MAX_IMPLIED = 6  # values; each value of so short a column is a candidate in every turn
+_SCALED = ("number", "time", "date")
+
+
+class SlotFinder:
+    """Finds the values of one slot."""
+
+    def __init__(
+        self, domain: str, slot: SlotSchema, encoder: PretrainedEncoder, indexer: Indexer
+    ) -> None:
+        self.domain = domain
+        self.slot = slot
+        self.scale = Scale(slot)
+        spelt = slot.values
+        if slot.kind in _SCALED:
+            spelt = [value for value in slot.values if value[:1].isalpha()]
+        elif slot.kind == "flag":
+            spelt = []
+        self.cells = indexer(spelt, encoder)
+        self.aliases = {text_key(alias): value for alias, value in slot.aliases.items()}
+
+    def spelt(
+        self, said: Utterance, paraphrased: Mapping[str, list[tuple[int, int]]]
+    ) -> list[Candidate]:
+        """The values that the turn's words spell, the surest kind of match first."""
+        found = [*self._aliased(said), *self.cells.whole(said, said.phrases, "exact")]
+        if not self.cells.values:
+            return found
+        found += self.cells.whole(said, paraphrased, "paraphrase")
+        is_prose = self.slot.kind == "description"
+        looser = [*self.cells.parts(said, skips=not is_prose)]
+        if not is_prose:
+            looser += [*self.cells.acronyms(said), *self.cells.similar(said)]
+        for candidate in looser:
+            if not any(
+                sure.start <= candidate.start and candidate.end <= sure.end for sure in found
+            ):
+                found.append(candidate)
+        return found
+
+    def implied(self, found: list[Candidate]) -> Iterator[Candidate]:
+        """Values that may be meant without being spelt, as 2 is by "my wife and I"."""
+        values: Sequence[str] = ()
+        if self.slot.kind == "number" and self.slot.is_detail:
+            values = ("1", "2")
+        elif self.slot.kind == "text" and not self.slot.is_key:
+            values = self.slot.values if len(self.slot.values) <= MAX_IMPLIED else ()
+        spelt = {candidate.values[0] for candidate in found}
+        for value in values:
+            if value not in spelt and not is_reference(value):
+                yield Candidate(0, 0, (value,), {"implied": 1})
+
+    def _aliased(self, said: Utterance) -> Iterator[Candidate]:
+        for key, value in self.aliases.items():
+            for first, stop in said.phrases.get(key, ()):
+                evidence = {"exact": 1.0, "coverage": 1.0}
+                yield Candidate(*said.span(first, stop), (value,), evidence)
+
+
+class Gazetteer:
+    """The values of a whole schema, indexed."""
+
+    def __init__(
+        self,
+        domains: Sequence[DomainSchema],
+        encoder: PretrainedEncoder,
+        paraphrases: Paraphrases,
+        indexer: Indexer = CellIndex,
+    ) -> None:
+        self.encoder = encoder
+        self.paraphrases = paraphrases
+        self.finders = {
+            (domain.name, slot.name): SlotFinder(domain.name, slot, encoder, indexer)
+            for domain in domains
+            for slot in domain.slots
+        }
+
+    def spelt(self, said: Utterance) -> list[Candidate]:
+        """The cells that the turn's words may name, in any slot."""
+        paraphrased = self._paraphrased(said)
+        found = []
+        for finder in self.finders.values():
+            found += _owned(finder, finder.spelt(said, paraphrased))
+        for candidate in found:
+            self._weigh_spelling(said, candidate)
+        return found
+
+    def completed(
+        self,
+        said: Utterance,
+        spelt: list[Candidate],
+        slots: Iterable[tuple[str, str]],
+        now: datetime,
+    ) -> list[Candidate]:
+        """The candidates of these slots: the spelt ones, quantities and implied values."""
+        quantities = Quantities(said.text, now)
+        found = [*quantities.without_slot()]
+        for place in slots:
+            finder = self.finders[place]
+            own = [candidate for candidate in spelt if (candidate.domain, candidate.slot) == place]
+            own += _owned(finder, quantities.of(finder.scale, finder.cells))
+            found += [*own, *_owned(finder, finder.implied(own))]
+        return found
+
+    def _paraphrased(self, said: Utterance) -> dict[str, list[tuple[int, int]]]:
+        meant = defaultdict(list)
+        for key, ranges in said.phrases.items():
+            for other in {*self.paraphrases.get(key, ()), *_nationalities().get(key, ())}:
+                meant[other] += ranges
+        return dict(sorted(meant.items()))
+
+    def _weigh_spelling(self, said: Utterance, candidate: Candidate) -> None:
+        heard = said.text[candidate.start : candidate.end].casefold()
+        cell = candidate.values[0][:40].casefold()
+        words = [word for word in said.words if candidate.overlaps(word.start, word.end)]
+        candidate.evidence |= {
+            "likeness": float(self.encoder.vector(heard) @ self.encoder.vector(cell)),
+            "verbatim": fuzz.ratio(heard, cell) / 100,
+            "rarity": max(self.encoder.rarity(word.plain) for word in words),
+            "length": min(len(words), 4) / 4,
+            "capital": candidate.start > 0 and said.text[candidate.start].isupper(),
+            "reference": is_reference(cell),
+        }
+
+
+def _owned(finder: SlotFinder, candidates: Iterable[Candidate]) -> list[Candidate]:
+    owned = list(candidates)
+    for candidate in owned:
+        candidate.domain = finder.domain
+        candidate.slot = finder.slot.name
+    return owned
+
+
+@cache
+def _nationalities() -> Paraphrases:
+    others = defaultdict(list)
+    for line in (files(__package__) / "nationalities.txt").read_text("utf-8").splitlines()[1:]:
+        for one, other in permutations(map(text_key, line.split(",")), 2):
+            others[one].append(other)
+    return dict(others)

@@ -1,0 +1,190 @@
+"""The acts that come from particular words: values, and words that could not be used."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from parlour.arrays import Array
+from parlour.dialogue.acts import Act, Intent
+
+from . import labels
+from .example import SlotSchema
+from .features import EncodedTurn
+from .labels import OPERATORS, SLOT_OPERATORS
+from .mentions.candidate import Candidate
+
+CLOSE = 0.75  # of the best reading's probability, which another needs to be asked about
+MAX_ALTERNATIVES = 3
+_UNLIKELY = -5.0  # a score too low to be worth decoding
+_BOUNDS = {
+    "at least": (Intent.AT_LEAST, Intent.ABOVE, Intent.NEAR),
+    "at most": (Intent.AT_MOST, Intent.BELOW, Intent.NEAR),
+}
+_UNORDERED = (Intent.INFORM, Intent.EXCLUDE, Intent.CONTAINS)
+
+
+def sigmoid(logits: Array) -> Array:
+    """Logits as probabilities."""
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
+
+
+def softmax(logits: Array) -> Array:
+    """Along the last axis."""
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+class SpanDecoder:
+    """Chooses among a turn's candidates, and finds the values that none of them gives."""
+
+    def __init__(self, turn: EncodedTurn, logits: Mapping[str, Array]) -> None:
+        self.turn = turn
+        self.logits = logits
+        self.tags = softmax(logits["tags"][: len(turn.offsets)])
+        scores = zip(turn.headings, logits["domains"][1:].tolist(), strict=True)
+        self.domains = {heading.domain: score for heading, score in scores if heading.domain}
+        self.domain = max(self.domains, key=self.domains.__getitem__)
+
+    def slot_of(self, group: int) -> tuple[str, SlotSchema]:
+        """Of a heading's slots, the one in the likeliest domain."""
+        slots = self.turn.headings[group - 1].slots
+        domain = max(slots, key=lambda name: self.domains.get(name, -np.inf))
+        return domain, slots[domain]
+
+    def acts(self) -> list[Act]:
+        """In the order of their words."""
+        chosen = list(self._chosen())
+        placed = [(own.start, act) for own, acts in chosen if own.end for act in acts]
+        placed += self._loose([candidate for candidate, _ in chosen])
+        acts = [act for _, act in sorted(placed, key=lambda pair: pair[0])]
+        spelt = {act.slot for act in acts}
+        acts += [own[0] for found, own in chosen if not found.end and found.slot not in spelt]
+        distinct = {(act.intent, act.domain, act.slot, act.value or act.words): act for act in acts}
+        return list(distinct.values())
+
+    def missing_column(self) -> str:
+        """The words that most seem to name a column that the table lacks."""
+        chances = self.tags[1:-1, labels.MISSING_COLUMN]
+        if not len(chances):
+            return ""
+        first = last = int(chances.argmax())
+        while first > 0 and chances[first - 1] > chances.max() / 2:
+            first -= 1
+        while last + 1 < len(chances) and chances[last + 1] > chances.max() / 2:
+            last += 1
+        return self.turn.text[slice(*self._whole_words(first + 1, last + 1))]
+
+    def _chosen(self) -> Iterator[tuple[Candidate, list[Act]]]:
+        """The best candidate of each set of rivals, if that is likelier than none of them."""
+        candidates = self.turn.candidates
+        scores = self.logits["accept"][: len(candidates)]
+        odds = np.exp(scores.clip(max=30))
+        left = [int(number) for number in np.argsort(-scores) if scores[number] > _UNLIKELY]
+        while left:
+            best = candidates[left[0]]
+            rivals = [left[0], *(number for number in left[1:] if best.rivals(candidates[number]))]
+            left = [number for number in left if number not in rivals]
+            if odds[rivals].sum() < 1:
+                continue
+            readings: dict[tuple[int, str], list[int]] = {}
+            for number in rivals:
+                own = candidates[number]
+                group = self.turn.group_of(own.domain, own.slot)
+                readings.setdefault((group, own.values[0].casefold()), []).append(number)
+            [acts, *others] = [
+                self._acts_of(numbers[0], float(odds[numbers].sum() / (1 + odds[rivals].sum())))
+                for numbers in readings.values()
+            ]
+            least = CLOSE * acts[0].confidence
+            close = [act for act, *_ in others if act.slot and act.confidence >= least]
+            if close and acts[0].slot and best.end:
+                acts[0] = replace(acts[0], alternatives=tuple(close[:MAX_ALTERNATIVES]))
+            yield best, acts
+
+    def _acts_of(self, number: int, chance: float) -> list[Act]:
+        candidate = self.turn.candidates[number]
+        words = self.turn.text[candidate.start : candidate.end]
+        chances = dict(zip(OPERATORS, softmax(self.logits["operators"][number]), strict=True))
+        if not candidate.slot:
+            intent = max(_slotless_operators(candidate), key=chances.__getitem__)
+            value = "number" if intent == Intent.UNKNOWN else candidate.values[0]
+            return [Act(intent, self.domain, "", value, chance * float(chances[intent]), words)]
+
+        group = self.turn.group_of(candidate.domain, candidate.slot)
+        slot = self.turn.headings[group - 1].slots[candidate.domain]
+        merged: dict[Intent, float] = {}
+        for operator in SLOT_OPERATORS:
+            intent = _meaning(operator, slot, candidate)
+            merged[intent] = merged.get(intent, 0) + float(chances[operator])
+        intent = max(merged, key=merged.__getitem__)
+        act = Act(intent, candidate.domain, slot.name, "", chance * merged[intent], words)
+        return _with_values(act, slot, candidate)
+
+    def _loose(self, chosen: list[Candidate]) -> Iterator[tuple[int, Act]]:
+        """Runs of tokens that seem to be a value, but that no chosen candidate accounts for."""
+        is_value = self.tags[:, labels.VALUE] > 0.5
+        links = self.logits["links"]
+        tokens = range(1, len(self.tags) - 1)
+        for group, run in groupby(tokens, lambda n: links[n].argmax() if is_value[n] else None):
+            own = list(run)
+            start, end = self._whole_words(own[0], own[-1])
+            words = self.turn.text[start:end]
+            if group is None or not any(map(str.isalnum, words)):
+                continue
+            act = Act(Intent.UNKNOWN, self.domain, "", "value", words=words)
+            act = replace(act, confidence=float(self.tags[own, labels.VALUE].mean()))
+            if group:
+                domain, slot = self.slot_of(int(group))
+                act = replace(act, domain=domain, slot=slot.name, value=words)
+                if slot.is_open:
+                    act = replace(act, intent=Intent.INFORM)
+            is_implied = any(not found.end and found.slot == act.slot for found in chosen)
+            if not is_implied and not any(found.overlaps(start, end) for found in chosen):
+                chosen.append(Candidate(start, end, (words,)))
+                yield start, act
+
+    def _whole_words(self, first: int, last: int) -> tuple[int, int]:
+        text = self.turn.text
+        start = int(self.turn.offsets[first, 0])
+        end = int(self.turn.offsets[last, 1])
+        while start > 0 and text[start - 1].isalnum() and text[start].isalnum():
+            start -= 1
+        while end < len(text) and text[end].isalnum() and text[end - 1].isalnum():
+            end += 1
+        return start, end
+
+
+def _slotless_operators(candidate: Candidate) -> list[Intent]:
+    if not candidate.values[0].removeprefix("-").isdigit():
+        return [Intent.UNKNOWN]
+    if candidate.values[0].startswith("-"):
+        return [Intent.REFER, Intent.UNKNOWN]
+    return [Intent.SHOW, Intent.REFER, labels.RANK, Intent.UNKNOWN]
+
+
+def _meaning(operator: Intent, slot: SlotSchema, candidate: Candidate) -> Intent:
+    """What an operator comes to on a slot that cannot take it, or that has it built in."""
+    if slot.is_detail or slot.is_open or not slot.values:
+        return operator if operator == Intent.EXCLUDE else Intent.INFORM
+    if slot.kind in ("number", "time", "date"):
+        is_plain = operator == Intent.CONTAINS or not candidate.is_quantity
+        if slot.kind == "time" and operator in _BOUNDS.get(slot.bound, ()):
+            is_plain = True
+        return Intent.INFORM if is_plain else operator
+    if slot.kind == "description" and operator != Intent.EXCLUDE and candidate.parts:
+        return Intent.CONTAINS
+    return operator if operator in _UNORDERED else Intent.INFORM
+
+
+def _with_values(act: Act, slot: SlotSchema, candidate: Candidate) -> list[Act]:
+    """Words that are part of several cells stand for them all."""
+    values = candidate.values
+    if slot.kind == "list" or not candidate.parts:
+        if len(values) > 1 and act.intent == Intent.CONTAINS:
+            act = replace(act, intent=Intent.INFORM)
+    elif act.intent == Intent.CONTAINS or (len(values) > 1 and act.intent == Intent.INFORM):
+        act = replace(act, intent=Intent.CONTAINS)
+        values = candidate.parts
+    return [replace(act, value=value) for value in values]

@@ -1,0 +1,178 @@
+"""The training mix: corpora and generated turns, balanced, varied and encoded in batches."""
+
+import json
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from pathlib import Path
+from random import Random
+
+from rapidfuzz import fuzz
+
+from parlour.archives.archive import files_under, walk
+from parlour.arrays import Array
+from parlour.dialogue.acts import Intent
+from parlour.errors import InputError
+from parlour.nlu.encoder import PretrainedEncoder
+from parlour.nlu.example import Example
+from parlour.nlu.features import MAX_TOKENS, EncodedTurn, Featurizer
+from parlour.nlu.mentions.cells import MIN_SPELLING, CellIndex
+from parlour.nlu.mentions.gazetteer import Paraphrases
+from parlour.nlu.mentions.words import stems_of, text_key
+
+from .generated import generate
+from .sources import multiwoz, remarks, sgd, spider, wikisql
+from .targets import Targets
+from .variations import varied
+
+GENERATED = "generated"
+# Each source's share of the turns. One that is absent leaves its share to the rest.
+SHARES = {
+    GENERATED: 0.44,
+    "sgd": 0.24,
+    "wikisql": 0.12,
+    "spider": 0.08,
+    "multiwoz": 0.08,
+    "clinc150": 0.025,
+    "restaurants8k": 0.015,
+}
+BALANCE = 0.25  # 0 draws every turn equally often, and 1 every set of acts
+HELD_OUT = 20  # one turn in so many, chosen by its text, validates
+NO_PARAPHRASES = 0.1  # the share of turns encoded as if their wording were new
+_ENDINGS = (".json", ".csv", ".txt", ".sqlite")
+
+
+@dataclass(frozen=True)
+class EncodedExample:
+    """One turn's inputs and targets."""
+
+    inputs: dict[str, Array]
+    targets: dict[str, Array]
+
+
+def read_sources(paths: Sequence[Path], case_sets: Sequence[Path]) -> dict[str, list[Example]]:
+    """Every corpus that is under these paths, but for the tables that the case sets use."""
+    files = [file for file in files_under(*paths) if not file.name.startswith(("dev", "test"))]
+    entries = list(walk(files, _ENDINGS))
+    left_out = _tables_of(case_sets)
+    tables = [example.domains[0] for example in generate(400, seed=0)]
+    sources = {
+        "sgd": sgd.read(entries),
+        "wikisql": wikisql.read(entries, left_out),
+        "spider": spider.read(entries, left_out),
+        "multiwoz": multiwoz.read(entries),
+        "clinc150": remarks.read_clinc(entries, tables),
+        "restaurants8k": remarks.read_restaurants(entries, tables),
+    }
+    read = {name: examples for name, source in sources.items() if (examples := list(source))}
+    if not read:
+        raise InputError(f"{paths[0]}: found none of these corpora: {', '.join(sources)}")
+    return read
+
+
+def _tables_of(case_sets: Sequence[Path]) -> Collection[str]:
+    """The folders that cases keep their tables in, which are named after the corpus's own."""
+    lines = (line for entry in walk(case_sets, [".jsonl"]) for line in entry.lines())
+    return {json.loads(line)["table"].split("/")[0].lower() for line in lines if line.strip()}
+
+
+def learn_paraphrases(examples: Iterable[Example]) -> dict[str, list[str]]:
+    """The words that people used more than once for a value that they did not spell."""
+    counts = Counter(
+        (act.words.lower(), act.value)
+        for example in examples
+        for act in example.acts
+        if act.intent == Intent.INFORM and act.words and act.value[:1].isalpha()
+    )
+    paraphrases = defaultdict(set)
+    for (words, value), count in counts.items():
+        said, meant = text_key(words), text_key(value)
+        is_spelt = fuzz.ratio(said, meant) >= MIN_SPELLING or {*stems_of(value)} <= {
+            *stems_of(words)
+        }
+        is_closed_class = meant in ("yes", "no", "dontcar") or meant.endswith("dai")
+        if count > 1 and not is_spelt and not is_closed_class:
+            paraphrases[said].add(meant)
+    return {said: sorted(meant) for said, meant in sorted(paraphrases.items())}
+
+
+def is_held_out(example: Example) -> bool:
+    """Whether a turn validates. Its text decides, so no wording is on both sides."""
+    return zlib.crc32(text_key(example.text).encode()) % HELD_OUT == 0
+
+
+class Pool:
+    """A source's distinct turns. One whose acts are common is drawn less often."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        distinct = {(example.text.lower(), _signature(example)): example for example in examples}
+        counts = Counter(signature for _, signature in distinct)
+        self.examples = list(distinct.values())
+        self._totals = list(accumulate(counts[signature] ** -BALANCE for _, signature in distinct))
+
+    def draw(self, count: int, rng: Random) -> list[Example]:
+        """That many turns, perhaps with repeats."""
+        return rng.choices(self.examples, cum_weights=self._totals, k=count)
+
+
+def _signature(example: Example) -> tuple[tuple[str, str], ...]:
+    return tuple(sorted({(act.intent.value, act.slot) for act in example.acts}))
+
+
+class Mix:
+    """Draws encoded turns. Each draw depends only on the seed and its number."""
+
+    def __init__(
+        self,
+        sources: Mapping[str, Sequence[Example]],
+        encoder: PretrainedEncoder,
+        paraphrases: Paraphrases,
+        seed: int,
+    ) -> None:
+        self.sources = {name: Pool(own) for name, own in sources.items() if own}
+        self.encoder = encoder
+        self.paraphrases = paraphrases
+        self.seed = seed
+        self._index = lru_cache(600)(CellIndex)
+
+    def examples(self, number: int, size: int) -> list[tuple[str, Example]]:
+        """The draw of that number, with each turn's source."""
+        rng = Random(f"{self.seed} {number}")
+        whole = sum(SHARES[name] for name in (GENERATED, *self.sources))
+        drawn = []
+        for name in (GENERATED, *self.sources):
+            count = max(1, round(size * SHARES[name] / whole))
+            if name == GENERATED:
+                examples = list(generate(count, rng.getrandbits(32)))
+            else:
+                examples = self.sources[name].draw(count, rng)
+            drawn += [(name, varied(example, rng, name == GENERATED)) for example in examples]
+        return drawn
+
+    def batches(self, number: int, count: int, size: int) -> list[list[EncodedExample]]:
+        """Batches of turns of about one length, so that little of each is padding."""
+        rng = Random(f"{self.seed} {number} batches")
+        encoded = []
+        for _, example in self.examples(number, count * size):
+            turn = self.encode(example, {} if rng.random() < NO_PARAPHRASES else self.paraphrases)
+            if len(turn.offsets) <= MAX_TOKENS:
+                encoded.append(EncodedExample(turn.arrays, Targets(example, turn).arrays()))
+        encoded.sort(key=lambda own: len(own.inputs["words"]))
+        ends = [len(encoded) * part // count for part in range(count + 1)]
+        batches = [encoded[start:end] for start, end in pairwise(ends)]
+        rng.shuffle(batches)
+        return batches
+
+    def encode(self, example: Example, paraphrases: Paraphrases) -> EncodedTurn:
+        """Encode a turn as serving does, but reuse the indexes of columns seen lately."""
+        featurizer = Featurizer(
+            example.domains,
+            self.encoder,
+            paraphrases,
+            lambda values, encoder: self._index(tuple(values), encoder),
+        )
+        focus = next((act.domain for act in example.system_acts if act.domain), "")
+        return featurizer(example.text, example.system_acts, example.domain or focus, example.now)

@@ -1,0 +1,1 @@
+"""Public corpora go in, each in its own format; labelled turns about tables come out."""
