@@ -13,7 +13,7 @@ from parlour.bookings.store import StoreError
 from parlour.errors import InputError
 
 from .guard import Guard
-from .messages import Json, Name, Opening, Prediction, Reply, Turn
+from .messages import Json, Name, Opening, Prediction, Turn, TurnReply
 from .sessions import Sessions
 
 MAX_RATE = 2_000  # requests a second from one address
@@ -26,7 +26,7 @@ def new_app(sessions: Sessions, token: str = "", rate: int = MAX_RATE) -> FastAP
     app.exception_handler(InputError)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
 
-    @app.post("/api/dialogues/{dialogue}/turns", responses={200: {"model": Reply}})
+    @app.post("/api/dialogues/{dialogue}/turns", responses={200: {"model": TurnReply}})
     async def take_turn(
         dialogue: str, turn: Turn, idempotency_key: Annotated[Name | None, Header()] = None
     ) -> JSONResponse:

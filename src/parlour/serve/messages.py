@@ -37,7 +37,7 @@ class Turn(BaseModel):
         return self.model_dump(exclude_defaults=True, exclude={"request_id", "after"})
 
 
-class Reply(BaseModel):
+class TurnReply(BaseModel):
     """Each kind of run adds keys of its own."""
 
     model_config = ConfigDict(extra="allow")

@@ -2,6 +2,7 @@ import { bookingsPanel, keep } from "./bookings.js";
 import { conversation, openDialogue } from "./conversation.js";
 import { button, hint, make, panel } from "./parts.js";
 
+const MAX_TABLE_COLUMNS = 6;
 const SIGNS = { Inform: "=", Exclude: "≠", AtLeast: "≥", AtMost: "≤", Above: ">", Below: "<", Near: "≈", Contains: "has" };
 const WORDS = {
   Affirm: "yes", Deny: "no", Another: "another one", Restart: "start over", Reverse: "the other way", Describe: "tell me more",
@@ -31,7 +32,8 @@ function rowsOf({ count, rows, key }, spokenOf) {
   const names = Object.keys(rows[0]).filter((name) => rows.some((row) => row[name]));
   names.sort((a, b) => rank(a) - rank(b));
   const cell = (name, text) => make("td", { "data-column": name, class: `${text}`.length > 30 && "long", dir: "auto" }, text);
-  const table = make("table", {},
+  const fits = names.length <= MAX_TABLE_COLUMNS && matchMedia("(min-width: 36rem)").matches;
+  const table = make("table", { class: !fits && "stacked" },
     make("thead", {}, make("tr", {}, names.map((name) => make("th", { scope: "col", dir: "auto" }, name)))),
     make("tbody", {}, rows.map((row) => make("tr", {}, names.map((name) => cell(name, row[name] ?? ""))))));
   return [
