@@ -22,6 +22,8 @@ class Entry:
     kind: str
     lists: dict[str, list[str]]
     rules: dict[str, Template]
+    names: tuple[str, ...] = ()
+    """Its own, and those of the entries that it starts from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,8 @@ def catalogue() -> dict[str, Entry]:
         if name in entries:
             raise ValueError(f"the catalogue has {name} twice")
         base = entries.get(kind, Entry(kind, {}, {}))
-        entry = entries[name] = Entry(base.kind, dict(base.lists), dict(base.rules))
+        entry = Entry(base.kind, dict(base.lists), dict(base.rules), (name, *base.names))
+        entries[name] = entry
         for key, text in (line.split(": ", 1) for line in lines):
             if key in _LISTS:
                 entry.lists[key] = text.split(", ")
@@ -107,7 +110,9 @@ def _column(mention: str, style: int, today: date, rng: Random) -> Column:
     if is_detail and header in ("people", "guests", "nights"):
         words = f"number of {header}"
     rules = entry.rules | {"header": (words,)}
-    tags = {name, "detail"} if is_detail else {name, "any", entry.kind, *entry.rules}
+    tags = (
+        {*entry.names, "detail"} if is_detail else {*entry.names, "any", entry.kind, *entry.rules}
+    )
 
     unit = ""
     if "unit" in entry.lists:
