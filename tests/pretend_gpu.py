@@ -103,7 +103,8 @@ def pretend_gpu(device="auto"):
         patch.setenv("PARLOUR_DEVICE", device)
         patch.setattr(torch.cuda, "is_available", lambda: True)
         patch.setattr(torch.cuda, "device_count", lambda: 1)
-        patch.setattr(torch.cuda, "is_bf16_supported", lambda **_: True)
+        patch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80", "compute_90"])
+        patch.setattr(torch.cuda, "get_device_capability", lambda device=None: (8, 6))
         patch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
         patch.setattr(torch.cuda, "_lazy_init", lambda: None)
         patch.setattr(

@@ -121,7 +121,7 @@ def test_bad_settings_are_refused_by_name(settings):
 def test_looking_less_often_changes_nothing(decoder, seed, stride, power):
     toy = Toy(5, seed, banned=lambda said: range(5) if said[-2:] == (3, 3) else ())
     settings = Decoding(decoder, 3, power, 2 if decoder == "beam" else 1, segment=3, draws=3)
-    inputs, function = [0, 1, 2, 3], resolve_name(DECODERS[decoder].function)
+    inputs, function = [0, 1, 2, 3], resolve_name(DECODERS[decoder].entry_point)
 
     def found(stride):
         given = np.array([11, 2, 6, 7]), settings, Streams(seed, inputs)

@@ -1,6 +1,7 @@
 """The `parlour` command. Each command is a module here, imported only when it is called."""
 
 import gc
+import re
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -13,6 +14,7 @@ COMMANDS = {
     "train": "train a policy, an expert, GuessWhat?! players, or a model that writes sequences",
     "resume": "continue an interrupted run",
     "eval": "score a run, a built-in policy, or your own agent",
+    "test": "play conversation cases against an agent, and show each miss",
     "predict": "caption, parse, transcribe or reply",
     "talk": "converse, or play GuessWhat?!, in the terminal",
     "serve": "serve runs through an HTTP API and a web page",
@@ -23,11 +25,14 @@ COMMANDS = {
     "study": "run recipes x settings x seeds, then compare them",
     "data": "summarise a corpus (show), download one (get), or script games on COCO boxes (script)",
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
+INTERRUPTED = 130
+# Torch raises a RuntimeError, worded by its own allocators, by CUDA, or by cuBLAS and cuDNN.
+_OUT_OF_MEMORY = re.compile(r"out of memory|can't allocate memory|not enough memory|_ALLOC_FAILED")
 
 
 def run() -> int:
-    """As a process of its own, which can spare the collector's passes over what it imports."""
+    """Run the command as a process of its own, with fewer garbage collections while it imports."""
     gc.set_threshold(100_000)
     try:
         return main(sys.argv[1:])
@@ -36,6 +41,7 @@ def run() -> int:
 
 
 def main(arguments: list[str]) -> int:
+    """Run a command and return its exit status. Bad input gets one line and no traceback."""
     command, *rest = arguments or ["--help"]
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a table may hold what the terminal cannot show
@@ -50,9 +56,19 @@ def main(arguments: list[str]) -> int:
     except BrokenPipeError:  # the reader has seen enough
         return 1
     except (InputError, OSError, MemoryError) as error:
-        print(f"parlour: {printable(worded(error))}", file=sys.stderr)
+        _complain(worded(error) or "out of memory")
+        return BAD_INPUT
+    except RuntimeError as error:
+        if not _OUT_OF_MEMORY.search(str(error)):
+            raise
+        cause = ". ".join(str(error).splitlines()[0].split(". ")[:2])
+        _complain(f"out of memory ({cause}); try a smaller batch or model, or another --device")
         return BAD_INPUT
     except KeyboardInterrupt as interrupt:
-        print(f"parlour: {str(interrupt) or 'interrupted'}", file=sys.stderr)
+        _complain(str(interrupt) or "interrupted")
         return INTERRUPTED
     return 0
+
+
+def _complain(message: str) -> None:
+    print(f"parlour: {printable(message)}", file=sys.stderr)

@@ -1,1 +1,4 @@
-"""Ways to turn a model of the next token into whole sequences, over one stepper protocol."""
+"""Greedy, sampled and beam decoding, over one protocol that every model follows.
+
+A `Stepper`, which gives the next token's log-probabilities, goes in; ranked hypotheses come out.
+"""

@@ -12,20 +12,26 @@ from .stepper import by_beam
 
 
 class CausalStepper:
+    """Reads each prompt once, however many beams it will have. Prompts are padded on the left."""
+
     def __init__(self, model: Any, prompts: Sequence[Array], ends: tuple[int, ...]) -> None:
-        """Each prompt is read once, however many beams it will have."""
-        self.model, self.ends, self.cache = model, ends, None
+        self.model = model
+        self.ends = ends
+        self.cache: Any = None
         lengths = torch.tensor([len(prompt) for prompt in prompts])
         longest = int(lengths.max())
         mask = torch.arange(longest) >= longest - lengths[:, None, None]
         tokens = torch.zeros_like(mask, dtype=torch.long)
         tokens[mask] = torch.cat([torch.as_tensor(prompt) for prompt in prompts])
-        self.mask, tokens = mask.long().to(model.device), tokens.to(model.device)
+        self.mask = mask.long().to(model.device)
+        tokens = tokens.to(model.device)
         self.first = tokens[:, 0, -1]
         self.after_first: Tensor | None = self._forward(tokens)
 
     def step(self, tokens: Tensor) -> Tensor:
-        if (log_probs := self.after_first) is not None:
+        """Feed a token to each beam. The first was fed already, with its prompt."""
+        if self.after_first is not None:
+            log_probs = self.after_first
             self.after_first = None
             return log_probs
         self.mask = torch.nn.functional.pad(self.mask, (0, 1), value=1)
@@ -41,14 +47,18 @@ class CausalStepper:
             use_cache=True,
             logits_to_keep=1,
         )
-        self.cache = output.cache
+        self.cache = output.get("cache")
+        if not hasattr(self.cache, "reorder_cache"):  # as with RWKV, or an encoder such as BERT
+            raise ValueError(f"{type(self.model).__name__} keeps no key-value cache")
         log_probs = output.logits[:, -1].log_softmax(-1, dtype=torch.float32)
         return log_probs.unflatten(0, tokens.shape[:2])
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        """Make the mask and the cache follow the beams."""
         count, width = self.mask.shape[:2]
-        own = by_beam(inputs, beams, width)
-        self.mask = own(self.mask)
-        if self.cache is not None and not (width == 1 and beams.shape == (count, 1)):
+        reordered = by_beam(inputs, beams, width)
+        self.mask = reordered(self.mask)
+        is_unchanged = width == 1 and beams.shape == (count, 1)
+        if not is_unchanged:
             rows = torch.arange(count * width, device=inputs.device).view(count, width)
-            self.cache.reorder_cache(own(rows).flatten())
+            self.cache.reorder_cache(reordered(rows).flatten())

@@ -1,5 +1,6 @@
 """Picking from many tokens quickly: the best few, or at random."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -14,7 +15,7 @@ STARTS = 2**20  # where in the table of noise a row may begin
 
 
 def best(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """`topk` along the last dimension, which is slow on long rows.
+    """Return what `topk` does along the last dimension, but faster on long rows.
 
     The winners lie in the `count` blocks with the highest peaks, and peaks are cheap to find.
     """
@@ -30,10 +31,10 @@ def best(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 
 def gumbel(starts: Tensor, width: int) -> Tensor:
-    """A row of Gumbel noise for each start. Added to logits, it makes the best k a draw of k
-    tokens without replacement.
+    """Return a row of Gumbel noise for each start.
 
-    The rows are cut from one long table, as fresh noise would cost more than the model's step.
+    Added to logits, it makes the best k a draw of k tokens without replacement. The rows are cut
+    from one long table, as fresh noise would cost more than the model's step.
     """
     return torch.embedding(_windows(width, starts.device), starts)
 
@@ -41,7 +42,7 @@ def gumbel(starts: Tensor, width: int) -> Tensor:
 @cache
 def _windows(width: int, device: torch.device) -> Tensor:
     with torch.inference_mode(False):
-        return _table(-(-width // STARTS) + 1, device).unfold(0, width, 1)
+        return _table(math.ceil(width / STARTS) + 1, device).unfold(0, width, 1)
 
 
 @cache
@@ -56,12 +57,13 @@ class Streams:
         self.generators = [np.random.default_rng([seed, key]) for key in keys]
 
     def starts(self, inputs: Array, count: int) -> Array:
+        """Draw `count` starts in the table of noise for each of these inputs."""
         uniform = np.array([self.generators[index].random(count) for index in inputs])
         return (uniform * STARTS).astype(np.int64)
 
 
 class OneStream(Streams):
-    """Cheaper, for training, where a batch is never cut another way."""
+    """One stream for all inputs. It is cheaper, and training never cuts a batch another way."""
 
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng

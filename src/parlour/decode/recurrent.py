@@ -16,13 +16,18 @@ from .stepper import by_beam, of_inputs
 
 
 class FrozenDecoder:
-    """A decoder's weights as they are now, laid out for about so many tokens' worth of steps."""
+    """A decoder's weights as they are now, laid out for fast steps.
+
+    If more `tokens` will be fed than the vocabulary has, each one's gates are computed in advance.
+    """
 
     def __init__(
         self, decoder: Decoder, dtype: torch.dtype = torch.float32, tokens: float = math.inf
     ) -> None:
-        self.decoder, self.dtype = decoder, dtype
-        self.from_below, self.from_before = list[Linear](), list[Linear]()
+        self.decoder = decoder
+        self.dtype = dtype
+        self.from_below: list[Linear] = []  # each layer's input weights
+        self.from_before: list[Linear] = []  # and its recurrent weights
         for below, before, bias, second_bias in decoder.lstm.all_weights:
             self.from_below.append(frozen_linear(below, None, dtype))
             self.from_before.append(frozen_linear(before, bias + second_bias, dtype))
@@ -36,6 +41,7 @@ class FrozenDecoder:
             self.table = self.from_below[0](self.embedding.to(dtype))
 
     def gates_of(self, tokens: Tensor) -> Tensor:
+        """Return these tokens' share of the first layer's gates."""
         if self.table is not None:
             return torch.embedding(self.table, tokens)
         return self.from_below[0](torch.embedding(self.embedding, tokens).to(self.dtype))
@@ -49,46 +55,55 @@ class Memory:
     values: Tensor
 
     def map(self, change: Callable[[Tensor], Tensor]) -> "Memory":
+        """Apply a function to both the keys and the values."""
         return Memory(change(self.keys), change(self.values))
 
 
 class RecurrentStepper:
+    """Steps a frozen decoder from what an encoder gave."""
+
     ends: tuple[int, ...] = (END,)
 
     def __init__(self, frozen: FrozenDecoder, encoded: Encoded, first: Tensor) -> None:
-        self.frozen, self.first, self.decoder = frozen, first, frozen.decoder
+        self.frozen = frozen
+        self.decoder = frozen.decoder
+        self.first = first
         self.restart(encoded.summary, len(first))
         self.source: Memory | None = None
         self.said: Memory | None = None  # each beam's own
         self.steps = 0
         states = encoded.states.to(frozen.dtype)
         if self.decoder.attention != "none":
-            self.source, self.padding = self._memory(states), encoded.padding()
+            self.source = self._memory(states)
+            self.padding = encoded.padding()
         if self.decoder.advances is not None:
             self.aligned = frozen.from_below[0](states.flatten(0, 1))
             self.cursor = torch.arange(len(states), device=states.device)[:, None] * states.shape[1]
             self.last_place = self.cursor + encoded.lengths[:, None] - 1
 
     def restart(self, summary: Tensor | None, inputs: int, beams: int = 1) -> None:
-        with autocast(self.frozen.dtype):
-            states = self.decoder.first_state(summary, inputs * beams)
-        self.hidden, self.cell = (
-            list(state.to(self.frozen.dtype).unflatten(1, (inputs, beams))) for state in states
-        )
+        """Set each layer's state from a summary of the source, which has a row for each beam."""
+        dtype = self.frozen.dtype
+        with autocast(dtype):
+            hidden, cell = self.decoder.first_state(summary, inputs * beams)
+        self.hidden = list(hidden.to(dtype).unflatten(1, (inputs, beams)))
+        self.cell = list(cell.to(dtype).unflatten(1, (inputs, beams)))
 
     def step(self, tokens: Tensor) -> Tensor:
+        """Feed a token to each beam, and return the log-probabilities of the next."""
         self.feed(tokens)
         return self.logits().log_softmax(-1, dtype=torch.float32)
 
     def feed(self, tokens: Tensor) -> None:
+        """Advance the LSTM by a token, without paying for the output layer."""
         if self.steps and self.decoder.attention == "source and target":
             self.remember(self.hidden[-1][:, :, None])
         self.steps += 1
-        frozen, gates = self.frozen, self.frozen.gates_of(tokens)
+        frozen = self.frozen
+        gates = frozen.gates_of(tokens)
         if self.decoder.advances is not None:
-            self.cursor = (self.cursor + self.decoder.advances.take(tokens)).minimum(
-                self.last_place
-            )
+            moved = self.cursor + self.decoder.advances.take(tokens)
+            self.cursor = moved.minimum(self.last_place)
             gates += torch.embedding(self.aligned, self.cursor)
         for layer, from_before in enumerate(frozen.from_before):
             if layer:
@@ -97,23 +112,25 @@ class RecurrentStepper:
             self.hidden[layer], self.cell[layer] = lstm_cell(gates, self.cell[layer])
 
     def logits(self, inputs: Tensor | None = None) -> Tensor:
-        """Of the next token, for all inputs or only some."""
+        """Return the next token's logits, for all inputs or only some."""
 
         def some(state: Tensor) -> Tensor:
             return state if inputs is None else of_inputs(state, inputs)
 
         output = some(self.hidden[-1])
         if self.source:
-            said = self.said and self.said.map(some)
+            said = self.said.map(some) if self.said else None
             context = _attend(output.float(), self.source.map(some), some(self.padding), said)
             output = tanh(self.frozen.blend(torch.cat([output, context.to(output.dtype)], -1)))
         return self.frozen.output(output)
 
     def remember(self, states: Tensor) -> None:
         """Add to what each beam attends to."""
-        new, old = self._memory(states), self.said
-        if old:
-            new = Memory(torch.cat([old.keys, new.keys], 2), torch.cat([old.values, new.values], 2))
+        new = self._memory(states)
+        if self.said:
+            keys = torch.cat([self.said.keys, new.keys], 2)
+            values = torch.cat([self.said.values, new.values], 2)
+            new = Memory(keys, values)
         self.said = new
 
     def _memory(self, states: Tensor) -> Memory:
@@ -121,14 +138,18 @@ class RecurrentStepper:
         return Memory(self.frozen.keys(states).float(), states.float())
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
-        own = by_beam(inputs, beams, self.hidden[0].shape[1])
-        self.hidden, self.cell = list(map(own, self.hidden)), list(map(own, self.cell))
+        """Make every state follow the beams."""
+        reordered = by_beam(inputs, beams, self.hidden[0].shape[1])
+        self.hidden = list(map(reordered, self.hidden))
+        self.cell = list(map(reordered, self.cell))
         if self.source:
             self.source = self.source.map(lambda state: of_inputs(state, inputs))
             self.padding = of_inputs(self.padding, inputs)
-            self.said = self.said and self.said.map(own)
+        if self.said:
+            self.said = self.said.map(reordered)
         if self.decoder.advances is not None:
-            self.cursor, self.last_place = own(self.cursor), of_inputs(self.last_place, inputs)
+            self.cursor = reordered(self.cursor)
+            self.last_place = of_inputs(self.last_place, inputs)
 
 
 def _attend(query: Tensor, source: Memory, padding: Tensor, said: Memory | None) -> Tensor:

@@ -1,6 +1,6 @@
 """What a decoder is given besides its stepper, and every decoder behind one call."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -21,6 +21,8 @@ Found = list[list[Hypothesis]]  # each input's, best first
 
 @dataclass(frozen=True)
 class Search:
+    """One call's limits, settings and randomness."""
+
     limits: Array  # each input's most tokens, the end included
     settings: Decoding
     streams: Streams
@@ -36,15 +38,7 @@ def search(
     streams: Streams,
     start_rivals: Callable[[], Stepper] | None = None,
 ) -> Found:
+    """Decode a stepper's inputs with the decoder that the settings name."""
     stride = 1 if stepper.first.device == CPU else GPU_STRIDE
-    decoder = resolve_name(DECODERS[settings.decoder].function)
+    decoder = resolve_name(DECODERS[settings.decoder].entry_point)
     return decoder(stepper, Search(np.asarray(limits), settings, streams, start_rivals, stride))
-
-
-def like_lengths(lengths: Sequence[int], most_inputs: int, most_places: int) -> Iterator[Array]:
-    """The numbers of all inputs, in batches that need little padding."""
-    order = np.argsort(lengths, kind="stable")[::-1]
-    while len(order):
-        size = max(1, min(most_inputs, most_places // max(1, lengths[order[0]])))
-        yield order[:size]
-        order = order[size:]

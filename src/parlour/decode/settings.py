@@ -1,4 +1,4 @@
-"""What a decoder can be told."""
+"""The decoders and their settings. It does not load torch, so that `--help` is quick."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -6,18 +6,22 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from parlour.errors import InputError, require_within, unknown
 
 
-class Decoder(NamedTuple):
-    function: str  # of a stepper and a `Search`, as module:name
+class DecoderSpec(NamedTuple):
+    """How a decoder is registered."""
+
+    entry_point: str  # a function of a stepper and a `Search`, as module:name
     beams: str = ""  # the setting that says how many it keeps; one if none does
     reranks: bool = False  # against rival prompts, which only chat has
 
 
 DECODERS = {
-    "greedy": Decoder("parlour.decode.sampling:greedy"),
-    "sample": Decoder("parlour.decode.sampling:sample"),
-    "beam": Decoder("parlour.decode.beam:beam_search", "beam"),
-    "reranked-beam": Decoder("parlour.decode.reranking:reranked_beam", "beam", True),
-    "stochastic-beam": Decoder("parlour.decode.reranking:stochastic_beam", "sampled_beams", True),
+    "greedy": DecoderSpec("parlour.decode.sampling:greedy"),
+    "sample": DecoderSpec("parlour.decode.sampling:sample"),
+    "beam": DecoderSpec("parlour.decode.beam:beam_search", "beam"),
+    "reranked-beam": DecoderSpec("parlour.decode.reranking:reranked_beam", "beam", True),
+    "stochastic-beam": DecoderSpec(
+        "parlour.decode.reranking:stochastic_beam", "sampled_beams", True
+    ),
 }
 if TYPE_CHECKING:
     DecoderName = str
@@ -76,10 +80,13 @@ class Decoding:
 
     @property
     def reranks(self) -> bool:
+        """Whether the decoder ranks against rival prompts."""
         return DECODERS[self.decoder].reranks
 
     @property
     def rows(self) -> int:
         """How many beams an input costs at a time."""
         beams = getattr(self, DECODERS[self.decoder].beams, 1)
-        return beams * (max(1, self.rivals) if self.reranks else 1)
+        if self.reranks:
+            return beams * max(1, self.rivals)
+        return beams

@@ -17,6 +17,8 @@ from parlour.arrays import Array
 
 
 class Stepper(Protocol):
+    """A model in the middle of decoding some inputs."""
+
     first: Tensor  # [inputs]: the tokens to feed first
     ends: tuple[int, ...]  # the tokens that end a sequence
 
@@ -28,14 +30,19 @@ class Stepper(Protocol):
 
 
 class Constraint(Protocol):
+    """A rule about which tokens may come next."""
+
     def restrict(self, log_probs: Tensor, tokens: Tensor) -> Tensor:
         """Take all probability from what may not follow these tokens; in place, if it likes."""
 
-    def reorder(self, inputs: Tensor, beams: Tensor) -> None: ...
+    def reorder(self, inputs: Tensor, beams: Tensor) -> None:
+        """Follow the beams, as a stepper does."""
 
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """One decoded sequence."""
+
     tokens: list[int]  # without the end token
     log_probability: float
     ended: bool  # or else cut, at its limit or where every token was banned
@@ -43,16 +50,18 @@ class Hypothesis:
 
 
 def is_end(stepper: Stepper, tokens: Array) -> Array:
-    """Of a tensor or of an array."""
+    """Tell which tokens end a sequence, in a tensor or in an array."""
     return reduce(or_, (tokens == end for end in stepper.ends))
 
 
 class Constrained:
-    """Banned tokens lose their probability; the others keep theirs."""
+    """A stepper under a constraint. The tokens that it allows keep their probability."""
 
     def __init__(self, stepper: Stepper, constraint: Constraint) -> None:
-        self.stepper, self.constraint = stepper, constraint
-        self.first, self.ends = stepper.first, stepper.ends
+        self.stepper = stepper
+        self.constraint = constraint
+        self.first = stepper.first
+        self.ends = stepper.ends
 
     def step(self, tokens: Tensor) -> Tensor:
         return self.constraint.restrict(self.stepper.step(tokens), tokens)
@@ -63,22 +72,23 @@ class Constrained:
 
 
 class Banned:
-    """Some tokens are never said, and some not as the first."""
+    """A constraint that bans some tokens everywhere, and others at the first step."""
 
     def __init__(self, device: torch.device, *tokens: int, at_first: Sequence[int] = ()) -> None:
         self.now = torch.tensor([*tokens, *at_first], device=device)
         self.later = self.now[: len(tokens)]
 
     def restrict(self, log_probs: Tensor, tokens: Tensor) -> Tensor:
-        banned, self.now = self.now, self.later
+        banned = self.now
+        self.now = self.later
         return log_probs.index_fill_(2, banned, -torch.inf)
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
-        """It is the same for every beam."""
+        """Do nothing, as the ban is the same for every beam."""
 
 
 def by_beam(inputs: Tensor, beams: Tensor, beams_before: int) -> Callable[[Tensor], Tensor]:
-    """What reorders a state that each beam has its own of."""
+    """Return a function that reorders any state of shape [inputs, beams, ...]."""
     rows = beams.add(inputs[:, None], alpha=beams_before)
 
     def reordered(state: Tensor) -> Tensor:

@@ -3,7 +3,8 @@
 import ctypes
 import os
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 import torch
@@ -15,11 +16,15 @@ from .device import CPU, chosen_device
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
 
+M_TRIM_THRESHOLD = -1  # the options of glibc's mallopt
+M_MMAP_THRESHOLD = -3
+
 Precision = Literal["auto", "bf16", "fp32"]
 Linear = Callable[[Tensor], Tensor]
 
 
 def dtype_of(precision: Precision) -> torch.dtype:
+    """Return a precision's dtype. `auto` is bfloat16 where the device computes in it natively."""
     if precision == "auto":
         precision = "bf16" if _has_bfloat16(chosen_device()) else "fp32"
     return torch.bfloat16 if precision == "bf16" else torch.float32
@@ -28,34 +33,60 @@ def dtype_of(precision: Precision) -> torch.dtype:
 def _has_bfloat16(device: torch.device) -> bool:
     if device == CPU:
         return torch.cpu._is_avx512_bf16_supported()
-    return torch.cuda.is_bf16_supported(including_emulation=False)
+    # From Ampere on. torch.cuda.is_bf16_supported can only ask about the current GPU.
+    return torch.cuda.get_device_capability(device) >= (8, 0)
 
 
 def autocast(dtype: torch.dtype) -> torch.autocast:
-    return torch.autocast(chosen_device().type, torch.bfloat16, enabled=dtype == torch.bfloat16)
+    """Compute in bfloat16, or with float32 turn an outer autocast off."""
+    return torch.autocast(
+        chosen_device().type,
+        torch.bfloat16,
+        enabled=dtype == torch.bfloat16,
+        # Before 2.11, torch would reuse a weight cast in inference mode when it needs gradients.
+        cache_enabled=False,
+    )
 
 
 def working_dtype() -> torch.dtype:
+    """Return the dtype that autocast gives to matrix products here."""
     return torch.bfloat16 if torch.is_autocast_enabled(chosen_device().type) else torch.float32
 
 
+@contextmanager
+def without_tf32(device: torch.device) -> Iterator[None]:
+    """Keep cuDNN's convolutions and LSTMs in true float32, except while training.
+
+    By default cuDNN rounds their inputs to TF32, which has the 10-bit mantissa of float16.
+    """
+    if device == CPU or torch.is_grad_enabled():
+        yield
+        return
+    was_allowed = torch.backends.cudnn.allow_tf32
+    torch.backends.cudnn.allow_tf32 = False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = was_allowed
+
+
 def tanh(values: Tensor) -> Tensor:
-    """Without gradients. On many float32s a CPU's sigmoid is several times as fast as its tanh."""
+    """Compute tanh without gradients. On many float32s, a CPU is far faster by way of sigmoid."""
     if values.dtype == torch.float32 and values.numel() > 4_096:
         return (values + values).sigmoid_().mul_(2).sub_(1)
     return values.contiguous().tanh()
 
 
 def keep_freed_memory() -> None:
-    """Else glibc returns an update's buffers to the system, and the next pays to have them back."""
+    """Stop glibc from returning an update's buffers to the system, as the next needs them again."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
-        ctypes.CDLL(None).mallopt(mmap_threshold, 2**27)
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_TRIM_THRESHOLD, 2**30)
+        libc.mallopt(M_MMAP_THRESHOLD, 2**27)
 
 
 def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Linear:
-    """A linear layer that will not change, without gradients.
+    """Return a linear layer whose weights will not change, without gradients.
 
     With its weights laid out once for oneDNN, a product of few rows is up to four times as fast.
     """
@@ -69,7 +100,7 @@ def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Li
 
 
 def shrinking_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Linear:
-    """A frozen one for a batch that loses rows at every step.
+    """Return a frozen linear layer for a batch that loses rows at every step.
 
     oneDNN compiles a kernel for each number of rows, which costs more than a few spare rows do.
     """
@@ -79,9 +110,10 @@ def shrinking_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) ->
 
     def product(rows: Tensor) -> Tensor:
         flat = rows.flatten(0, -2)
-        spare = -len(flat) % (8 if len(flat) < 64 else 32)
-        whole = nn.functional.pad(flat, (0, 0, 0, spare)) if spare else flat
-        return linear(whole)[: len(flat)].unflatten(0, rows.shape[:-1])
+        multiple = 8 if len(flat) < 64 else 32
+        spare = -len(flat) % multiple
+        padded = nn.functional.pad(flat, (0, 0, 0, spare)) if spare else flat
+        return linear(padded)[: len(flat)].unflatten(0, rows.shape[:-1])
 
     return product
 

@@ -23,13 +23,19 @@ class Encoded:
     lengths: Tensor  # [inputs]; the places that are not padding
 
     def padding(self) -> Tensor:
-        """What to add to attention's scores: [inputs, 1, places]."""
+        """Return what to add to attention's scores to hide padding: [inputs, 1, places]."""
         places = torch.arange(self.states.shape[1], device=self.states.device)
-        beyond = places >= self.lengths[:, None, None]
-        return torch.where(beyond, -torch.inf, 0.0)
+        is_padding = places >= self.lengths[:, None, None]
+        return torch.where(is_padding, -torch.inf, 0.0)
 
 
 class Decoder(nn.Module):
+    """An LSTM that predicts the next token, with or without attention.
+
+    With `advances`, each step also reads the encoder's state at a cursor, which each token that is
+    fed moves on by its entry there. Attention's scores are multiplied by `sharpness`.
+    """
+
     advances: Tensor | None
 
     def __init__(
@@ -43,10 +49,9 @@ class Decoder(nn.Module):
         summarised: bool = True,
         sharpness: float = 1.0,
     ) -> None:
-        """With `advances`, each step also reads the encoder's state at a cursor, which each token
-        fed moves on by its entry there. Attention's scores are multiplied by `sharpness`."""
         super().__init__()
-        self.attention, self.sharpness = attention, sharpness
+        self.attention = attention
+        self.sharpness = sharpness
         self.register_buffer("advances", advances, persistent=False)
         self.embedding = nn.Embedding(vocabulary, width)
         nn.init.normal_(self.embedding.weight, std=0.1)
@@ -59,7 +64,7 @@ class Decoder(nn.Module):
         self.output = nn.Linear(width, vocabulary)
 
     def first_state(self, summary: Tensor | None, inputs: int) -> tuple[Tensor, Tensor]:
-        """The LSTM's output and cell, each [layers, inputs, width]."""
+        """Return the LSTM's first hidden state and cell, each [layers, inputs, width]."""
         shape = (2, self.lstm.num_layers, self.lstm.hidden_size)
         if self.bridge is None:
             state = self.output.weight.new_zeros(inputs, *shape)
@@ -69,29 +74,33 @@ class Decoder(nn.Module):
         return hidden.tanh(), cell
 
     def forward(self, encoded: Encoded, fed: Tensor) -> Tensor:
-        """The logits of the token after each that is fed: [inputs, steps, vocabulary]."""
+        """Return the logits of the token after each that is fed: [inputs, steps, vocabulary]."""
         inputs = self.embedding(fed)
         if self.advances is not None:
             cursor = self.advances[fed].cumsum(1).minimum(encoded.lengths[:, None] - 1)
             inputs = inputs + encoded.states.gather(1, cursor[..., None].expand_as(inputs))
-        outputs = self.lstm(self.dropout(inputs), self.first_state(encoded.summary, len(fed)))[0]
+        outputs, _ = self.lstm(self.dropout(inputs), self.first_state(encoded.summary, len(fed)))
         if self.attention != "none":
-            outputs = self.blend(torch.cat([outputs, self._attend(encoded, outputs)], -1)).tanh()
+            context = self._attend(encoded, outputs)
+            outputs = self.blend(torch.cat([outputs, context], -1)).tanh()
         return self.output(self.dropout(outputs))
 
     def _attend(self, encoded: Encoded, outputs: Tensor) -> Tensor:
-        memory, hidden = encoded.states, encoded.padding()
+        memory = encoded.states
+        mask = encoded.padding()
         if self.attention == "source and target":
             inputs, steps, _ = outputs.shape
-            unsaid = hidden.new_full((inputs, steps, steps), -torch.inf).triu()
+            causal_mask = mask.new_full((inputs, steps, steps), -torch.inf).triu()
             memory = torch.cat([memory, outputs], 1)
-            hidden = torch.cat([hidden.expand(-1, steps, -1), unsaid], -1)
-        return (outputs @ self.keys(memory).mT * self.sharpness + hidden).softmax(-1) @ memory
+            mask = torch.cat([mask.expand(-1, steps, -1), causal_mask], -1)
+        scores = outputs @ self.keys(memory).mT * self.sharpness + mask
+        return scores.softmax(-1) @ memory
 
 
 class EncoderDecoder(nn.Module):
-    """An encoder takes padded sources and their lengths, and returns an `Encoded`."""
+    """A whole model. Its encoder turns padded sources and their lengths into an `Encoded`."""
 
     def __init__(self, encoder: nn.Module, decoder: Decoder) -> None:
         super().__init__()
-        self.encoder, self.decoder = encoder, decoder
+        self.encoder = encoder
+        self.decoder = decoder

@@ -5,6 +5,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from .arithmetic import without_tf32
 from .decoder import Encoded
 from .layers import LSTM, SteadyDropout
 
@@ -12,11 +13,12 @@ Direction = Literal["backward", "both"]
 
 
 class TokenEncoder(nn.Module):
-    """Sources are [inputs, places, facets]: a place's embedding is the sum of its facets'."""
+    """LSTMs over [inputs, places, features], where a place embeds as the sum of its features."""
 
     def __init__(self, embedding: nn.Embedding, direction: Direction, dropout: float) -> None:
         super().__init__()
-        self.embedding, self.dropout = embedding, SteadyDropout(dropout)
+        self.embedding = embedding
+        self.dropout = SteadyDropout(dropout)
         ways = ["forward", "backward"] if direction == "both" else [direction]
         width = embedding.embedding_dim
         # Two LSTMs, as a bidirectional one needs packed input, which is slow on a CPU.
@@ -28,31 +30,34 @@ class TokenEncoder(nn.Module):
         last = lengths - 1
         places = torch.arange(sources.shape[1], device=sources.device)
         mirror = (last[:, None] - places) % len(places)
-        states, finals = [], []
+        states = []
+        finals = []
         for way, reader in zip(self.ways, self.readers, strict=True):
-            read = reader(embedded if way == "forward" else _at(embedded, mirror))[0]
-            finals.append(_at(read, last[:, None])[:, 0])
-            states.append(read if way == "forward" else _at(read, mirror))
+            outputs, _ = reader(embedded if way == "forward" else _gather(embedded, mirror))
+            finals.append(_gather(outputs, last[:, None])[:, 0])
+            states.append(outputs if way == "forward" else _gather(outputs, mirror))
         return Encoded(torch.cat(finals, -1), self.dropout(torch.cat(states, -1)), lengths)
 
 
-def _at(steps: Tensor, places: Tensor) -> Tensor:
+def _gather(steps: Tensor, places: Tensor) -> Tensor:
     return steps.gather(1, places[..., None].expand(-1, -1, steps.shape[2]))
 
 
 class FrameEncoder(nn.Module):
-    """Sources are [inputs, frames, features]. Each frame is seen with `context` on either side."""
+    """A convolution over [inputs, frames, features], with `context` frames on either side."""
 
     def __init__(self, features: int, width: int, context: int) -> None:
         super().__init__()
         self.window = nn.Conv1d(features, width, 2 * context + 1, padding=context)
 
     def forward(self, sources: Tensor, lengths: Tensor) -> Encoded:
-        return Encoded(None, self.window(sources.mT).mT.relu().contiguous(), lengths)
+        with without_tf32(sources.device):
+            states = self.window(sources.mT).mT
+        return Encoded(None, states.relu().contiguous(), lengths)
 
 
 class VectorEncoder(nn.Module):
-    """Sources are [inputs, 1, features]."""
+    """One layer over a fixed vector, such as an image's features: [inputs, 1, features]."""
 
     def __init__(self, features: int, width: int, dropout: float) -> None:
         super().__init__()

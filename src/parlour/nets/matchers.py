@@ -13,14 +13,18 @@ Scorer = Callable[[Texts], Tensor]  # utterances -> logits, [utterance, reply or
 
 
 class Classifier(nn.Module):
+    """Scores how well a reply, or a label of it, follows an utterance."""
+
     def __init__(self, encoder: TextEncoder) -> None:
         super().__init__()
         self.encoder = encoder
 
     def loss(self, utterances: Texts, replies: Texts, labels: Tensor) -> Tensor:
+        """Return the mean binary cross-entropy."""
         return binary_cross_entropy_with_logits(self(utterances, replies), labels)
 
     def against(self, replies: Texts) -> Scorer:
+        """Return a function that scores utterances against each of these replies."""
         raise NotImplementedError
 
 
@@ -33,7 +37,8 @@ class CrossEncoder(Classifier):
         self.head = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1))
 
     def forward(self, utterances: Texts, replies: Texts) -> Tensor:
-        return self.head(self.encoder(list(zip(utterances, replies, strict=True)), "first"))[:, 0]
+        pairs = list(zip(utterances, replies, strict=True))
+        return self.head(self.encoder(pairs, "first"))[:, 0]
 
     def against(self, replies: Texts) -> Scorer:
         return lambda said: torch.stack([self([text] * len(replies), replies) for text in said])
@@ -42,7 +47,8 @@ class CrossEncoder(Classifier):
 class BiEncoder(Classifier):
     """Reads them apart and compares vectors, so a text costs one pass however it is paired."""
 
-    SCALE, PIVOT = 10.0, 0.2  # a pretrained encoder's cosine for unrelated texts is below the pivot
+    SCALE = 10.0
+    PIVOT = 0.2  # a pretrained encoder's cosine for unrelated texts is below the pivot
 
     def __init__(self, encoder: TextEncoder) -> None:
         super().__init__(encoder)
@@ -63,7 +69,7 @@ class BiEncoder(Classifier):
         return self._logits(utterances, self._embed(replies, replies=True)).diagonal()
 
     def loss(self, utterances: Texts, replies: Texts, labels: Tensor) -> Tensor:
-        """Given true pairs only, the batch's other replies are the false ones, at equal weight."""
+        """Given only true pairs, use the batch's other replies as negatives, at equal weight."""
         if len(labels) == 1 or not labels.all():
             return super().loss(utterances, replies, labels)
         logits = self._logits(utterances, self._embed(replies, replies=True))

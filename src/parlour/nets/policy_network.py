@@ -8,10 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from .device import device_of
+
 
 class PolicyNetwork(nn.Module):
-    """Given `parts`, [action, part] of 0 and 1, an action scores the sum of its parts' scores.
+    """A multilayer perceptron with a value head and an action head.
 
+    Given `parts`, [action, part] of 0 and 1, an action scores the sum of its parts' scores.
     What is learnt about "give the phone number" then holds for every action that includes it.
     """
 
@@ -28,23 +31,25 @@ class PolicyNetwork(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return self.head.weight.device
+        """Where its weights are."""
+        return device_of(self)
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
+        """Return [states, 1] values and [states, actions] scores."""
         for layer in self.layers:
             states = linear(states, layer.weight, layer.bias).relu_()
-        head = self.head
-        value, scores = linear(states, head.weight, head.bias).split_with_sizes(
-            [1, head.out_features - 1], 1
-        )
-        return value, scores if self.parts is None else scores @ self.parts.T
+        outputs = linear(states, self.head.weight, self.head.bias)
+        value, scores = outputs.split_with_sizes([1, outputs.shape[1] - 1], 1)
+        if self.parts is not None:
+            scores = scores @ self.parts.T
+        return value, scores
 
     def q(self, states: Tensor) -> Tensor:
-        """Read as a dueling Q-network."""
+        """Return Q-values, reading the two heads as a dueling network."""
         value, advantage = self(states)
         return advantage + (value - advantage.mean(dim=1, keepdim=True))
 
     def policy(self, states: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
-        """Read as an actor and critic: log-probabilities and values."""
+        """Return log-probabilities and values, reading the heads as actor and critic."""
         value, logits = self(states)
         return torch.where(legal, logits, -1e9).log_softmax(dim=1), value[:, 0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from parlour.arrays import Array
 from parlour.decode.causal import CausalStepper
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
+from parlour.errors import InputError
 from parlour.learn.sequences.generator import Scored
 from parlour.nets.arithmetic import frozen_linear
 from parlour.nets.device import chosen_device
-from parlour.nets.hub import WEIGHTS, loading
+from parlour.nets.hub import load_pretrained, loading
 
 from .corpus import conversations
 from .everyday import PROMPTS
@@ -23,41 +25,68 @@ from .recipe import HUB_DECODING, JUDGE
 from .talker import Talker, Turns
 
 MAX_PROMPT = 1_024  # tokens
+MAX_CHARACTERS = 20 * MAX_PROMPT  # of a turn, that are tokenized at all
 SCORED = 200  # pairs, unless a number is asked for
 
 
 class HubTalker(Talker):
-    decoding, judge, pool = HUB_DECODING, JUDGE, tuple([prompt] for prompt in PROMPTS)
-    most_beams, most_places = 96, 2_048
+    """A pretrained causal model behind the interface of our own chat models."""
+
+    decoding = HUB_DECODING
+    judge = JUDGE
+    pool = tuple([prompt] for prompt in PROMPTS)
+    max_beams = 96
+    max_source_tokens = 2_048
 
     def __init__(self, name: str) -> None:
         with loading(name) as transformers:
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if config.is_encoder_decoder:
+                cause = f"{config.model_type} is an encoder-decoder, and hf: takes causal models"
+                raise InputError(f"the model {name!r} cannot chat: {cause}")
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False
             )
-            build = transformers.AutoModelForCausalLM
-            self.model = build.from_pretrained(name, dtype=torch.float32, **WEIGHTS).eval()
+            self.model = load_pretrained(transformers.AutoModelForCausalLM, name)
         _freeze(self.model.to(chosen_device()), transformers.pytorch_utils.Conv1D)
-        ends = self.model.generation_config.eos_token_id
-        self.ends = tuple(
-            np.atleast_1d(self.tokenizer.eos_token_id if ends is None else ends).tolist()
-        )
-        self.places = getattr(self.model.config, "max_position_embeddings", 2 * MAX_PROMPT)
-        self.most_prompt = min(MAX_PROMPT, self.places // 2)
+        self.context = getattr(config.get_text_config(), "max_position_embeddings", 2 * MAX_PROMPT)
+        self.max_prompt = min(MAX_PROMPT, self.context // 2)
         added = self.tokenizer.added_tokens_decoder.values()
         self.special = re.compile(
-            "|".join(re.escape(t.content) for t in added if t.special) or "$^"
+            "|".join(re.escape(token.content) for token in added if token.special) or "$^"
         )
+        with loading(name, "cannot chat"), torch.inference_mode():
+            self.ends = self._end_tokens()
+            self.start([self.numbers(["Hello"])], self.decoding)  # fail now, and not in a reply
+
+    def _end_tokens(self) -> tuple[int, ...]:
+        """Return the tokens that end a reply, first the one that the chat template ends it with."""
+        configured = self.model.generation_config.eos_token_id
+        if configured is None:
+            configured = self.tokenizer.eos_token_id
+        if configured is None:
+            raise ValueError("it has no end token")
+        ends = np.atleast_1d(configured).tolist()
+        closing = []
+        if self.tokenizer.chat_template:
+            reply = "A whole reply."
+            text = self.tokenizer.apply_chat_template(_messages(["Hello", reply]), tokenize=False)
+            after = self.tokenizer.encode(text.rpartition(reply)[2], add_special_tokens=False)
+            closing = [token for token in after if token in ends]
+        return tuple(dict.fromkeys([*closing, *ends]))
 
     def numbers(self, source: Turns) -> Array:
-        """A long conversation loses its oldest exchanges, and then a long turn its beginning."""
-        turns = [self._plain(turn[-20 * MAX_PROMPT :]) for turn in source[(len(source) + 1) % 2 :]]
-        while len(tokens := self._templated(turns)) > self.most_prompt and turns != [""]:
+        """Tokenize a prompt. If too long it loses its oldest exchanges, then its beginning."""
+        first_of_users = (len(source) + 1) % 2
+        turns = [self._plain(turn[-MAX_CHARACTERS:]) for turn in source[first_of_users:]]
+        tokens = self._templated(turns)
+        while len(tokens) > self.max_prompt and turns != [""]:
             turns = turns[2:] or [turns[0][len(turns[0]) // 8 + 1 :]]
+            tokens = self._templated(turns)
         return np.array(tokens or [self.ends[0]])
 
     def _plain(self, text: str) -> str:
-        """What a person types must not pass for the template's own marks."""
+        """Remove special tokens, so that what a person types cannot pass for the template's."""
         while self.special.search(text) and text:
             text = self.special.sub(" ", text)
         return text
@@ -65,16 +94,12 @@ class HubTalker(Talker):
     def _templated(self, turns: list[str]) -> list[int]:
         if not self.tokenizer.chat_template:
             return self.tokenizer("\n".join(turns), verbose=False)["input_ids"]
-        messages = [
-            {"role": "assistant" if number % 2 else "user", "content": turn}
-            for number, turn in enumerate(turns)
-        ]
         return self.tokenizer.apply_chat_template(
-            messages, add_generation_prompt=True, return_dict=False
+            _messages(turns), add_generation_prompt=True, return_dict=False
         )
 
     def limit(self, source_length: int, decoding: Decoding) -> int:
-        return min(decoding.most_tokens, self.places - self.most_prompt)
+        return min(decoding.most_tokens, self.context - self.max_prompt)
 
     def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper:
         return CausalStepper(self.model, sources, self.ends)
@@ -85,26 +110,34 @@ class HubTalker(Talker):
     def evaluate(
         self, data: Sequence[Path], most: int | None, decoding: Decoding, seed: int
     ) -> Scored:
-        """On the pairs that a run of ours, trained on this data, would be scored on."""
-        shelf = conversations(data)
-        scored = self.score(shelf, shelf.test[: most or SCORED], decoding, seed)
+        """Score it on the pairs that a run of ours, trained on this data, would be scored on."""
+        dataset = conversations(data)
+        scored = self.score(dataset, dataset.test[: most or SCORED], decoding, seed)
         return scored.labelled(self.measure, data, decoding)
 
     @torch.inference_mode()
     def losses(self, prompts: Sequence[Turns], replies: Sequence[str]) -> Array:
-        totals, gap = [], "" if self.tokenizer.chat_template else "\n"
-        for prompt, reply in zip(prompts, replies, strict=True):
-            said = self.tokenizer(gap + self._plain(reply), add_special_tokens=False)["input_ids"]
-            said = torch.tensor([*said, self.ends[0]][: self.most_prompt])
-            tokens = torch.cat([torch.from_numpy(self.numbers(prompt)), said[:-1]])
-            tokens, said = tokens.to(self.model.device), said.to(self.model.device)
-            logits = self.model(tokens[None], use_cache=False, logits_to_keep=len(said)).logits
-            loss = torch.nn.functional.cross_entropy(logits[0, -len(said) :], said, reduction="sum")
-            totals.append((loss.item(), len(said)))
-        return np.array(totals)
+        return np.array([self._loss(*pair) for pair in zip(prompts, replies, strict=True)])
+
+    def _loss(self, prompt: Turns, reply: str) -> tuple[float, int]:
+        gap = "" if self.tokenizer.chat_template else "\n"
+        tokens = self.tokenizer.encode(gap + self._plain(reply), add_special_tokens=False)
+        targets = torch.tensor([*tokens, self.ends[0]][: self.max_prompt])
+        fed = torch.cat([torch.from_numpy(self.numbers(prompt)), targets[:-1]])
+        device = self.model.device
+        output = self.model(fed[None].to(device), use_cache=False, logits_to_keep=len(targets))
+        logits = output.logits[0, -len(targets) :]
+        loss = torch.nn.functional.cross_entropy(logits, targets.to(device), reduction="sum")
+        return loss.item(), len(targets)
+
+
+def _messages(turns: Turns) -> list[dict[str, str]]:
+    roles = cycle(["user", "assistant"])
+    return [{"role": role, "content": turn} for role, turn in zip(roles, turns, strict=False)]
 
 
 def _freeze(model: Any, transposed: Any) -> None:
+    """Swap each linear layer for a faster one. GPT-2's own kind keeps its weight transposed."""
     for layer in model.modules():
         if type(layer) in (torch.nn.Linear, transposed):
             weight = layer.weight.T if type(layer) is transposed else layer.weight
