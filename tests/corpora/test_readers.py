@@ -186,11 +186,14 @@ def mirror(tmp_path, monkeypatch):
 def test_data_get(parlour_, mirror, tmp_path):
     served, flags = tmp_path / "served", ["--mirror", mirror, "--out", tmp_path / "got"]
     assert "404" in parlour_.refuses("data", "get", "woz", *flags)
-    (served / "data.zip").write_text("<html>Sign in</html>")
-    assert "cannot be unpacked" in parlour_.refuses("data", "get", "woz", *flags)
     (served / "self-dialogs.json").write_text(TASKMASTER)
     assert "does not match" in parlour_.refuses("data", "get", "taskmaster", *flags)
     assert [path.name for path in tmp_path.iterdir()] == ["served"]
+
+    (served / "data.zip").write_bytes(zipped("c.json", TASKMASTER[:-9]))
+    complaint = parlour_.refuses("data", "get", "woz", *flags[:-1], tmp_path / "unread")
+    assert "cut short" in complaint and "is kept" in complaint
+    assert (tmp_path / "unread/data.zip").exists()
 
     (served / "data.zip").write_bytes(zipped("c.json", TASKMASTER))
     assert parlour_("data", "get", "woz", *flags)["records"] == 20

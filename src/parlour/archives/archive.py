@@ -21,27 +21,41 @@ from typing import IO, Any, TypeVar
 import msgspec
 
 from parlour.errors import InputError, malformed, needs_extra
-from parlour.files import decode, encoding_of
+from parlour.files import decode
 
 from .budget import MAX_BYTES, UnpackBudget, require_room
+from .lines import decoded_lines
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-MAX_LINE = 2**24
-HEAD = 2**18  # bytes by which a format or an encoding is known
+HEAD = 2**18  # bytes by which a format is known
 MAX_NESTING = 4
 MAX_FILES = 1_000_000
 MIN_SIZE = 512  # bytes that each file of an archive counts for, so that empty ones run out too
 
 _LONG_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's dumps need
-_COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-_COMPRESSED[".zst"] = partial(zstd.open, options=_LONG_WINDOW)
+_COMPRESSED: dict[str, Any] = {
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+    ".bz2": bz2.open,
+    ".zst": partial(zstd.open, options=_LONG_WINDOW),
+}
 _TARS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 _PACKED = {".zip", ".7z", ".tar", ".tgz", *_COMPRESSED}
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, zstd.ZstdError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    lzma.LZMAError,
+    zlib.error,
+    zstd.ZstdError,
+    EOFError,
+    UnicodeError,
+    OSError,
+    RuntimeError,  # a zip file that needs a password
+)
 
 
 Record = TypeVar("Record")
@@ -49,18 +63,27 @@ Record = TypeVar("Record")
 
 @dataclass(frozen=True)
 class Entry:
+    """A file on disk, or inside any number of archives."""
+
     name: str  # in lower case, without any ending of compression
-    place: str
+    place: str  # its path, through any archives, as messages show it
     opener: Callable[[], IO[bytes]]
     room: UnpackBudget
     in_memory: int = 0  # bytes
 
+    @property
+    def path(self) -> PurePosixPath:
+        """Its place in parts, whether it was written on Windows or elsewhere."""
+        return _any_path(self.place)
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
+        """Open its unpacked bytes. Damage found on the way raises an InputError."""
         with _unpacking(self.place), self.opener() as file:
             yield file
 
     def read(self) -> bytes:
+        """Return all of it, up to the limit on a file that is read whole."""
         chunks: list[bytes] = []
         with self.open() as file:
             while chunk := file.read(1 << 24):
@@ -69,41 +92,34 @@ class Entry:
         return b"".join(chunks)
 
     def text(self) -> str:
+        """Return all of it, decoded."""
         return decode(self.read(), self.place)
 
     def head(self) -> bytes:
+        """Return as much as it takes to recognise a format."""
         with self.open() as file:
             return file.read(HEAD)
 
     def glance(self) -> bytes:
-        """The head as a pattern of ASCII can search it, whatever the encoding."""
+        """Return the head in a form that an ASCII pattern can search, whatever the encoding."""
         return self.head().replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
 
     def lines(self) -> Iterator[str]:
-        """As a stream, each with its ending."""
-        head, number = self.head(), 0
-        whole_lines = re.match(rb".*\n\0?", head, re.DOTALL) if len(head) == HEAD else None
-        encoding = encoding_of(whole_lines[0] if whole_lines else head, self.place)
-        with self.open() as file, io.TextIOWrapper(file, encoding, newline="") as text:
-            try:
-                for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
-                    if len(line) == MAX_LINE:
-                        cause = f"over {MAX_LINE:,} characters"
-                        raise InputError(f"{self.place}, line {number}: {cause}")
-                    yield line
-            except UnicodeError:
-                cause = "not text; save it as UTF-8"
-                raise InputError(f"{self.place}, after line {number}: {cause}") from None
+        """Stream its lines, each with its ending."""
+        with self.open() as file:
+            yield from decoded_lines(file, self.place)
 
-    def json(self, skip: int = 0) -> Any:
+    def json(self) -> Any:
+        """Return its content as JSON."""
         with malformed(f"{self.place}: not JSON, or cut short"):
-            return json.loads(self.read()[skip:])
+            return json.loads(self.read())
 
     def members(self) -> dict[str, msgspec.Raw]:
-        """Those of a JSON object, not yet decoded; none for any other JSON."""
+        """Return the members of a JSON object, not yet decoded; none for any other JSON."""
         data = self.read()
         with malformed(f"{self.place}: not JSON, or cut short"):
-            if (encoding := json.detect_encoding(data)) != "utf-8":
+            encoding = json.detect_encoding(data)
+            if encoding != "utf-8":
                 data = data.decode(encoding).encode()
             if not re.match(rb"\s*{", data):
                 json.loads(data)  # so that damage is not passed over
@@ -111,7 +127,13 @@ class Entry:
             return msgspec.json.decode(data, type=dict[str, msgspec.Raw])
 
     def records(self, complaint: str, convert: Callable[[Any], Record]) -> Iterator[Record]:
-        """Of JSON Lines. `convert` may take a record on trust; a fault is told with its line."""
+        """Stream JSON Lines. `convert` may take a record on trust: a fault names its line."""
+        return (record for _, record in self.numbered_records(complaint, convert))
+
+    def numbered_records(
+        self, complaint: str, convert: Callable[[Any], Record]
+    ) -> Iterator[tuple[int, Record]]:
+        """Stream the same records, each after the number of its line."""
         for number, line in enumerate(self.lines(), 1):
             if line.strip():
                 try:
@@ -119,10 +141,11 @@ class Entry:
                         record = convert(json.loads(line))
                 except InputError as error:
                     raise InputError(f"{self.place}, line {number}: {error}") from None
-                yield record
+                yield number, record
 
 
 def existing(paths: Sequence[Path]) -> Sequence[Path]:
+    """Return the paths, or refuse the first that is not there."""
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
@@ -130,6 +153,7 @@ def existing(paths: Sequence[Path]) -> Sequence[Path]:
 
 
 def files_under(*paths: Path) -> Iterator[Path]:
+    """Yield the files on disk under these paths, in order, without those of Git."""
     for path in existing(paths):
         files: list[Path] = []
         for file in path.rglob("*") if path.is_dir() else [path]:
@@ -141,7 +165,7 @@ def files_under(*paths: Path) -> Iterator[Path]:
 
 
 def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
-    """The files with these endings, one at a time."""
+    """Yield the files with these endings, looking inside archives."""
     wanted = {*endings, *_PACKED}
     for file in dict.fromkeys(files_under(*paths)):
         opener: Any = partial(file.open, "rb")
@@ -150,25 +174,33 @@ def walk(paths: Collection[Path], endings: Collection[str]) -> Iterator[Entry]:
 
 
 def one_file(path: Path) -> Entry:
-    """Whatever its ending, and compressed or not."""
+    """Return a single file, whatever its ending, and compressed or not."""
     entries = walk([path], [suffix.lower() for suffix in ("", *path.suffixes)])
-    if path.is_dir() or not (entry := next(entries, None)):
+    entry = None if path.is_dir() else next(entries, None)
+    if entry is None:
         raise InputError(f"{path}: expected a file")
     return entry
 
 
 def list_download(*paths: Path) -> list[Entry]:
-    """The text and JSON files under these paths, the least deeply buried first."""
-    entries, held = [], 0
+    """List the text and JSON files under these paths, the least deeply buried first."""
+    entries = []
+    held = 0
     for entry in walk(paths, ("", ".json", ".jsonl", ".txt")):
         entries.append(entry)
-        require_room(held := held + entry.in_memory, MAX_BYTES, entry.place)
-    return sorted(entries, key=lambda entry: (entry.place.count("/"), entry.place))
+        held += entry.in_memory
+        require_room(held, MAX_BYTES, entry.place)
+    return sorted(entries, key=lambda entry: (len(entry.path.parts), entry.place))
+
+
+def _any_path(path: str) -> PurePosixPath:
+    """Windows writes backslashes, in its own paths and in some zip files."""
+    return PurePosixPath(path.replace("\\", "/"))
 
 
 def _is_wanted(name: str, wanted: set[str]) -> bool:
     # macOS leaves a "._" file beside each that it packs.
-    path = PurePosixPath(name.lower())
+    path = _any_path(name.lower())
     return not path.name.startswith(".") and path.suffix in wanted
 
 
@@ -191,13 +223,13 @@ def _unpack(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
 
 
 def _source(entry: Entry, depth: int) -> Any:
-    """By its path where it has one, so that whatever opens it also closes it."""
+    """Return its path where it has one, so that whatever opens it also closes it."""
     return entry.opener() if depth else entry.place
 
 
 def _member(archive: Entry, path: str, opener: Callable[[], IO[bytes]], size: int = 0) -> Entry:
-    name, place = PurePosixPath(path).name.lower(), f"{archive.place}/{path}"
-    return Entry(name, place, opener, archive.room, size)
+    name = _any_path(path).name.lower()
+    return Entry(name, f"{archive.place}/{path}", opener, archive.room, size)
 
 
 def _zipped(entry: Entry, wanted: set[str], depth: int) -> Iterator[Entry]:
@@ -235,13 +267,7 @@ _LISTERS = {".zip": _zipped, ".7z": _seven_zipped}
 def _unpacking(place: str) -> Iterator[None]:
     try:
         yield
-    except (
-        *_DAMAGE,
-        EOFError,
-        UnicodeError,
-        OSError,
-        RuntimeError,
-    ) as error:  # the last, for a password
+    except _DAMAGE as error:
         # The disk's fault, unless the archive made us seek to where no file reaches.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise

@@ -11,6 +11,7 @@ MAX_GROWTH = 200  # so many times its own size, if that is more
 
 
 def require_room(size: int, room: int, place: str) -> None:
+    """Refuse a file that unpacks to more than there is room for."""
     if size > room:
         raise InputError(f"{place}: unpacks to more than {room:,} bytes")
 
@@ -19,14 +20,16 @@ class UnpackBudget:
     """One file's allowance, which all that is inside it shares."""
 
     def __init__(self, packed: int) -> None:
-        self.whole, self.taken = max(MAX_BYTES, MAX_GROWTH * packed), 0
+        self.whole = max(MAX_BYTES, MAX_GROWTH * packed)
+        self.taken = 0
 
     def take(self, size: int, place: str) -> None:
+        """Count these bytes against the allowance."""
         self.taken += size
         require_room(self.taken, self.whole, place)
 
     def watching(self, opener: Callable[[], IO[bytes]], place: str) -> Callable[[], Any]:
-        """For a stream that does not tell its size. Reading it again takes no more room."""
+        """Wrap the opener of a stream of unknown size, so that each byte is counted once."""
         reached = 0
 
         def reach(position: int) -> None:
@@ -38,8 +41,11 @@ class UnpackBudget:
 
 
 class _Watched(io.RawIOBase):
+    """A stream that reports how far into it each read and seek goes."""
+
     def __init__(self, file: Any, reach: Callable[[int], None]) -> None:
-        self.file, self.reach = file, reach
+        self.file = file
+        self.reach = reach
 
     def readable(self) -> bool:
         return True

@@ -12,11 +12,13 @@ Opener = Callable[[], Any]
 
 
 def members(opener: Opener) -> list[tuple[str, int]]:
+    """List each file's name and unpacked size."""
     with _opened(opener) as archive:
         return [(m.filename, m.uncompressed) for m in archive.list() if not m.is_directory]
 
 
 def unpacked(opener: Opener, name: str) -> IO[bytes]:
+    """Unpack one file into a temporary file, which goes when it is closed."""
     file = tempfile.TemporaryFile()  # noqa: SIM115
     writer = SimpleNamespace(write=file.write, seek=file.seek, close=file.flush)
     with _opened(opener) as archive:

@@ -1,4 +1,4 @@
-"""parlour data"""
+"""`parlour data`: summarise a corpus, download one, or script games."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,9 +14,14 @@ from parlour.runs.report import Section
 
 from .terminal import Json, answer, errors, log, parse
 
+USAGE = """\
+usage: parlour data show PATH [--plot FILE]
+       parlour data get NAME [--out FOLDER]
+       parlour data script COCO... --out FOLDER"""
+
 
 @dataclass(frozen=True)
-class Show:
+class DataShow:
     """Recognise a corpus and summarise it."""
 
     path: Positional[Path]
@@ -27,7 +32,7 @@ class Show:
 
 
 @dataclass(frozen=True)
-class Get:
+class DataGet:
     """Download a public corpus."""
 
     name: Positional[str]
@@ -40,7 +45,7 @@ class Get:
 
 
 @dataclass(frozen=True)
-class Script:
+class DataScript:
     """Have scripted players write GuessWhat?! games in the official format."""
 
     paths: Positional[list[Path]]
@@ -55,36 +60,40 @@ class Script:
 def main(arguments: list[str]) -> None:
     verb, *flags = arguments or ["--help"]
     if verb in ("-h", "--help"):
-        usages = (
-            "show PATH [--plot FILE]",
-            "get NAME [--out FOLDER]",
-            "script COCO... --out FOLDER",
-        )
-        print("usage:", "\n       ".join(f"parlour data {usage}" for usage in usages))
+        print(USAGE)
     elif verb == "show":
-        show = parse(Show, "data show", flags)
-        with errors.status("Reading"):
-            summary = summarise(show.path)
-        if show.plot:
-            _plot(summary, show.path, show.plot)
-        _describe(summary, show.path, show.json)
+        _show(parse(DataShow, "data show", flags))
     elif verb == "get":
-        get = parse(Get, "data get", flags)
-        folder = get.out or Path("data", get.name)
-        with errors.status("Downloading"):
-            corpus = download(get.name, folder, get.mirror)
-        _describe(of_dialogues(corpus), folder, get.json)
+        _get(parse(DataGet, "data get", flags))
     elif verb == "script":
-        script = parse(Script, "data script", flags)
-        require_within(script, 1, 100, "games_per_scene")
-        with new_folder(script.out) as draft, errors.status("Playing"):
-            from parlour.tasks.guesswhat.corpus import write_scripted
-
-            write_scripted(script.paths, script.games_per_scene, draft)
-            summary = summarise(draft)
-        _describe(replace(summary, tables={}), script.out, script.json)
+        _script(parse(DataScript, "data script", flags))
     else:
         raise InputError(unknown("data command", verb, ["show", "get", "script"]))
+
+
+def _show(args: DataShow) -> None:
+    with errors.status("Reading"):
+        summary = summarise(args.path)
+    if args.plot:
+        _plot(summary, args.path, args.plot)
+    _describe(summary, args.path, args.json)
+
+
+def _get(args: DataGet) -> None:
+    folder = args.out or Path("data", args.name)
+    with errors.status("Downloading"):
+        corpus = download(args.name, folder, args.mirror)
+    _describe(of_dialogues(corpus), folder, args.json)
+
+
+def _script(args: DataScript) -> None:
+    require_within(args, 1, 100, "games_per_scene")
+    with new_folder(args.out) as draft, errors.status("Playing"):
+        from parlour.tasks.guesswhat.corpus import write_scripted
+
+        write_scripted(args.paths, args.games_per_scene, draft)
+        summary = summarise(draft)
+    _describe(replace(summary, tables={}), args.out, args.json)
 
 
 def _plot(summary: Summary, path: Path, plot: Path) -> None:
@@ -103,8 +112,13 @@ def _describe(summary: Summary, path: Path, as_json: bool) -> None:
     facts = {"path": str(path), "format": summary.format, "records": summary.records}
     rows = [("format", summary.format), (summary.unit, f"{summary.records:,}")]
     for name, count in summary.counts.items():
-        parts = count.items() if isinstance(count, dict) else [("", count)]
-        rows.append((name.replace("_", " "), ", ".join(f"{k} {n:,}".strip() for k, n in parts)))
+        rows.append((name.replace("_", " "), _counted(count)))
     opening = Section("It opens", (), summary.opening)
     sections = [Section(str(path), (), rows), *tables_in(summary.tables), opening]
     answer(as_json, facts | summary.counts | summary.tables, lambda: sections)
+
+
+def _counted(count: int | dict[str, int]) -> str:
+    if isinstance(count, dict):
+        return ", ".join(f"{name} {part:,}" for name, part in count.items())
+    return f"{count:,}"

@@ -11,11 +11,11 @@ from parlour.archives.archive import files_under
 from parlour.files import drop_drafts, new_folder
 from parlour.places import cache_folder
 
-PREPARATION = 1  # raised with any change to what a reader or a feature yields
+PREPARATION = 2  # raised with any change to what a reader or a feature yields
 
 
 def cached(key: object, paths: Iterable[Path], fill: Callable[[Path], None]) -> Path:
-    """A folder that `fill` makes once for this key and these files, however many ask at once."""
+    """Return the folder that `fill` makes, once, for this key and these files."""
     cache = Path(os.environ.get("PARLOUR_CACHE") or cache_folder() / "prepared")
     folder = cache / signature(key, paths)
     cache.mkdir(parents=True, exist_ok=True)
@@ -28,6 +28,7 @@ def cached(key: object, paths: Iterable[Path], fill: Callable[[Path], None]) -> 
 
 
 def signature(key: object, paths: Iterable[Path]) -> str:
+    """Hash a key with the place, size and time of every file under these paths."""
     digest = hashlib.sha256(repr((PREPARATION, key)).encode())
     for file in files_under(*paths):
         status = file.stat()

@@ -13,6 +13,8 @@ SHAPES = ("circle", "square", "triangle")
 
 @dataclass(frozen=True)
 class Shape:
+    """A coloured shape in a cell of the grid."""
+
     colour: str
     row: int
     column: int
@@ -21,10 +23,11 @@ class Shape:
 
 
 def draw_scene(rng: np.random.Generator, shapes: int, grid: int = 3) -> list[Shape]:
-    """In reading order, each in a cell of its own."""
+    """Draw some shapes at random, each in a cell of its own, in reading order."""
     scene = []
     for cell in sorted(rng.choice(grid * grid, shapes, replace=False).tolist()):
-        (row, column), is_large = divmod(cell, grid), bool(rng.integers(2))
+        row, column = divmod(cell, grid)
+        is_large = bool(rng.integers(2))
         size = 0.86 if is_large else 0.5
         left, top = (np.array([column, row]) + (1 - size) / 2 + rng.uniform(-0.04, 0.04, 2)) / grid
         box = Box(str(rng.choice(SHAPES)), left, top, size / grid, size / grid)
@@ -33,18 +36,23 @@ def draw_scene(rng: np.random.Generator, shapes: int, grid: int = 3) -> list[Sha
 
 
 def picture(scene: list[Shape], pixels: int = 96) -> Image.Image:
+    """Paint a scene on white."""
     image = Image.new("RGB", (pixels, pixels), "white")
     pen = ImageDraw.Draw(image)
     for shape in scene:
-        box, fill = shape.box, COLOURS[shape.colour]
+        box = shape.box
+        fill = COLOURS[shape.colour]
         if box.category == "triangle":
             pen.polygon(outline(box, pixels), fill)
+        elif box.category == "circle":
+            pen.ellipse(_edges(box, pixels), fill)
         else:
-            (pen.ellipse if box.category == "circle" else pen.rectangle)(_edges(box, pixels), fill)
+            pen.rectangle(_edges(box, pixels), fill)
     return image
 
 
 def outline(box: Box, pixels: int) -> list[tuple[float, float]]:
+    """Return a shape's polygon, in pixels."""
     left, top, right, bottom = _edges(box, pixels)
     if box.category == "circle":
         turns = np.exp(2j * np.pi * np.arange(16) / 16) * (right - left) / 2
@@ -55,5 +63,6 @@ def outline(box: Box, pixels: int) -> list[tuple[float, float]]:
 
 
 def _edges(box: Box, pixels: int) -> tuple[float, float, float, float]:
-    left, top = box.left * pixels, box.top * pixels
+    left = box.left * pixels
+    top = box.top * pixels
     return left, top, left + box.width * pixels, top + box.height * pixels

@@ -1,8 +1,9 @@
 """What a corpus holds, whichever kind it is."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ SAMPLED_FILES = 2_000
 
 @dataclass(frozen=True)
 class Summary:
+    """What `parlour data show` prints."""
+
     format: str
     unit: str
     records: int
@@ -29,24 +32,43 @@ class Summary:
     tables: dict[str, Any] = field(default_factory=dict)
 
 
+Summariser = Callable[[Path], Summary]
+
+
 def summarise(path: Path) -> Summary:
-    entries = walk([path], {*mixture.ENDINGS, *treebank.ENDINGS, ".phn"})
-    reader = next(filter(None, map(_reader_of, islice(entries, SAMPLED_FILES))), None)
-    if not reader and path.is_file() and mixture.own_format(path.name):
-        reader = _replies
-    summary = reader(path) if reader else of_dialogues(read_corpus(path))
+    """Recognise the corpus at a path, read all of it, and count what it holds."""
+    summary = _read(path)
     if not summary.records:
         raise InputError(". ".join([f"{path}: no {summary.unit} in it", *summary.notes]))
     return summary
 
 
-def _reader_of(entry: Entry) -> Any:
+def _read(path: Path) -> Summary:
+    entries = walk([path], {*mixture.ENDINGS, *treebank.ENDINGS, ".phn"})
+    faults = []  # a damaged file matters only if no other shows what the corpus is
+    for entry in islice(entries, SAMPLED_FILES):
+        try:
+            summariser = _summariser_of(entry)
+        except InputError as error:
+            faults.append(error)
+            continue
+        if summariser:
+            return summariser(path)
+    if path.is_file() and mixture.own_format(path.name):
+        return _replies(path)
+    try:
+        return _dialogues(path)
+    except InputError as error:
+        raise (faults[0] if faults else error) from None
+
+
+def _summariser_of(entry: Entry) -> Summariser | None:
     if entry.name.endswith(".phn"):
         return _recordings
     if entry.name.endswith((".json", ".jsonl")) and guesswhat.has_games(entry):
         return _games
     if is_simulated(entry):
-        return lambda path: of_dialogues(read_corpus(path))
+        return _dialogues
     if treebank.has_trees(entry):
         return _trees
     if mixture.format_of(entry):
@@ -55,6 +77,7 @@ def _reader_of(entry: Entry) -> Any:
 
 
 def of_dialogues(corpus: Corpus) -> Summary:
+    """Summarise dialogues that have been read already."""
     turns = [turn for dialogue in corpus.dialogues for turn in dialogue.turns]
     counts = {
         "turns": len(turns),
@@ -62,21 +85,30 @@ def of_dialogues(corpus: Corpus) -> Summary:
         "splits": dict(Counter(dialogue.split or "none" for dialogue in corpus.dialogues)),
     }
     opening = [(turn.speaker, turn.text) for turn in corpus.dialogues[0].turns[:4]]
-    return Summary(corpus.format, "dialogues", len(corpus.dialogues), opening, counts)
+    notes = corpus.skipped.notes()
+    return Summary(corpus.format, "dialogues", len(corpus.dialogues), opening, counts, notes)
+
+
+def _dialogues(path: Path) -> Summary:
+    return of_dialogues(read_corpus(path))
 
 
 def _replies(path: Path) -> Summary:
-    pairs, splits, opening = mixture.Mixture([path]), Counter[str](), list[Line]()
+    pairs = mixture.Mixture([path])
+    splits: Counter[str] = Counter()
+    opening: list[Line] = []
     for pair in pairs:
         splits[pair.split or "none"] += 1
         opening = opening or [("prompt", pair.prompt), ("reply", pair.reply)]
-    name, counts = " + ".join(sorted(pairs.formats)), {"splits": dict(splits)}
-    counts["skipped"] = dict(+pairs.skipped.counts)
+    skipped = {what: count for what, count in pairs.skipped.counts.items() if count}
+    counts = {"splits": dict(splits), "skipped": skipped}
+    name = " + ".join(sorted(pairs.formats))
     return Summary(name, "replies", splits.total(), opening, counts, pairs.skipped.notes())
 
 
 def _trees(path: Path) -> Summary:
-    lengths, opening = [], list[Line]()
+    lengths = []
+    opening: list[Line] = []
     for entry in treebank.tree_files([path]):
         for tree in treebank.read_trees(entry.text(), entry.place):
             lengths.append(len(tree.words))
@@ -85,23 +117,28 @@ def _trees(path: Path) -> Summary:
 
 
 def _recordings(path: Path) -> Summary:
-    said = [(u.speaker, len(u.samples), u.phones) for u in timit.read_utterances([path])]
-    counts = {
-        "speakers": len({speaker for speaker, _, _ in said}),
-        "seconds": round(sum(samples for _, samples, _ in said) / timit.RATE),
-        "phones": len({phone for _, _, phones in said for _, phone in phones}),
-    }
-    opening = [(speaker, " ".join(p for _, p in phones)) for speaker, _, phones in said[:1]]
-    return Summary("timit", "recordings", len(said), opening, counts)
+    speakers = set()
+    phones = set()
+    lengths = []
+    opening: list[Line] = []
+    for utterance in timit.read_utterances([path]):
+        labels = [phone for _, phone in utterance.phones]
+        speakers.add(utterance.speaker)
+        phones.update(labels)
+        lengths.append(len(utterance.samples))
+        opening = opening or [(utterance.speaker, " ".join(labels))]
+    seconds = round(sum(lengths) / timit.RATE)
+    counts = {"speakers": len(speakers), "seconds": seconds, "phones": len(phones)}
+    return Summary("timit", "recordings", len(lengths), opening, counts)
 
 
 def _games(path: Path) -> Summary:
-    counts, tables = analyse(guesswhat.read_games([path]))
-    turns = next(guesswhat.read_games([path])).turns
-    opening = [(guesswhat.ANSWERS[answer], question) for question, answer in turns]
-    return Summary(
-        "guesswhat", "games", sum(counts["statuses"].values()), opening, counts, [], tables
-    )
+    games = guesswhat.read_games([path])
+    first = next(games)
+    counts, tables = analyse(chain([first], games))
+    opening = [(guesswhat.ANSWERS[answer], question) for question, answer in first.turns]
+    total = sum(counts["statuses"].values())
+    return Summary("guesswhat", "games", total, opening, counts, tables=tables)
 
 
 def _scenes(path: Path) -> Summary:

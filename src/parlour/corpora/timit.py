@@ -4,7 +4,7 @@ import io
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -13,13 +13,16 @@ from parlour.arrays import Array
 from parlour.errors import InputError, needs_extra
 
 RATE = 16_000
-MAX_SECONDS, MAX_RATE = 600, 768_000
+MAX_RATE = 768_000
+MAX_SECONDS = 600
 RECORDINGS = (".wav", ".flac", ".sph")
 SAID_BY_ALL = ("sa1", "sa2")  # so they would be in both training and test
 
 
 @dataclass(frozen=True)
 class Utterance:
+    """A recording with its phones."""
+
     speaker: str
     samples: Array  # at RATE
     phones: list[tuple[float, str]]  # each with the second at which it ends
@@ -27,7 +30,7 @@ class Utterance:
 
 
 def read_audio(data: bytes, place: object) -> tuple[Array, int]:
-    """Its channels mixed and brought to RATE, and the rate that it had."""
+    """Return a recording in mono at RATE, and the rate that it had."""
     with needs_extra("audio"):
         import soundfile
 
@@ -53,10 +56,12 @@ def read_audio(data: bytes, place: object) -> tuple[Array, int]:
 
 
 def read_utterances(paths: Sequence[Path]) -> Iterator[Utterance]:
+    """Stream the recordings under these paths. Each must have its labels beside it."""
     labels = {_utterance(entry): (entry.place, entry.text()) for entry in walk(paths, [".phn"])}
-    heard: set[PurePath] = set()
+    heard: set[PurePosixPath] = set()
     for entry in walk(paths, RECORDINGS):
-        if (name := _utterance(entry)) in heard:  # some copies hold each in two formats
+        name = _utterance(entry)
+        if name in heard:  # some copies hold each in two formats
             continue
         heard.add(name)
         if name not in labels:
@@ -66,12 +71,13 @@ def read_utterances(paths: Sequence[Path]) -> Iterator[Utterance]:
             phones = _phones(*labels[name], rate, len(samples) / RATE)
             split = next((part for part in name.parts[-4:-2] if part in ("train", "test")), "")
             yield Utterance(name.parent.name, samples, phones, split)
-    for name in sorted(labels.keys() - heard):
-        raise InputError(f"{labels[name][0]}: its recording is not beside it")
+    if unheard := labels.keys() - heard:
+        place, _ = labels[min(unheard)]
+        raise InputError(f"{place}: its recording is not beside it")
 
 
-def _utterance(entry: Entry) -> PurePath:
-    return PurePath(entry.place.lower()).with_name(entry.name.split(".")[0])
+def _utterance(entry: Entry) -> PurePosixPath:
+    return PurePosixPath(str(entry.path).lower()).with_name(entry.name.split(".")[0])
 
 
 def _phones(place: str, text: str, rate: int, seconds: float) -> list[tuple[float, str]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 from parlour.archives.archive import Entry, walk
@@ -21,7 +22,7 @@ _TOKEN = re.compile(r"^\*x\*.*|\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)
 
 @dataclass
 class Tree:
-    """`symbols` are as in "(S (NP XX )NP (VP XX )VP )S"."""
+    """A parse, linearised. `symbols` are as in "(S (NP XX )NP (VP XX )VP )S"."""
 
     symbols: list[str] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
@@ -38,15 +39,21 @@ def _written(symbol: str) -> str:
 
 
 def read_trees(text: str, place: object) -> Iterator[Tree]:
-    def wrong(position: int, cause: str) -> InputError:
-        return InputError(f"{place}, line {text.count(chr(10), 0, position) + 1}: {cause}")
+    """Yield the trees in a text. A fault is reported with its line."""
 
-    tree, open_labels, start = Tree(), list[str](), 0
+    def wrong(position: int, cause: str) -> InputError:
+        line = text.count("\n", 0, position) + 1
+        return InputError(f"{place}, line {line}: {cause}")
+
+    tree = Tree()
+    open_labels: list[str] = []
+    start = 0  # of the tree, in the text
     for token in _TOKEN.finditer(text):
         tag, word, label = token.groups()
         if label is not None:
-            start = start if open_labels else token.start()
-            if open_labels and label in ROOTS[:3]:
+            if not open_labels:
+                start = token.start()
+            elif label in ROOTS[:3]:
                 raise wrong(start, "this tree is not closed before the next begins")
             open_labels.append(_without_function(label))
             tree.symbols.append(f"({open_labels[-1]}")
@@ -86,27 +93,32 @@ def _without_function(label: str) -> str:
 def _unrooted(tree: Tree) -> Tree:
     """Drop the bracket around a whole tree; where it alone joins the parts, call it TOP."""
     if tree.symbols[0][1:] in ROOTS:
-        inner, depth, parts = tree.symbols[1:-1], 0, 0
-        for symbol in inner:
-            depth += (symbol[0] == "(") - (symbol[0] == ")")
-            parts += not depth
+        inner = tree.symbols[1:-1]
+        depths = accumulate({"(": 1, ")": -1}.get(symbol[0], 0) for symbol in inner)
+        parts = list(depths).count(0)
         tree.symbols = inner if parts == 1 and len(inner) > 1 else ["(TOP", *inner, ")TOP"]
     return tree
 
 
 def tree_files(paths: Sequence[Path]) -> Iterator[Entry]:
+    """Yield the files of trees under these paths."""
     return filter(has_trees, walk(paths, ENDINGS))
 
 
 def has_trees(entry: Entry) -> bool:
+    """Tell a file of trees by its ending, or else by its opening brackets."""
     opening = rb"\s*\([\sA-Z1]*\("
     ending = Path(entry.name).suffix
     return ending in _TREES or (ending in ENDINGS and re.match(opening, entry.glance()) is not None)
 
 
 def splits_of(names: list[str]) -> list[str]:
-    """Of the whole Wall Street Journal: sections 2 to 21, 22 and 23, and "unused" for the rest."""
-    sections = [int(m[1]) if (m := re.match(r"wsj_(\d\d)\d\d\.", n)) else None for n in names]
+    """Return each file's split, by its name.
+
+    The whole Wall Street Journal has sections 2 to 21, 22 and 23, and "unused" for the rest.
+    """
+    matches = [re.match(r"wsj_(\d\d)\d\d\.", name) for name in names]
+    sections = [int(match[1]) if match else None for match in matches]
     standard = {22: "validation", 23: "test"} | dict.fromkeys(range(2, 22), "train")
     is_whole = {2, 22, 23} <= set(sections)
     return [

@@ -1,111 +1,158 @@
 """Recognise a dialogue corpus by its content, read it, and set part of it aside."""
 
 import hashlib
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from parlour.archives.archive import Entry, list_download
-from parlour.corpora.records import RecordedDialogue
+from parlour.corpora.dataset import HELD_OUT
+from parlour.corpora.records import RecordedDialogue, Skipped
 from parlour.errors import InputError, malformed
 
-from . import personachat, screenplay, task_oriented
-from .multiwoz import MultiWoz, is_multiwoz
+from . import multiwoz, personachat, screenplay, task_oriented
+from .multiwoz import MultiWoz
 
-HELD_OUT = 0.1  # of the groups, where a corpus has no test split
+Converter = Callable[[dict[str, Any], Entry], RecordedDialogue]
+Found = Iterator[tuple[str, RecordedDialogue]]  # each after the name of its format
 
 # A JSON format is known by the keys of its dialogues.
-JSON_FORMATS: list[tuple[str, set[str], Callable[[dict[str, Any], str], RecordedDialogue]]] = [
+JSON_FORMATS: list[tuple[str, set[str], Converter]] = [
     ("unified", {"data_split", "turns"}, task_oriented.unified),
     ("sgd", {"services", "turns"}, task_oriented.schema_guided),
     ("taskmaster", {"conversation_id", "utterances"}, task_oriented.taskmaster),
     ("simulated", {"goal", "turns", "verdict"}, task_oriented.simulated),
     ("personachat", {"persona", "dialogue"}, personachat.from_json),
 ]
+_KEYS = {"log"}.union(*(keys for _, keys, _ in JSON_FORMATS))
+_MENTIONS_DIALOGUES = re.compile(rf'"({"|".join(_KEYS)}|dialogue_id)"\s*:')
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """The dialogues of a download."""
+
     format: str
     dialogues: list[RecordedDialogue]
+    skipped: Skipped = field(default_factory=Skipped, compare=False)
 
     def hold_out(self) -> tuple[list[RecordedDialogue], list[RecordedDialogue]]:
-        """Dialogues to learn from and dialogues to test on, whatever the seed."""
-        tested = {_group(d) for d in self.dialogues if d.split == "test"}
-        groups = {_group(d) for d in self.dialogues}
+        """Return dialogues to learn from and dialogues to test on, whatever the seed."""
+        groups = {_group(dialogue) for dialogue in self.dialogues}
+        tested = {_group(dialogue) for dialogue in self.dialogues if dialogue.split == "test"}
         if not tested or tested == groups:
-            ranked = sorted(groups, key=self._rank().__getitem__)
+            # By their words, so that the split does not depend on where the files are.
+            hashes = {_group(dialogue): _hash(dialogue) for dialogue in self.dialogues}
+            ranked = sorted(groups, key=lambda group: hashes[group])
             tested = set(ranked[: max(1, round(HELD_OUT * len(ranked)))])
-        learnt = [d for d in self.dialogues if _group(d) not in tested]
-        return learnt, [d for d in self.dialogues if _group(d) in tested]
-
-    def _rank(self) -> dict[str, bytes]:
-        """By their words, so that the split does not depend on where the files are."""
-        words = {_group(d): " ".join(turn.text for turn in d.turns) for d in self.dialogues}
-        return {
-            g: hashlib.sha256(text.encode(errors="replace")).digest() for g, text in words.items()
-        }
+        train = [dialogue for dialogue in self.dialogues if _group(dialogue) not in tested]
+        test = [dialogue for dialogue in self.dialogues if _group(dialogue) in tested]
+        return train, test
 
 
 def _group(dialogue: RecordedDialogue) -> str:
     return dialogue.group or dialogue.id
 
 
+def _hash(dialogue: RecordedDialogue) -> bytes:
+    words = " ".join(turn.text for turn in dialogue.turns)
+    return hashlib.sha256(words.encode(errors="replace")).digest()
+
+
 def read_corpus(*paths: Path) -> Corpus:
-    entries = list_download(*paths)
-    multiwoz, formats, dialogues = (
-        MultiWoz(entries),
-        set(),
-        dict[tuple[str, str], RecordedDialogue](),
-    )
+    """Read every dialogue under these paths, each once.
+
+    A damaged file of dialogues is refused. Any other file that cannot be read is skipped and noted.
+    """
+    entries = multiwoz.newest_release(list_download(*paths), multiwoz.ANY_DIALOGUES)
+    download = MultiWoz(entries)
+    dialogues: dict[tuple[str, str], RecordedDialogue] = {}
+    skipped = Skipped()
+    faults = []
     for entry in entries:
-        for name, dialogue in _read(entry, multiwoz):
-            formats.add(name)
-            dialogues.setdefault((name, dialogue.id), dialogue)  # downloads repeat themselves
-    if not dialogues:
-        empty = not any(entry.read().strip(b" \r\n\t[]{}") for entry in entries) and entries
-        cause = (
-            "it is empty" if empty else "no dialogues in a known format; docs/corpora.md lists them"
-        )
-        raise InputError(f"{', '.join(map(str, paths))}: {cause}")
-    return Corpus(" + ".join(sorted(formats)), list(dialogues.values()))
+        try:
+            for name, dialogue in _read(entry, download):
+                dialogues.setdefault((name, dialogue.id), dialogue)  # downloads repeat themselves
+        except InputError as error:
+            if not _is_side_file(entry):
+                raise
+            skipped.add("files that cannot be read", place=str(error))
+            faults.append(error)
+    if dialogues:
+        formats = sorted({name for name, _ in dialogues})
+        return Corpus(" + ".join(formats), list(dialogues.values()), skipped)
+    if faults:
+        raise faults[0]
+    cause = "no dialogues in a known format; docs/corpora.md lists them"
+    if entries and not any(entry.read().strip(b" \r\n\t[]{}") for entry in entries):
+        cause = "it is empty"
+    raise InputError(f"{', '.join(map(str, paths))}: {cause}")
 
 
 def is_simulated(entry: Entry) -> bool:
-    return (
-        entry.name.endswith(".jsonl")
-        and re.match(rb'{"id": \d+, "goal"', entry.glance()) is not None
-    )
+    """Tell whether `eval --save` wrote this file."""
+    if not entry.name.endswith(".jsonl"):
+        return False
+    return re.match(rb'{"id": \d+, "goal"', entry.glance()) is not None
 
 
-def _read(entry: Entry, multiwoz: MultiWoz) -> Iterable[tuple[str, RecordedDialogue]]:
+def _is_side_file(entry: Entry) -> bool:
+    """Tell whether a file opens with something, but with no sign of dialogues."""
+    head = entry.glance().decode("latin-1").strip()
+    return bool(head) and not (_MENTIONS_DIALOGUES.search(head) or personachat.is_parlai(head))
+
+
+def _read(entry: Entry, download: MultiWoz) -> Found:
     if entry.name.endswith(".txt"):
-        text = entry.text()
-        if personachat.is_parlai(text):
-            return (("personachat", d) for d in personachat.from_parlai(text, entry.place))
-        if entry.name != "script_clean.txt":  # ScriptBase-J's second copy of a film
-            return (("scripts", d) for d in screenplay.from_script(text, entry.place))
-    if is_simulated(entry):
-        return _listed(entry, [*entry.records("not JSON Lines, or cut short", lambda r: r)])
-    is_data = not entry.name.endswith(("_db.json", "listfile.json"))  # MultiWOZ's are not all JSON
-    if not (entry.name.endswith(".json") and is_data):
-        return ()
-    if not ((opening := entry.glance().strip()) or entry.read().strip()):
+        yield from _from_text(entry)
+    elif is_simulated(entry):
+        records = entry.records("not JSON Lines, or cut short", lambda record: record)
+        yield from _from_records(entry, list(records), download)
+    elif entry.name.endswith(".json") and not multiwoz.is_annex(entry):
+        yield from _from_json(entry, download)
+
+
+def _from_text(entry: Entry) -> Found:
+    if entry.name == "script_clean.txt":  # ScriptBase-J's second copy of a film
+        return
+    text = entry.text()
+    if personachat.is_parlai(text):
+        yield from (("personachat", found) for found in personachat.from_parlai(text, entry))
+    else:
+        yield from (("scripts", found) for found in screenplay.from_script(text, entry.place))
+
+
+def _from_json(entry: Entry, download: MultiWoz) -> Found:
+    opening = entry.glance().strip()
+    if not (opening or entry.read().strip()):
         raise InputError(f"{entry.place}: it is empty")
+    if not opening.startswith(b"{"):
+        content = entry.json()
+        yield from _from_records(entry, content if isinstance(content, list) else [], download)
+        return
+    members = entry.members()
     with malformed(f"{entry.place}: not JSON"):
-        if opening[:1] == b"{" and is_multiwoz(members := entry.members()):
-            return (("multiwoz", dialogue) for dialogue in multiwoz.dialogues(entry, members))
-    content = entry.json()
-    return _listed(entry, content if isinstance(content, list) else [content])
+        if multiwoz.is_multiwoz(members):
+            yield from (("multiwoz", found) for found in download.dialogues(entry, members))
+        elif any(keys <= members.keys() for _, keys, _ in JSON_FORMATS):  # one dialogue alone
+            record = {key: json.loads(bytes(text)) for key, text in members.items()}
+            yield from _from_records(entry, [record], download)
 
 
-def _listed(entry: Entry, records: list[Any]) -> Iterator[tuple[str, RecordedDialogue]]:
-    for name, keys, convert in JSON_FORMATS:
-        if records and isinstance(records[0], dict) and keys <= set(records[0]):
-            for number, record in enumerate(records, 1):
-                with malformed(f"{entry.place}: dialogue {number} is not in {name}'s format"):
-                    dialogue = convert(record, entry.place)
-                yield name, dialogue
-            return
+def _from_records(entry: Entry, records: list[Any], download: MultiWoz) -> Found:
+    if not (records and isinstance(records[0], dict)):
+        return
+    matches = [(name, convert) for name, keys, convert in JSON_FORMATS if keys <= records[0].keys()]
+    if not matches:
+        return
+    name, convert = matches[0]
+    if name == "sgd" and multiwoz.is_version_2_2(records[0]):
+        name = "multiwoz"
+        convert = download.version_2_2
+    for number, record in enumerate(records, 1):
+        with malformed(f"{entry.place}: dialogue {number} is not in {name}'s format"):
+            dialogue = convert(record, entry)
+        yield name, dialogue

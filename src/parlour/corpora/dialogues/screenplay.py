@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from parlour.corpora.records import RecordedDialogue, RecordedTurn
 
-FEWEST_SPEECHES = 20  # with fewer, the text is not taken for a script
+MIN_SPEECHES = 20  # with fewer, the text is not taken for a script
 _SCENE = re.compile(r"[\dA-Z.\s]*\b(INT|EXT|INTERIOR|EXTERIOR)\b")
 _CUE = re.compile(r"([A-Z][A-Z\d .'#&/-]{0,30}?)\s*(\(.*\))?")
 _INLINE = re.compile(r"([A-Z][a-z]+): +(\S.*)")  # transcripts put the name on the same line
@@ -15,12 +15,12 @@ _NOT_A_NAME = re.compile(r"\b(CUT|FADE|DISSOLVE|CONTINUED|ANGLE|SHOT|CLOSE|OMITT
 
 
 def from_script(text: str, place: str) -> list[RecordedDialogue]:
-    """One dialogue for each scene in which two or more people speak."""
+    """Return a dialogue for each scene in which two or more people speak."""
     lines = [line.rstrip() for line in text.expandtabs().splitlines()]
     if sum(bool(line and below) for line, below in pairwise(lines)) < len(lines) / 50:
         lines = "\n".join(lines).replace("\n\n", "\n").split("\n")  # double-spaced
     scenes = [turns for turns in _scenes(lines) if len(turns) > 1]
-    if sum(map(len, scenes)) < FEWEST_SPEECHES:
+    if sum(map(len, scenes)) < MIN_SPEECHES:
         return []
     return [RecordedDialogue(f"{place}#{n}", turns, group=place) for n, turns in enumerate(scenes)]
 
@@ -38,12 +38,11 @@ def _scenes(lines: list[str]) -> Iterator[list[RecordedTurn]]:
             continue
         speaker = speech = ""
         if inline := _INLINE.fullmatch(line):
-            speaker, speech = inline[1], " ".join(_DIRECTION.sub(" ", inline[2]).split())
+            speaker = inline[1]
+            speech = " ".join(_DIRECTION.sub(" ", inline[2]).split())
         elif (cue := _CUE.fullmatch(line.strip())) and not _NOT_A_NAME.search(line):
-            speaker, speech = (
-                cue[1].strip(),
-                _speech(lines[number + 1 : number + 60], _indent(line)),
-            )
+            speaker = cue[1].strip()
+            speech = _speech(lines[number + 1 : number + 60], _indent(line))
         if speech and turns and turns[-1].speaker == speaker:
             turns[-1] = RecordedTurn(speaker, f"{turns[-1].text} {speech}")
         elif speech:
@@ -52,10 +51,10 @@ def _scenes(lines: list[str]) -> Iterator[list[RecordedTurn]]:
 
 
 def _speech(lines: list[str], cue_indent: int) -> str:
-    """The block under a name. It is set in less far than the name, and action less far still."""
+    """Return the block under a name. It is indented less than the name, and action less still."""
     block: list[str] = []
     margin = None
-    gap = lines[:1] == [""]  # then only the indent tells a name from a heading
+    gap = 1 if lines[:1] == [""] else 0  # after a gap, only the indent tells a name from a heading
     for line in lines[gap:]:
         if not line.strip() or (margin is not None and _indent(line) < margin - 2):
             break

@@ -12,6 +12,7 @@ from .games import ANSWERS
 
 
 def game_plots(tables: dict[str, Table], title: str) -> Figure:
+    """Draw each of the six tables in a panel."""
     figure, (asked, count, size, place, answers, words) = panelled(3, 2, (12, 7))
     figure.suptitle(title, parse_math=False)
 

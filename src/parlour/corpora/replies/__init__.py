@@ -1,1 +1,1 @@
-"""Readers that stream pairs of prompt and reply."""
+"""Corpora of conversations. Paths go in; a stream of pairs of prompt and reply comes out."""

@@ -21,7 +21,9 @@ _SPACED = [
 
 
 def from_markdown(text: str) -> str:
-    if _HAS_MARKDOWN(text := text[:MAX_CHARACTERS]):
+    """Drop quotations, links' addresses and emphasis."""
+    text = text[:MAX_CHARACTERS]
+    if _HAS_MARKDOWN(text):
         # Each pass is costly and seldom needed.
         if "&" in text:
             text = html.unescape(html.unescape(text)).replace("\N{ZERO WIDTH SPACE}", "")
@@ -37,15 +39,18 @@ def from_markdown(text: str) -> str:
 
 
 def from_html(text: str) -> str:
+    """Drop code blocks, quotations, addresses and tags."""
     prose = _BREAK.sub(" ", _NOT_PROSE.sub(" ", text[: 10 * MAX_CHARACTERS]))
     return one_line(_ADDRESS.sub("", html.unescape(without_tags(prose))))
 
 
 def without_tags(text: str) -> str:
+    """Drop tags and comments, and keep what is between them."""
     return _TAG.sub("", text)
 
 
 def from_tokens(text: str) -> str:
+    """Put punctuation and contractions back against their words."""
     text = one_line(text)
     for pattern, replacement in _SPACED:
         text = pattern.sub(replacement, text)

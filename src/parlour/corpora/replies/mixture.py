@@ -2,67 +2,82 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from parlour.archives.archive import Entry, walk
 from parlour.corpora.dialogues import read_corpus
-from parlour.errors import needs_extra
+from parlour.corpora.records import Skipped
+from parlour.errors import InputError, needs_extra
 
 from . import lines
-from .pairs import Pair, Skipped, consecutive, one_line
+from .pairs import Pair, consecutive, one_line
 from .threads import Threads
 
 ENDINGS = ("", ".txt", ".json", ".jsonl", ".ndjson", ".xml", ".srt", ".csv", ".tsv")
+DAMAGED_FILES = "damaged files"
 _REDDIT = re.compile(r'^\{[^\n]*"(link_id|num_comments)"\s*:', re.M)
 # Known by name, since even a glance into a 7z archive unpacks the whole file.
-_DUMPED: dict[str, str | None] = dict.fromkeys(["posts.xml", "comments.xml"], "stack exchange")
-_DUMPED |= dict.fromkeys(
-    ["badges.xml", "posthistory.xml", "postlinks.xml", "users.xml", "votes.xml"]
-)
-OWN = {".csv": "prompts and replies", ".tsv": "prompts and replies"}
-OWN |= {".jsonl": "chat messages", ".ndjson": "chat messages"}
+_STACK_EXCHANGE = ("posts.xml", "comments.xml")
+_UNUSED = ("badges.xml", "posthistory.xml", "postlinks.xml", "users.xml", "votes.xml")
+OWN_FORMATS = {
+    ".csv": "prompts and replies",
+    ".tsv": "prompts and replies",
+    ".jsonl": "chat messages",
+    ".ndjson": "chat messages",
+}
 
 
 def own_format(name: str) -> str | None:
-    """What a file of the user's own was meant to be, going by its name."""
-    return next(filter(None, map(OWN.get, Path(name.lower()).suffixes)), None)
+    """Return what a file of the user's own was meant to be, going by its name."""
+    endings = Path(name.lower()).suffixes
+    return next((OWN_FORMATS[ending] for ending in endings if ending in OWN_FORMATS), None)
 
 
 def format_of(entry: Entry) -> str | None:
+    """Recognise a file's format, if it is one of these."""
     ending = Path(entry.name).suffix
-    if entry.name in _DUMPED:
-        return _DUMPED[entry.name]
+    if entry.name in _UNUSED:
+        return None
+    if entry.name in _STACK_EXCHANGE:
+        return "stack exchange"
     if ending == ".srt":
         return "subtitles"
     if ending in (".csv", ".tsv"):
-        return OWN[ending] if lines.is_table(entry) else None
+        return OWN_FORMATS[ending] if lines.is_table(entry) else None
     head = entry.glance().decode(errors="ignore")
     if ending == ".xml":
         root = re.search(r"<(posts|comments|document)\b", head)
-        return root and ("opus subtitles" if root[1] == "document" else "stack exchange")
+        if root is None:
+            return None
+        return "opus subtitles" if root[1] == "document" else "stack exchange"
     if lines.are_messages(head):
         return "chat messages"
-    return "reddit" if _REDDIT.search(head) else "dailydialog" if "__eou__" in head else None
+    if _REDDIT.search(head):
+        return "reddit"
+    return "dailydialog" if "__eou__" in head else None
 
 
 class Mixture:
+    """The pairs of some corpora, to be iterated once. `formats` and `skipped` fill as it goes."""
+
     def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths, self.skipped, self.formats = paths, Skipped(), set[str]()
-        self._reddit, self._sites = Threads(), defaultdict[str, Threads](Threads)
+        self.paths = paths
+        self.formats: set[str] = set()
+        self.skipped = Skipped()
+        self._reddit = Threads()
+        self._sites: defaultdict[str, Threads] = defaultdict(Threads)
 
     def __iter__(self) -> Iterator[Pair]:
         for path in self.paths:
             is_read = False
             for entry in walk([path], ENDINGS):
-                # A file that was named by itself is read as meant, so that its fault is told.
-                meant = own_format(entry.name) if entry.place == str(path) else None
-                if name := format_of(entry) or meant:
+                is_named = entry.place == str(path)
+                name = self._recognise(entry, is_named)
+                if name:
                     self.formats.add(name)
                     is_read = True
-                    yield from self._read(entry, name)
-                elif own_format(entry.name):
-                    self.skipped.add("files in no known format", place=entry.place)
+                    yield from self._read(entry, name, is_named)
             if not is_read:
                 yield from self._dialogues(path)
         yield from self._reddit.pairs(self.skipped)
@@ -71,7 +86,21 @@ class Mixture:
 
             yield from stack_exchange.pairs(threads, self.skipped)
 
-    def _read(self, entry: Entry, name: str) -> Iterator[Pair]:
+    def _recognise(self, entry: Entry, is_named: bool) -> str | None:
+        if is_named:  # it is read as what it was meant to be, so that its fault is told
+            return format_of(entry) or own_format(entry.name)
+        try:
+            name = format_of(entry)
+        except InputError as error:
+            if not entry.name.endswith(".xml"):  # OPUS compresses each film by itself
+                raise
+            self.skipped.add(DAMAGED_FILES, place=str(error))
+            return None
+        if not name and own_format(entry.name):
+            self.skipped.add("files in no known format", place=entry.place)
+        return name
+
+    def _read(self, entry: Entry, name: str, is_named: bool) -> Iterable[Pair]:
         """A thread's messages may be in any file, so their pairs wait until all are read."""
         match name:
             case "dailydialog":
@@ -84,19 +113,33 @@ class Mixture:
             from . import reddit, stack_exchange, subtitles
         match name:
             case "subtitles":
-                return subtitles.from_subrip(entry)
+                return self._film(subtitles.from_subrip, entry, is_named)
             case "opus subtitles":
-                return subtitles.from_opus(entry)
+                return self._film(subtitles.from_opus, entry, is_named)
             case "reddit":
                 self._reddit.add(reddit.messages(entry, self.skipped))
             case "stack exchange":
                 site = self._sites[stack_exchange.site_of(entry)]
                 site.add(stack_exchange.messages(entry, self.skipped))
-        return iter(())
+        return ()
+
+    def _film(
+        self, read: Callable[[Entry], Iterator[Pair]], entry: Entry, is_named: bool
+    ) -> list[Pair]:
+        """Among thousands of volunteers' uploads some are damaged, and only those are lost."""
+        try:
+            return list(read(entry))
+        except InputError as error:
+            if is_named:
+                raise
+            self.skipped.add(DAMAGED_FILES, place=str(error))
+            return []
 
     def _dialogues(self, path: Path) -> Iterator[Pair]:
         corpus = read_corpus(path)
         self.formats.add(corpus.format)
+        self.skipped.update(corpus.skipped)
         for dialogue in corpus.dialogues:
-            turns = [text for turn in dialogue.turns if (text := one_line(turn.text))]
+            texts = (one_line(turn.text) for turn in dialogue.turns)
+            turns = [text for text in texts if text]
             yield from consecutive(turns, dialogue.group or "\n".join(turns), dialogue.split)

@@ -1,6 +1,5 @@
-"""The record that every corpus of conversations is read into, and the count of what is not."""
+"""The record that every corpus of conversations is read into."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,34 +8,21 @@ MAX_CHARACTERS = 4_000  # kept of a turn
 
 
 class Pair(NamedTuple):
+    """A reply and what it answers."""
+
     prompt: str  # the turns before, a line each
     reply: str
-    thread: str
+    thread: str  # pairs that share one stay in one split
     split: str = ""
 
 
-class Skipped:
-    def __init__(self) -> None:
-        self.counts, self.first_place = Counter[str](), dict[str, str]()
-
-    def add(self, what: str, count: int = 1, place: str = "") -> None:
-        self.counts[what] += count
-        self.first_place.setdefault(what, place)
-
-    def notes(self) -> list[str]:
-        return [
-            f"Skipped {count:,} {what}" + (place and f"; the first is {place}")
-            for what, count in self.counts.items()
-            for place in [self.first_place[what]]
-            if count
-        ]
-
-
 def one_line(text: str) -> str:
+    """Cut a turn to the limit, and collapse its white space."""
     return " ".join(text[:MAX_CHARACTERS].split())
 
 
 def consecutive(turns: Sequence[str], thread: str, split: str = "") -> Iterator[Pair]:
+    """Pair each turn but the first with the turns before it."""
     for number in range(1, len(turns)):
         prompt = "\n".join(turns[max(0, number - MAX_TURNS) : number])
         yield Pair(prompt, turns[number], thread, split)

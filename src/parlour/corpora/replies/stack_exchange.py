@@ -4,22 +4,24 @@ import re
 from collections.abc import Iterator
 
 from parlour.archives.archive import Entry
+from parlour.corpora.records import Skipped
 
 from .markup import from_html, from_markdown
-from .pairs import Pair, Skipped, one_line
+from .pairs import Pair, one_line
 from .threads import Message, Threads
 from .xml import elements
 
-QUESTION, ANSWER = "1", "2"
+QUESTION = "1"  # the values of PostTypeId
+ANSWER = "2"
 
 
 def site_of(entry: Entry) -> str:
-    """The largest sites have an archive for each file."""
+    """Return what a site's files have in common. The largest sites have an archive for each."""
     return re.sub(r"(-(posts|comments)\.7z)?[/\\][^/\\]*$", "", f"./{entry.place.lower()}")
 
 
 def messages(entry: Entry, skipped: Skipped) -> Iterator[Message]:
-    """A comment's id is negated, as they are numbered apart from posts."""
+    """Yield a file's posts or comments. A comment's id is negated, as they are numbered apart."""
     for number, element in enumerate(elements(entry, "row"), 1):
         row = element.attrib
         message: Message | None = None
@@ -50,6 +52,7 @@ def _id(text: str) -> int:
 
 
 def pairs(threads: Threads, skipped: Skipped) -> Iterator[Pair]:
+    """Yield a site's pairs, once each comment has the one above it as its parent."""
     threads.store.execute(
         "UPDATE messages SET parent = coalesce(before, post), thread = its_thread FROM ("
         " SELECT own.id AS comment, own.parent AS post, above.thread AS its_thread,"

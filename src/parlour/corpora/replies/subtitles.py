@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 
 import srt
 
@@ -20,6 +19,8 @@ _CREDIT = re.compile(r"www\.|https?:|subtitle[sd] by|sync(ed)? by|opensubtitles"
 
 
 def from_opus(entry: Entry) -> Iterator[Pair]:
+    """Yield the pairs of a film in OPUS's XML."""
+
     def lines() -> Iterator[Line]:
         end = 0.0
         for sentence in elements(entry, "s"):
@@ -36,6 +37,7 @@ def from_opus(entry: Entry) -> Iterator[Pair]:
 
 
 def from_subrip(entry: Entry) -> Iterator[Pair]:
+    """Yield the pairs of an SRT file. A dash at the start of a line is a new speaker."""
     text = entry.text().replace("\r\n", "\n").replace("\r", "\n")
     try:
         cues = list(srt.parse(text))
@@ -54,10 +56,11 @@ def from_subrip(entry: Entry) -> Iterator[Pair]:
 
 def _conversations(lines: Iterable[Line], entry: Entry) -> Iterator[Pair]:
     # OPUS keeps a film's uploads together, in YEAR/FILM/.
-    place = PurePath(entry.place)
-    is_filed = place.parent.name.isdigit() and place.parent.parent.name.isdigit()
-    film = f"film {place.parent.name if is_filed else entry.name.split('.')[0]}"
-    turns, last_end = list[str](), 0.0
+    folder = entry.path.parent
+    is_filed = folder.name.isdigit() and folder.parent.name.isdigit()
+    film = f"film {folder.name if is_filed else entry.name.split('.')[0]}"
+    turns: list[str] = []
+    last_end = 0.0
     for start, end, spoken in lines:
         text = from_tokens(_NOT_SPEECH.sub("", " ".join(spoken.split()))).lstrip("-. ")
         if _CREDIT.search(text) or not any(map(str.isalnum, text)):

@@ -4,14 +4,17 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from parlour.corpora.records import Skipped
 from parlour.errors import InputError
 
-from .pairs import Pair, Skipped
+from .pairs import Pair
 
 Message = tuple[int, int | None, str | None, str]  # id, parent, thread, text
 
 
 class Threads:
+    """Takes messages in any order, and then pairs each with its parent."""
+
     def __init__(self) -> None:
         self.store = sqlite3.connect("")  # a temporary file, which SQLite removes
         self.store.executescript(
@@ -20,10 +23,12 @@ class Threads:
         )
 
     def add(self, messages: Iterable[Message]) -> None:
+        """Keep these messages. Of two with one id, the first counts."""
         with _needing_room():
             self.store.executemany("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?)", messages)
 
     def pairs(self, skipped: Skipped) -> Iterator[Pair]:
+        """Yield every pair, once all messages have been added."""
         orphans = 0
         with _needing_room():
             for prompt, reply, thread in self.store.execute(
