@@ -5,7 +5,7 @@ from parlour.world.world import World
 
 from .example import DomainSchema, Kind, SlotSchema
 
-_EMPTY = {"", "?", "unknown"}
+_EMPTY = {"?", "unknown"}
 _FLAGS = {"yes", "no", "true", "false"}
 
 
@@ -38,7 +38,7 @@ def _slot(world: World, domain_name: str, domain: Domain, name: str) -> SlotSche
         is_open=takes_words and not is_column and not (slot.booking and slot.values),
         synonyms=slot.synonyms,
         aliases=slot.aliases,
-        role=getattr(slot, "role", None) or "",
+        role=slot.role or "",
         bound=slot.search if slot.search in ("at least", "at most") else "",
     )
 
@@ -53,16 +53,16 @@ def _values(world: World, domain_name: str, name: str) -> list[str]:
     if slot.separator:
         items = (item.strip() for cell in cells for item in cell.split(slot.separator))
         cells = list(dict.fromkeys(items))
-    return [cell for cell in cells if cell not in _EMPTY]
+    return [cell for cell in cells if cell and (slot.verbatim or cell not in _EMPTY)]
 
 
 def _kind(slot: Slot, values: list[str]) -> Kind:
     if slot.separator:
         return "list"
-    if getattr(slot, "description", False):
+    if slot.description:
         return "description"
     only_flags = bool(values) and all(value.casefold() in _FLAGS for value in values)
-    if getattr(slot, "flag", False) or only_flags:
+    if slot.flag or only_flags:
         return "flag"
     return slot.kind
 

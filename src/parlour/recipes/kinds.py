@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import Any, Literal
 
 from parlour.errors import InputError
-from parlour.learn.recipe import Recipe
+from parlour.learn.recipe import Recipe, Result
 from parlour.runs.folder import Run
+from parlour.runs.report import Section
 from parlour.tasks.caption.recipe import Caption
 from parlour.tasks.chat.recipe import HUB, Chat
 from parlour.tasks.concierge.recipe import POLICY_RECIPES, TextExpert
 from parlour.tasks.guesswhat.recipe import GuessWhat
+from parlour.tasks.nlu.recipe import Understanding
 from parlour.tasks.parse.recipe import Parse
 from parlour.tasks.speech.recipe import Speech
 
@@ -38,6 +40,7 @@ class Kind:
     interface: Literal["dialogue", "sequences", "game"]  # picks the commands' flags, and the page
     load: Callable[..., Any]
     evaluate: Callable[..., dict[str, Any]]
+    summarise: Callable[[Run, Result], list[Section]] = models.summarise_samples  # once trained
 
 
 AGENT = Kind(
@@ -47,11 +50,21 @@ AGENT = Kind(
     interface="dialogue",
     load=models.load_agent,
     evaluate=models.evaluate_agent,
+    summarise=models.summarise_policy,
 )
-EXPERT = replace(AGENT, description="an expert", recipes=(TextExpert,), uses=("eval",))
+EXPERT = Kind(
+    "an expert",
+    (TextExpert,),
+    uses=("eval",),
+    interface="dialogue",
+    load=models.load_agent,
+    evaluate=models.evaluate_expert,
+    summarise=models.summarise_expert,
+)
+SEQUENCE_RECIPES = (Caption, Parse, Speech)
 SEQUENCE_MODEL = Kind(
     "a sequence model",
-    (Caption, Parse, Speech),
+    SEQUENCE_RECIPES,
     uses=("load", "eval", "predict", "serve"),
     interface="sequences",
     load=models.load_generator,
@@ -68,7 +81,14 @@ GAME = Kind(
     load=models.load_game,
     evaluate=models.evaluate_game,
 )
-KINDS = (AGENT, EXPERT, SEQUENCE_MODEL, CHAT_MODEL, GAME)
+NLU = replace(
+    AGENT,
+    description="an NLU, which an agent takes as --nlu",
+    recipes=(Understanding,),
+    uses=(),
+    summarise=models.summarise_samples,
+)
+KINDS = (AGENT, NLU, EXPERT, SEQUENCE_MODEL, CHAT_MODEL, GAME)
 RECIPES = {recipe.name: recipe for kind in KINDS for recipe in kind.recipes}
 
 
@@ -91,11 +111,9 @@ def kind_of(source: Source, use: Use | None = None) -> Kind:
     kind = next((kind for kind in KINDS if recipe in kind.recipes), AGENT)
     if use and use not in kind.uses:
         able = [recipe.name for other in KINDS if use in other.uses for recipe in other.recipes]
-        if recipe is None:
-            Run(Path(name))  # says why it is not a run, where it is not
-        found = f"{name} is {kind.description}"
-        cause = f"{use} needs a run of {', '.join(able)}, not of {recipe_named(name)!r}"
-        raise InputError(f"{found}; {cause}")
+        own = recipe.name if recipe else Run(Path(name)).config.get("recipe")  # or why it is no run
+        cause = f"{use} needs a run of {', '.join(able)}, not of {own!r}"
+        raise InputError(f"{name} is {kind.description}; {cause}")
     return kind
 
 
@@ -112,7 +130,8 @@ def source_among(arguments: Sequence[str]) -> str | None:
 def kind_among(arguments: Sequence[str], use: Use) -> Kind:
     """The kind that a command is about, on which its flags depend."""
     source = source_among(arguments)
-    if source is None or (use == "eval" and _is_given_tools(source, "--world" in arguments)):
+    has_world = any(word.partition("=")[0] == "--world" for word in arguments)
+    if source is None or (use == "eval" and _is_given_tools(source, has_world)):
         return AGENT
     return kind_of(source, use)
 

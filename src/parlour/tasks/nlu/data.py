@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -28,6 +28,8 @@ from .sources import multiwoz, remarks, sgd, spider, wikisql
 from .targets import Targets
 from .variations import varied
 
+Sources = dict[str, list[Example]]
+
 GENERATED = "generated"
 # Each source's share of the turns. One that is absent leaves its share to the rest.
 SHARES = {
@@ -40,7 +42,7 @@ SHARES = {
     "restaurants8k": 0.015,
 }
 BALANCE = 0.25  # 0 draws every turn equally often, and 1 every set of acts
-HELD_OUT = 20  # one turn in so many, chosen by its text, validates
+HELD_OUT = 20  # one turn in so many, chosen by its text, is never trained on
 NO_PARAPHRASES = 0.1  # the share of turns encoded as if their wording were new
 _ENDINGS = (".json", ".csv", ".txt", ".sqlite")
 
@@ -53,7 +55,7 @@ class EncodedExample:
     targets: dict[str, Array]
 
 
-def read_sources(paths: Sequence[Path], case_sets: Sequence[Path]) -> dict[str, list[Example]]:
+def read_sources(paths: Sequence[Path], case_sets: Sequence[Path]) -> Sources:
     """Every corpus that is under these paths, but for the tables that the case sets use."""
     files = [file for file in files_under(*paths) if not file.name.startswith(("dev", "test"))]
     entries = list(walk(files, _ENDINGS))
@@ -99,9 +101,14 @@ def learn_paraphrases(examples: Iterable[Example]) -> dict[str, list[str]]:
     return {said: sorted(meant) for said, meant in sorted(paraphrases.items())}
 
 
-def is_held_out(example: Example) -> bool:
-    """Whether a turn validates. Its text decides, so no wording is on both sides."""
-    return zlib.crc32(text_key(example.text).encode()) % HELD_OUT == 0
+def split(sources: Sources) -> list[Sources]:
+    """Turns to train, validate and test on. The text decides, so no wording is in two parts."""
+    parts: list[Sources] = [{name: [] for name in sources} for _ in range(3)]
+    for name, examples in sources.items():
+        for example in examples:
+            lot = zlib.crc32(text_key(example.text).encode()) % (2 * HELD_OUT)
+            parts[{0: 1, HELD_OUT: 2}.get(lot, 0)][name].append(example)
+    return parts
 
 
 class Pool:
@@ -127,7 +134,7 @@ class Mix:
 
     def __init__(
         self,
-        sources: Mapping[str, Sequence[Example]],
+        sources: Sources,
         encoder: PretrainedEncoder,
         paraphrases: Paraphrases,
         seed: int,

@@ -56,9 +56,9 @@ def read(entries: Sequence[Entry], left_out: Collection[str]) -> Iterator[Exampl
             query = _QUERY.fullmatch(sql.replace("! =", "!=").rstrip("; "))
             domains = query and tables.get((record["db_id"].lower(), query["table"].lower()))
             for text in dict.fromkeys(filter(None, map(record.get, _WORDINGS))):
-                if query and domains and (example := _example(domains, query, text)):
-                    if "question" not in record or _stands_alone(example):
-                        yield example
+                example = _example(domains, query, text) if query and domains else None
+                if example and ("question" not in record or _stands_alone(example)):
+                    yield example
 
 
 def _tables(entry: Entry) -> Iterator[tuple[str, DomainSchema]]:

@@ -38,9 +38,10 @@ def read(entries: Sequence[Entry], left_out: Collection[str]) -> Iterator[Exampl
     for query in files["wikisql.json"].json() if "wikisql.json" in files else ():
         for sentence in query["sentences"]:
             name = sentence["table-id"]
-            if name in files and name not in left_out and sentence["question-split"] == "train":
-                if example := _example(table(name), query["sql"][0], sentence):
-                    yield example
+            if name not in files or name in left_out or sentence["question-split"] != "train":
+                continue
+            if example := _example(table(name), query["sql"][0], sentence):
+                yield example
 
 
 def _example(domains: list[DomainSchema], sql: str, sentence: dict[str, Any]) -> Example | None:
