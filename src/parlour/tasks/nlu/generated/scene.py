@@ -8,6 +8,7 @@ from random import Random
 from typing import TypeVar
 
 from parlour.dialogue.acts import RELATIONS, Act, Intent
+from parlour.nlu.example import SlotSchema
 
 from .figures import say_date, say_number, say_time
 from .tables import Column, Table, catalogue
@@ -16,13 +17,15 @@ from .templates import About, Call, Choice, Label, Template, frames
 T = TypeVar("T")
 
 TRIES = 5  # alternatives of one choice, before the choice itself is taken not to fit
-_WITH_SLOT = RELATIONS | {
-    Intent(name)
-    for name in "Low High Lowest Highest Clear Request Count Values Average Total Unknown"
-    " Recommend OfferBook NoOffer Clarify".split()
+_WITH_SLOT = {
+    *RELATIONS,
+    *(Intent.LOW, Intent.HIGH, Intent.LOWEST, Intent.HIGHEST, Intent.CLEAR, Intent.UNKNOWN),
+    *(Intent.REQUEST, Intent.COUNT, Intent.VALUES, Intent.AVERAGE, Intent.TOTAL),
+    *(Intent.RECOMMEND, Intent.OFFER_BOOK, Intent.NO_OFFER, Intent.CLARIFY),
 }
 _WITHOUT_DOMAIN = {
-    Intent(name) for name in "Affirm Deny greet thank bye Help Chat reqmore welcome".split()
+    *(Intent.AFFIRM, Intent.DENY, Intent.GREET, Intent.THANK, Intent.BYE),
+    *(Intent.HELP, Intent.CHAT, Intent.REQMORE, Intent.WELCOME),
 }
 
 
@@ -120,7 +123,7 @@ class Scene:
         """A value of the column that has not been said. Figures come in rising order."""
         earlier = [value for other, value in self.said if other is column]
         if column.figures and earlier and earlier[-1] in column.figures and "range" in earlier:
-            options = [f for f in column.figures[column.figures.index(earlier[-1]) :]]
+            options = list(column.figures[column.figures.index(earlier[-1]) :])
         else:
             options = list(column.spellings or column.figures)
         value = self.pick([option for option in options if option not in earlier] or options[1:])
@@ -135,9 +138,9 @@ def _column(scope: Scope) -> Column:
 
 
 def _value(scene: Scene, scope: Scope) -> None:
-    """A value as people say it: a number with its unit or without."""
+    """A value as people say it. Only a price is understood without its unit."""
     column = _column(scope)
-    if "units" in column.rules and scene.rng.random() < 0.65:
+    if "units" in column.rules and ("price" not in column.tags or scene.rng.random() < 0.55):
         return _measure(scene, scope)
     return _say(scene, column, scene.draw(column))
 
@@ -223,11 +226,12 @@ def _absent(scene: Scene, scope: Scope) -> None:
 
 
 def _lacking(scene: Scene, scope: Scope) -> None:
-    """The argument, about a column that the table lacks, without the acts that it would give."""
-    rules = catalogue()[scene.pick(scene.table.lacks)].rules
-    if "col" not in rules:
+    """The argument, in the words of a column that the table lacks."""
+    entry = catalogue()[scene.pick(scene.table.lacks)]
+    if any(column.tags & set(entry.names) for column in scene.table.columns):
         raise UnfitError
-    scene.expand(rules["col"], scope)
+    column = Column(SlotSchema("", ""), frozenset(), entry.rules)
+    scene.expand(scope.argument, replace(scope.caller or scope, column=column))
 
 
 def _relative_day(scene: Scene, scope: Scope) -> None:

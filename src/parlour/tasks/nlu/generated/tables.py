@@ -74,7 +74,7 @@ def trades() -> list[str]:
 
 
 def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
-    """A table of that trade, whose rows have those names. With no names it has no key."""
+    """A table of that trade, with a row for each name but the first. With none it has no key."""
     entry = catalogue()[trade]
     optional = entry.lists["columns"]
     chosen = rng.sample(optional, min(len(optional), rng.randint(3, 8)))
@@ -85,8 +85,9 @@ def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
     rng.shuffle(columns)
     if names:
         header = _styled(rng.choice(entry.lists["header"]), style)
-        key = SlotSchema(header, _words(header), values=names, is_key=True)
-        columns.insert(0, Column(key, frozenset({"key"}), {}, {name: name for name in names}))
+        key = SlotSchema(header, _words(header), values=names[1:], is_key=True)
+        spellings = {name: name for name in key.values}
+        columns.insert(0, Column(key, frozenset({"key"}), {}, spellings, absent=(names[0],)))
     for alternatives in entry.lists.get("details", []):
         if rng.random() < 0.75:
             columns.append(_column(rng.choice(alternatives.split("/")), -1, today, rng))
@@ -113,6 +114,8 @@ def _column(mention: str, style: int, today: date, rng: Random) -> Column:
     tags = (
         {*entry.names, "detail"} if is_detail else {*entry.names, "any", entry.kind, *entry.rules}
     )
+    if "phone" in entry.names or "address" in entry.names:  # asked for, never searched by
+        tags = {"any", "ask"}
 
     unit = ""
     if "unit" in entry.lists:

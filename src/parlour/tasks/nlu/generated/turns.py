@@ -38,7 +38,7 @@ def generate(count: int, seed: int) -> Iterator[Example]:
 def _table(trade: str, today: date, rng: Random) -> Table:
     names: list[str] = []
     if rule := catalogue()[trade].rules.get("rows"):
-        names = list(dict.fromkeys(_name(rule, today, rng) for _ in range(8)))
+        names = list(dict.fromkeys(_name(rule, today, rng) for _ in range(9)))
     return draw_table(trade, names, today, rng)
 
 
@@ -65,7 +65,7 @@ def _example(tables: list[Table], now: datetime, rng: Random) -> Example:
         raise UnfitError
     domains = [each.schema for each in tables]
     system_text = _tidy(scene.pieces[: start - 1])
-    return Example(domains, text, list(dict.fromkeys(acts)), system_text, system_acts, now)
+    return Example(domains, text, acts, system_text, system_acts, now)
 
 
 def _are_sound(acts: list[Act], text: str) -> bool:
@@ -101,6 +101,7 @@ def _typo(word: str, rng: Random) -> str:
 
 def _tidy(pieces: list[str]) -> str:
     text = " ".join("".join(pieces).split())
+    text = re.sub(r"\b[Aa] (?=one\b)", "", text)
     text = re.sub(r" (?=[,.?!:;](?!\d))", "", text)
     text = re.sub(r"(?<=[,.?!])[,.?](?![.\d])", "", text)
     return re.sub(r"\b([Aa]) (?!one|eu|us|uni|and |or )(?=[aeiouAEIO])", r"\1n ", text).strip(", ")
