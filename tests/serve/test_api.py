@@ -8,6 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 from helpers import acts
 
+from parlour.errors import InputError
 from parlour.serve import concierge, sessions
 
 BOOK = "two on Friday"
@@ -169,6 +170,18 @@ def test_what_cannot_be_stored_is_not_confirmed(client_of, tmp_path):
     assert len(customer.history()["turns"]) == 2 and not customer.bookings()
     customer.say("yes")  # the failed turn did not use up the read-back
     assert customer.bookings() == [("booked", "2")]
+
+
+def test_only_the_owner_is_told_why_the_nlu_fails(client_of, agent, caplog):
+    def failing(text, state):
+        raise InputError("models.internal does not answer")
+
+    agent.nlu = failing
+    customer = Customer(client_of())
+    refusal = customer.post(text="a red wine")
+    assert refusal.status_code == 503 and "internal" not in refusal.text
+    assert "models.internal" in caplog.text
+    assert customer.act("Inform/Wine/Colour/Red")["matches"]["count"]
 
 
 def test_a_dialogue_that_left_memory_goes_on_the_same(client_of, monkeypatch):

@@ -7,13 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 from parlour.agent.pipeline import Agent
+from parlour.agent.stages import NLU
 from parlour.bookings.ledger import Ledger
 from parlour.dialogue.acts import Act
 from parlour.dialogue.state import DialogueState
 from parlour.errors import InputError
+from parlour.nlu.neural import NeuralNLU
 
 from .backends import Backend, Session, text_of
-from .messages import Json, Turn
+from .messages import Json, Refusal, Turn
 
 MAX_SLOW_NLU_CALLS = 64  # at a time
 
@@ -29,12 +31,17 @@ class ConciergeBackend(Backend):
         self.greeting = agent.greeting()
         self._suggestions = agent.suggestions()
         # The built-in NLU computes outside the GIL; a language model only waits for its server.
-        threads = MAX_SLOW_NLU_CALLS if _has_slow_nlu(agent) else os.cpu_count()
+        is_slow = getattr(_load_nlu(agent), "is_slow", False)
+        threads = MAX_SLOW_NLU_CALLS if is_slow else os.cpu_count()
         self._nlu_threads = ThreadPoolExecutor(threads, thread_name_prefix="nlu")
 
     async def understand(self, text: str, state: DialogueState) -> list[Act]:
         reading = self._nlu_threads.submit(lambda: self.agent.nlu(text, state))
-        return await asyncio.wrap_future(reading)
+        try:
+            return await asyncio.wrap_future(reading)
+        except InputError as error:  # the owner's to mend, and it may name a path or an address
+            logging.getLogger("parlour").error(error)
+            raise Refusal(503, "text cannot be read just now, so nothing was done") from None
 
     def describe(self) -> Json:
         return {"about": self.agent.world.spec.about, "examples": self._suggestions}
@@ -43,13 +50,15 @@ class ConciergeBackend(Backend):
         return ConciergeSession(self, saved)
 
 
-def _has_slow_nlu(agent: Agent) -> bool:
-    """To ask loads the built-in NLU, so that the first customer does not wait for it."""
+def _load_nlu(agent: Agent) -> NLU | None:
+    """Load the built-in NLU now, so that the first customer does not wait for it."""
     try:
-        return getattr(agent.nlu, "is_slow", False)
+        if isinstance(agent.nlu, NeuralNLU):
+            agent.nlu("hello", DialogueState(datetime.now()))
     except InputError as error:
         logging.getLogger("parlour").warning("Only acts can be served for now: %s", error)
-        return False
+        return None
+    return agent.nlu
 
 
 class ConciergeSession(Session):

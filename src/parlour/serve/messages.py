@@ -5,13 +5,22 @@ from typing import Annotated, Any, Literal
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from parlour.decode.settings import DecoderName
-from parlour.nlu.understanding import MAX_CHARACTERS
+from parlour.errors import InputError
+from parlour.nlu import MAX_CHARACTERS
 from parlour.sim.batch import MAX_ACTS
 
 Json = dict[str, Any]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Name = Annotated[str, Field(max_length=200)]
 WireAct = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
+
+
+class Refusal(InputError):
+    """A request that is refused with an HTTP status of its own."""
+
+    def __init__(self, status: int, cause: str) -> None:
+        super().__init__(cause)
+        self.status = status
 
 
 class Opening(BaseModel):

@@ -17,21 +17,13 @@ from parlour.errors import InputError, unknown
 
 from .accept import Accept, EventLoopLedger, NeedsOwner, OwnerLedger
 from .backends import Backend, Session
-from .messages import Json, Opening, Turn
+from .messages import Json, Opening, Refusal, Turn
 
 MAX_IN_MEMORY = 1_000  # dialogues
 MAX_TURNS = 500
 MAX_DIALOGUES = 1_000_000
 
 Result = TypeVar("Result")
-
-
-class Refusal(InputError):
-    """A request that is refused with an HTTP status of its own."""
-
-    def __init__(self, status: int, cause: str) -> None:
-        super().__init__(cause)
-        self.status = status
 
 
 @dataclass(frozen=True)
