@@ -115,3 +115,42 @@ def test_bad_actions_never_reach_the_kernel(town, actions):
     env.reset(seed=0)
     with pytest.raises(InputError, match="actions"):
         env.step(np.array(actions))
+
+
+def play(vector, steps):
+    return [vector.step(vector.unwrapped.expert_action())[0] for _ in range(steps)]
+
+
+def test_a_reset_mask_restarts_those_rows_and_leaves_the_others_playing(town):
+    masked, plain = (gymnasium.make_vec(ID, num_envs=3, world=town, noise=0.2) for _ in range(2))
+    for vector in (masked, plain):
+        vector.reset(seed=5)
+        before = play(vector, 2)[-1]
+    mask = np.array([False, True, False])
+    states, _ = masked.reset(options={"reset_mask": mask})
+    assert np.array_equal(states[~mask], before[~mask])
+    assert np.array_equal(np.array(play(masked, 30))[:, ~mask], np.array(play(plain, 30))[:, ~mask])
+    plain.reset(seed=5)
+    assert np.array_equal(states[1], plain.reset()[0][1])  # that row's next user
+
+
+def test_each_row_takes_a_seed_of_its_own(town):
+    vector = gymnasium.make_vec(ID, num_envs=3, world=town, noise=0.2)
+    seen = np.array([vector.reset(seed=[7, 8, 7])[0], *play(vector, 40)])
+    assert np.array_equal(seen[:, 0], seen[:, 2]) and not np.array_equal(seen[:, 0], seen[:, 1])
+    single = gymnasium.make(ID, world=town, noise=0.2)
+    assert np.array_equal(single.reset(seed=8)[0], seen[0, 1])
+    assert np.array_equal(single.step(single.unwrapped.expert_action())[0], seen[1, 1])
+    vector.reset(seed=1)
+    assert np.array_equal([vector.reset(seed=[7, 8, 7])[0], *play(vector, 40)], seen)
+    assert np.array_equal(vector.reset(seed=[None, 7, None])[0][1], seen[0, 0])
+    for bad in ({"seed": [1, 2]}, {"options": {"reset_mask": np.array([0, 1, 0])}}):
+        with pytest.raises(InputError, match="3"):
+            vector.reset(**bad)
+
+
+def test_no_render_mode_is_the_only_one(town):
+    assert gymnasium.make(ID, world=town, render_mode=None).render_mode is None
+    assert gymnasium.make_vec(ID, world=town, render_mode=None).render_mode is None
+    with pytest.raises(InputError, match="render_mode must be None"):
+        gymnasium.make_vec(ID, world=town, render_mode="human")

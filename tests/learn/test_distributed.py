@@ -7,8 +7,10 @@ import sys
 import numpy as np
 import pytest
 import torch
+from pretend_gpu import pretend_gpu
 
-from parlour.learn import distributed as team
+from parlour import InputError
+from parlour.learn import distributed
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 
@@ -45,16 +47,35 @@ def test_two_processes_match_one_at_the_same_total_batch(parlour_, tmp_path):
 
 @pytest.mark.parametrize("rows", [1, 2, 7])
 def test_the_shares_of_a_batch_add_up_even_with_too_few_rows(monkeypatch, rows):
-    monkeypatch.setattr(team, "size", lambda: 3)
+    monkeypatch.setattr(distributed, "size", lambda: 3)
     tokens, taken = torch.arange(1, 1 + rows), torch.zeros(rows)
     for rank in range(3):
-        monkeypatch.setattr(team, "_accelerator", lambda r=rank: type("", (), {"process_index": r}))
-        own, share = team.own_rows(tokens)
+        monkeypatch.setattr(
+            distributed, "_accelerator", lambda r=rank: type("", (), {"process_index": r})
+        )
+        own, share = distributed.own_rows(tokens)
         taken[own] += share / tokens[own].sum()
     assert taken.tolist() == pytest.approx([1 / int(tokens.sum())] * rows)
 
 
 def test_a_recipe_that_cannot_be_spread_says_so(parlour_, monkeypatch, tmp_path):
-    monkeypatch.setattr(team, "size", lambda: 2)
+    monkeypatch.setattr(distributed, "size", lambda: 2)
     assert "run dqn without it" in parlour_.refuses("train", "dqn", "--out", tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("processes", "device", "cure"),
+    [
+        (3, "auto", "--nproc-per-node 2"),
+        (2, "cuda:0", "CUDA_VISIBLE_DEVICES"),
+        (1, "cuda:1", "CUDA_VISIBLE_DEVICES"),
+    ],
+)
+def test_each_process_must_have_the_gpu_of_its_rank(monkeypatch, processes, device, cure):
+    for name, value in {"WORLD_SIZE": 6, "LOCAL_WORLD_SIZE": processes, "LOCAL_RANK": 0}.items():
+        monkeypatch.setenv(name, str(value))
+    with pretend_gpu(device), monkeypatch.context() as patch:
+        patch.setattr(torch.cuda, "device_count", lambda: 2)
+        with pytest.raises(InputError, match=cure):
+            distributed.leads()

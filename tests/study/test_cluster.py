@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -105,3 +106,34 @@ def test_an_address_with_no_cluster_is_refused(parlour_, tmp_path):
         assert "no cluster can be joined" in parlour_.refuses(
             "study", tmp_path / "study.toml", *flags
         )
+
+
+@pytest.mark.parametrize(
+    ("device", "gpus", "given"), [("", 0, "cpu"), ("auto", 0, "cpu"), ("cuda", 0.5, "cuda")]
+)
+def test_only_a_job_that_asked_for_a_gpu_may_take_one(device, gpus, given):
+    from parlour.study.cluster import device_on_workers  # Ray reads its settings on import
+
+    assert device_on_workers(device, gpus) == given
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--device", "cuda", "--gpus", 1], "no node of the cluster at auto offers a GPU"),
+        (["--device", "cuda"], "with --gpus"),
+        (["--device", "cuda:1", "--gpus", 1], "Ray picks each job's GPU"),
+    ],
+)
+def test_gpus_are_checked_on_the_cluster_and_not_here(
+    parlour_, monkeypatch, tmp_path, flags, cause
+):
+    nodes = [
+        {"Alive": True, "Resources": {"CPU": 4}},
+        {"Alive": False, "Resources": {"CPU": 4, "GPU": 1}},
+    ]
+    mock = Mock(nodes=lambda: nodes, cluster_resources=lambda: {"CPU": 4})
+    monkeypatch.setattr("parlour.study.cluster.ray", mock)
+    (tmp_path / "study.toml").write_text(STUDY)
+    study = ["study", tmp_path / "study.toml", "--out", tmp_path / "out", "--ray", "auto"]
+    assert cause in parlour_.refuses(*study, *flags)

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Annotated, Any, TypeVar
 
 import tyro
@@ -32,28 +31,31 @@ errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
 def log(line: str) -> None:
-    """One line on stderr, never broken, so that it can be searched for."""
+    """Print one line on stderr, never broken, so that it can be searched for."""
     errors.print(_inert(line), soft_wrap=True)
 
 
 def say(line: str) -> None:
+    """Print one line on stdout at once."""
     print(_inert(line).plain, flush=True)
 
 
 def typed_lines() -> Iterator[str]:
-    """What a person types, until /quit or the end of input."""
-    if is_person := sys.stdin.isatty():
+    """Yield what a person types, until /quit or the end of input."""
+    prompt = ""
+    if sys.stdin.isatty():
+        prompt = "you> "
         with suppress(ImportError):
             import readline  # noqa: F401  (line editing, where the system has it)
     with suppress(EOFError):
-        while (line := input("you> " if is_person else "").strip()) != "/quit":
+        while (line := input(prompt).strip()) != "/quit":
             if line:
                 yield line
 
 
 @contextmanager
 def saving(path: Path | None) -> Iterator[Callable[[Any], object] | None]:
-    """Yields what writes a record to a new file of JSON Lines."""
+    """Yield a function that writes a record to a new JSON Lines file, or None without a path."""
     if path is None:
         yield None
         return
@@ -71,30 +73,37 @@ def parse(
     default: Any = None,
     prefixes: bool = False,
 ) -> Arguments:
-    """With `prefixes`, the flags of a group of settings begin with its name."""
+    """Parse flags into a dataclass. With `prefixes`, a group's flags begin with its name."""
+    config: list[Any] = [tyro.conf.FlagCreatePairsOff]
+    if not prefixes:
+        config.append(tyro.conf.OmitArgPrefixes)
     parsed = tyro.cli(
         kind,
         prog=f"parlour {command}",
         args=arguments,
         default=tyro.MISSING_NONPROP if default is None else default,
-        config=(tyro.conf.FlagCreatePairsOff, *[tyro.conf.OmitArgPrefixes] * (not prefixes)),
+        config=tuple(config),
     )
     if device := getattr(parsed, "device", ""):
         os.environ["PARLOUR_DEVICE"] = device  # where a study's jobs find it too
-        if device != "cpu":
-            resolve_name("parlour.nets.device:chosen_device")()  # refuse it before any work
+        is_elsewhere = bool(getattr(parsed, "ray", ""))  # a cluster's GPUs are not this machine's
+        if device != "cpu" and not is_elsewhere:
+            from parlour.nets.device import chosen_device  # it loads torch
+
+            chosen_device()  # refuse it before any work
     return parsed
 
 
 @contextmanager
 def working(what: str) -> Iterator[None]:
-    with errors.status(
-        Text(f"{what} (the first command on a machine compiles for most of a minute)")
-    ):
+    """Show a spinner during work that may have to compile the simulator."""
+    status = f"{what} (the first command on a machine compiles for most of a minute)"
+    with errors.status(Text(status)):
         yield
 
 
 def answer(as_json: bool, result: dict[str, Any], sections: Callable[[], list[Section]]) -> None:
+    """Print a command's result: as one JSON object, or as tables for people."""
     if as_json:
         print(json.dumps(result))
         return
@@ -103,28 +112,27 @@ def answer(as_json: bool, result: dict[str, Any], sections: Callable[[], list[Se
 
 
 def show(section: Section, console: Console) -> None:
+    """Print a titled table."""
     console.print(_inert(section.title), style="bold cyan")
     for part in _side_by_side(section, console.width):
         console.print(_table(part), "")
 
 
 def _side_by_side(section: Section, width: int) -> Iterator[Section]:
-    """A table of many figures is cut between its columns, and each part repeats the first."""
+    """Cut a wide table between its columns. Each part repeats the first column."""
     if len(section.header) <= MAX_COLUMNS:
         yield section
         return
     columns = [*zip(section.header, *section.rows, strict=True)]
     widths = [2 + max(map(len, column)) for column in columns]
-    parts = [[0]]
-    for place in range(1, len(columns)):
-        if (
-            parts[-1][1:]
-            and min(widths[0], width // 2) + sum(widths[parts[-1][1] : place + 1]) > width
-        ):
-            parts.append([0])
+    room = width - min(widths[0], width // 2)
+    parts = [[1]]
+    for place in range(2, len(columns)):
+        if sum(widths[parts[-1][0] : place + 1]) > room:
+            parts.append([])
         parts[-1].append(place)
     for part in parts:
-        header, *rows = zip(*(columns[place] for place in part), strict=True)
+        header, *rows = zip(columns[0], *(columns[place] for place in part), strict=True)
         yield Section(section.title, header, rows)
 
 
@@ -133,7 +141,8 @@ def _table(section: Section) -> Table:
     for name in section.header or ("", ""):
         table.add_column(_inert(name), overflow="fold")
     if not section.header:
-        table.columns[0].style, table.columns[0].no_wrap = "dim", True
+        table.columns[0].style = "dim"
+        table.columns[0].no_wrap = True
     for row in section.rows:
         table.add_row(*map(_inert, row))
     return table
@@ -141,10 +150,11 @@ def _table(section: Section) -> Table:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[float, str], None]]:
-    """A live bar on a terminal; elsewhere a line for each tenth of the work."""
+    """Yield a function that moves a bar on a terminal, and elsewhere logs each tenth."""
     columns = (BarColumn(20), TextColumn("{task.description}", markup=False), TimeRemainingColumn())
     bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
-    task, tenths = bar.add_task("starting", total=1), set[int]()
+    task = bar.add_task("starting", total=1)
+    tenths: set[int] = set()
 
     def update(share: float, text: str) -> None:
         bar.update(task, completed=share, description=text)

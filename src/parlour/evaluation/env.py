@@ -1,5 +1,7 @@
 """The simulator as Gymnasium environments, registered as `parlour/Concierge-v0`."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from gymnasium.vector.utils import batch_space
 
 from parlour.arrays import Array
 from parlour.errors import InputError, unknown
-from parlour.sim.batch import NEXT_DIALOGUE, SPLITS, TURN, Split, Stage
+from parlour.sim.batch import NEXT_DIALOGUE, SPLITS, TURN, Batch, Split, Stage
 from parlour.sim.kernel.engine import Exchange
 from parlour.sim.users import UserConfig
 from parlour.world.conversation import verdict
@@ -22,36 +24,51 @@ from parlour.world.world import World
 from .users import batch_of
 
 WorldLike = World | str | PathLike[str] | None
+Info = dict[str, Any]
+SHARED_ARRAYS = ("matches", "marked")  # a batch's scratch space, which has no row per dialogue
 
 
-class _Dialogues:
+class _SimulatorEnv:
     """What the single and the vector environment share."""
 
     def __init__(
-        self, count: int, world: WorldLike, preset: str | None, split: Split, users: dict[str, Any]
+        self,
+        count: int,
+        world: WorldLike,
+        preset: str | None,
+        split: Split,
+        render_mode: str | None,
+        users: dict[str, Any],
     ) -> None:
         if split not in SPLITS:
             raise InputError(unknown("split", split, SPLITS))
         if count < 1:
             raise InputError(f"num_envs must be 1 or more, not {count}")
+        if render_mode is not None:
+            raise InputError(f"render_mode must be None, not {render_mode!r}: nothing is drawn")
         if not isinstance(world, World):
             world = open_world(None if world is None else Path(world))
-        self.world, self.split, self.users = world, split, UserConfig(**users)
-        self.batch = batch_of(world, count, world.state_size(preset), self.users, split)
-        self.state_space = MultiBinary(world.state_size(preset))
+        self.world = world
+        self.split = split
+        self.users = UserConfig(**users)
+        self.state_size = world.state_size(preset)
+        self.batch = batch_of(world, count, self.state_size, self.users, split)
+        self.state_space = MultiBinary(self.state_size)
         self.choice_space: Discrete = Discrete(len(world.compiled.actions))
-        self._seeded = False
+        self._seed: int | None = None
 
     def _begin(self, seed: int | None, rng: np.random.Generator) -> Exchange:
-        if seed is not None or not self._seeded:
-            seed = int(rng.integers(2**63)) if seed is None else seed
+        """Start a new dialogue in every row."""
+        if seed is None and self._seed is None:
+            seed = int(rng.integers(2**63))
+        if seed is not None:
             self.batch.seed(seed, self.split, self.users)
-            self._seeded = True
+            self._seed = seed
         self.batch.over[:] = True
         return self._run(NEXT_DIALOGUE)
 
     def _play(self, actions: Array, stages: int) -> Exchange:
-        if not self._seeded:
+        if self._seed is None:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
         self.batch.choose(actions)
         return self._run(stages)
@@ -66,40 +83,49 @@ class _Dialogues:
         return self.batch.run(Stage.ADVISE).advice.copy()
 
 
-class ConciergeEnv(_Dialogues, gymnasium.Env):
+class ConciergeEnv(_SimulatorEnv, gymnasium.Env):
+    """One dialogue at a time with a simulated user. Other keywords are those of `UserConfig`."""
+
     def __init__(
         self,
         world: WorldLike = None,
         preset: str | None = None,
         split: Split = "train",
+        render_mode: str | None = None,
         **users: Any,
     ) -> None:
-        super().__init__(1, world, preset, split, users)
-        self.observation_space, self.action_space = self.state_space, self.choice_space
+        super().__init__(1, world, preset, split, render_mode, users)
+        self.observation_space = self.state_space
+        self.action_space = self.choice_space
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        """Meet the next user, or with a seed the first of that seed's users."""
         super().reset(seed=seed)
         io = self._begin(seed, self.np_random)
         return io.states[0], {"action_mask": io.masks[0].view(np.int8)}
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        """Play a turn. At the dialogue's end, the info holds the judge's verdict."""
         io = self._play(np.reshape(action, -1), TURN)
-        info, over = {"action_mask": io.masks[0].view(np.int8)}, bool(self.batch.over[0])
-        if over:
+        info = {"action_mask": io.masks[0].view(np.int8)}
+        terminated = bool(self.batch.over[0])
+        if terminated:
             info |= verdict(self.world, self.batch, 0)
-        return io.states[0], float(io.rewards[0]), over, False, info
+        return io.states[0], float(io.rewards[0]), terminated, False, info
 
     def action_masks(self) -> Array:
+        """Return which actions can be filled in now, as maskable policies expect."""
         return self.batch.io.masks[0].copy()
 
     def expert_action(self) -> int:
+        """Return what the rule-based expert would do now."""
         return int(self._advice()[0])
 
 
-class ConciergeVectorEnv(_Dialogues, VectorEnv):
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
+    """Many dialogues at a time, stepped by one call of the compiled simulator."""
+
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
     def __init__(
         self,
@@ -107,9 +133,10 @@ class ConciergeVectorEnv(_Dialogues, VectorEnv):
         world: WorldLike = None,
         preset: str | None = None,
         split: Split = "train",
+        render_mode: str | None = None,
         **users: Any,
     ) -> None:
-        super().__init__(num_envs, world, preset, split, users)
+        super().__init__(num_envs, world, preset, split, render_mode, users)
         self.num_envs = num_envs
         self.single_observation_space = self.state_space
         self.single_action_space = self.choice_space
@@ -117,17 +144,70 @@ class ConciergeVectorEnv(_Dialogues, VectorEnv):
         self.action_space = batch_space(self.choice_space, num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
-        io = self._begin(seed, self.np_random)
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Array, Info]:
+        """Start new dialogues in all rows, or in those where `options["reset_mask"]` is true.
+
+        One seed deals its users out across the rows. With a seed for each row, a row meets the
+        user that a single environment meets first with that seed.
+        """
+        mask = self._reset_mask(options)
+        if mask.all() and (seed is None or isinstance(seed, int)):
+            super().reset(seed=seed)
+            io = self._begin(seed, self.np_random)
+            return io.states, self._info(io)
+
+        seeds = self._row_seeds(seed)
+        if mask.all() and None not in seeds:
+            self._begin(0, self.np_random)  # so that later dialogues owe nothing to earlier seeds
+        elif self._seed is None:
+            self._begin(None, self.np_random)
+        for row in np.flatnonzero(mask):
+            self._begin_row(row, seeds[row])
+        io = self._run(Stage.OBSERVE)
         return io.states, self._info(io)
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def _reset_mask(self, options: Info | None) -> Array:
+        mask = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, not {mask!r}")
+        return mask
+
+    def _row_seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if isinstance(seed, int):
+            return list(range(seed, seed + self.num_envs))
+        if len(seed) != self.num_envs:
+            raise InputError(f"expected {self.num_envs} seeds, not {len(seed)}")
+        return list(seed)
+
+    def _begin_row(self, row: int, seed: int | None) -> None:
+        """Open a dialogue in a spare batch and copy it in, which leaves the other rows alone."""
+        assert self._seed is not None
+        numbers = self.batch.dialogues.now["index"]
+        if seed is None:
+            number = int(numbers[row]) + self.num_envs
+            self._spare.seed(self._seed, self.split, self.users, first=number)
+        else:
+            self._spare.seed(seed, self.split, self.users)
+            number = int(np.random.default_rng(seed).integers(2**62))  # its next users follow this
+        self._spare.run(NEXT_DIALOGUE)
+        for name, array in self._spare.dialogues._asdict().items():
+            if name not in SHARED_ARRAYS:
+                getattr(self.batch.dialogues, name)[row] = array[0]
+        numbers[row] = number
+
+    @cached_property
+    def _spare(self) -> Batch:
+        return batch_of(self.world, 1, self.state_size, self.users, self.split)
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+        """Play a turn in each row. A row that ended at the last step starts anew instead."""
         io = self._play(actions, TURN | NEXT_DIALOGUE)
         return io.states, io.rewards, io.ended, np.zeros_like(io.ended), self._info(io)
 
-    def _info(self, io: Exchange) -> dict[str, Any]:
+    def _info(self, io: Exchange) -> Info:
         return {
             "action_mask": io.masks.view(np.int8),
             "_action_mask": np.ones_like(io.ended),
@@ -136,7 +216,9 @@ class ConciergeVectorEnv(_Dialogues, VectorEnv):
         }
 
     def action_masks(self) -> Array:
+        """Return which actions can be filled in now, in each row."""
         return self.batch.io.masks.copy()
 
     def expert_action(self) -> Array:
+        """Return what the rule-based expert would do now, in each row."""
         return self._advice()

@@ -1,7 +1,7 @@
-"""The processes that torchrun started to train one model. Without torchrun, a team of one.
+"""Data-parallel training under torchrun. Without torchrun, there is one process.
 
-Every process works out the same batch and learns from its own rows of it, so the number of
-processes changes the weights only by rounding. The leader alone validates and writes.
+Every process draws the same batch and learns from its own rows of it, so the number of processes
+changes the weights only by rounding. The main process alone validates and writes.
 """
 
 import atexit
@@ -15,22 +15,24 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from parlour.errors import needs_extra
+from parlour.errors import InputError, needs_extra
 from parlour.nets.device import CPU, chosen_device
 
-PATIENCE = timedelta(days=7)  # the others wait while the leader prepares a corpus
+TIMEOUT = timedelta(days=7)  # the others wait while the main process prepares a corpus
 
 
 def size() -> int:
+    """Return how many processes there are, on all machines."""
     return int(os.environ.get("WORLD_SIZE", 1)) if "LOCAL_RANK" in os.environ else 1
 
 
 def leads() -> bool:
+    """Tell whether this is the process of rank 0."""
     return size() == 1 or _accelerator().is_main_process
 
 
 def lead(job: Callable[[], object]) -> None:
-    """The leader does it while the others wait. If it fails, they leave the telling to it."""
+    """Run a job in the main process while the others wait. If it fails, they exit in silence."""
     failures = torch.ones(1)
     try:
         if leads():
@@ -44,16 +46,16 @@ def lead(job: Callable[[], object]) -> None:
 
 
 def own_rows(tokens: Tensor) -> tuple[slice, float]:
-    """This process's rows of a batch whose rows have so many tokens, and their share of those."""
+    """Given the tokens in each row of a batch, return this rank's rows and their share of those."""
     rank = _accelerator().process_index if size() > 1 else 0
-    if rank >= len(tokens):  # it must still take part
+    if rank >= len(tokens):  # it must still take part in the reduction
         return slice(1), 0.0
     rows = slice(rank, None, size())
     return rows, int(tokens[rows].sum()) / int(tokens.sum())
 
 
 def summed(network: nn.Module, loss: Callable[[int], Tensor]) -> Callable[[int], Tensor]:
-    """Each process's loss, and its gradient, become the sum over the team."""
+    """Wrap a loss so that its value, and its gradient, are summed over all processes."""
     if size() == 1:
         return loss
     shared = _accelerator().prepare_model(_Loss(network, loss))
@@ -66,9 +68,12 @@ def summed(network: nn.Module, loss: Callable[[int], Tensor]) -> Callable[[int],
 
 
 class _Loss(nn.Module):
+    """A loss as a module, since DistributedDataParallel wraps only those."""
+
     def __init__(self, network: nn.Module, loss: Callable[[int], Tensor]) -> None:
         super().__init__()
-        self.network, self.loss = network, loss
+        self.network = network
+        self.loss = loss
 
     def forward(self, update: int) -> Tensor:
         return self.loss(update)
@@ -78,8 +83,27 @@ class _Loss(nn.Module):
 def _accelerator() -> Any:
     with needs_extra("parallel"):
         from accelerate import Accelerator, InitProcessGroupKwargs
-    on_cpu = chosen_device() == CPU
-    group = InitProcessGroupKwargs("gloo" if on_cpu else "nccl", timeout=PATIENCE)
+    device = chosen_device()
+    on_cpu = device == CPU
+    if not on_cpu:
+        _require_own_gpu(device)
+    group = InitProcessGroupKwargs("gloo" if on_cpu else "nccl", timeout=TIMEOUT)
     accelerator = Accelerator(cpu=on_cpu, mixed_precision="no", kwargs_handlers=[group])
     atexit.register(accelerator.end_training)
     return accelerator
+
+
+def _require_own_gpu(device: torch.device) -> None:
+    """Accelerate gives local rank N the GPU cuda:N, and NCCL fails if two ranks share one."""
+    processes = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    gpus = torch.cuda.device_count()
+    if processes > gpus:
+        raise InputError(
+            f"torchrun started {processes} processes on a machine with {gpus} GPU(s), and each "
+            f"needs its own; use --nproc-per-node {gpus}, or --device cpu"
+        )
+    if device.index or (device.index == 0 and processes > 1):
+        raise InputError(
+            f"--device {device}: under torchrun each process takes the GPU of its rank; "
+            "use --device cuda, and choose the GPUs with CUDA_VISIBLE_DEVICES"
+        )
