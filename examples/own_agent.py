@@ -4,6 +4,7 @@ import parlour
 
 world = parlour.World.open("worlds/wines")
 ((table, about),) = world.spec.domains.items()
+NOT_COLUMNS = ("none", "Choice", "Ref", "NotBook")
 
 
 class Agent:
@@ -13,9 +14,15 @@ class Agent:
         self.wanted = {}
 
     def act(self, turn):
-        turn = [act for act in turn if act[2] not in ("none", "Choice", "Ref", "NotBook")]
-        self.wanted |= {slot: value for intent, _, slot, value in turn if intent == "Inform"}
-        rows = world.find(table, self.wanted)[:1]
-        told = [about.key, *(slot for intent, _, slot, _ in turn if intent == "Request")]
-        facts = [["Inform", table, s, world.cell(table, row, s)] for row in rows for s in told]
-        return facts or [["NoOffer", table, "none", "none"]]
+        """Name the first row that matches, and answer what was asked about it."""
+        asked = []
+        for intent, _, slot, value in turn:
+            if intent == "Inform" and slot not in NOT_COLUMNS:
+                self.wanted[slot] = value
+            if intent == "Request" and slot not in NOT_COLUMNS:
+                asked.append(slot)
+        rows = world.find(table, self.wanted)
+        if not rows:
+            return [["NoOffer", table, "none", "none"]]
+        told = [about.key, *asked]
+        return [["Inform", table, slot, world.cell(table, rows[0], slot)] for slot in told]

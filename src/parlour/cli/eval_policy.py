@@ -140,9 +140,7 @@ def _classifier(args: Eval, run: Run) -> None:
     if args.save or args.scoring.users != UserConfig():
         raise InputError("give --world to let this expert play; without it only pairs are scored")
     with errors.status("Scoring"):
-        recipe = recipe_of(run)
-        _, test = classifier.read_examples(recipe, args.data or recipe.data)
-        scores = classifier.score(classifier.load(run), test)
+        scores = classifier.evaluate(run, args.data)
     answer(args.json, scores, lambda: summary.summarise_classifier(scores))
 
 

@@ -51,9 +51,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _loader(setting: Setting) -> Callable[..., Agent]:
-    """What opens a case's table. A fault in the flags is refused here, and is no case's miss."""
+    """What opens a case's table. The case's own options win over the flags."""
     if setting.world or setting.rows:
         raise InputError("--world and --rows need an agent: parlour test AGENT CASES")
-    if setting.nlu:
-        load_agent("rule", nlu=setting.nlu, base_url=setting.base_url)
     return lambda table, **options: load_agent(table, **setting.keywords() | options)

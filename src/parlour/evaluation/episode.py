@@ -153,7 +153,8 @@ class Episode:
         answer: list[Act] = []
         if self.simulation.users.text and talk.batch.dialogues.now["turns"][0] < TURN_LIMIT:
             read_back = reactions.read_back_in(talk, reply)
-            doubted = reactions.meant_by(talk, reply, last.acts)
+            text = self._turns[-1].get("system_text", "")
+            doubted = reactions.meant_by(self.world, reply, text, last.acts)
             if read_back:
                 answer = reactions.answer_read_back(talk, read_back)
                 if answer == [Act(Intent.AFFIRM)]:

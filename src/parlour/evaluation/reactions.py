@@ -5,11 +5,14 @@ As in the kernel, the user knows its goal and what it has heard, but never the t
 
 from dataclasses import dataclass
 
-from parlour.agent.wire import WireAct, from_wire
-from parlour.dialogue.acts import Act, Intent
+from parlour.agent.wire import WireAct
+from parlour.dialogue.acts import CHOICE, Act, Intent
 from parlour.sim.kernel import acts as kernel
 from parlour.world.codec import Coded, coded_acts
 from parlour.world.conversation import Conversation
+from parlour.world.world import World
+
+from .matching import has_run, words_of
 
 _STATEMENTS = (kernel.INFORM, kernel.RECOMMEND, kernel.OFFER_BOOK)
 
@@ -49,18 +52,22 @@ def answer_read_back(talk: Conversation, read_back: ReadBack) -> list[Act]:
     return [Act(Intent.AFFIRM)]
 
 
-def meant_by(talk: Conversation, reply: list[WireAct], turn: list[Act]) -> list[Act] | None:
-    """The acts of the user's turn that a Clarify is about: those of its slot or value, or all.
+def meant_by(world: World, reply: list[WireAct], text: str, turn: list[Act]) -> list[Act]:
+    """The acts of the user's turn that a Clarify is about; none if the reply has no Clarify.
 
-    None if the reply has no Clarify.
+    They are those whose slot or value the question mentions or, failing that, all.
     """
-    doubts = from_wire(talk.world, [act for act in reply if act[0] == Intent.CLARIFY])
+    doubts = [act for act in reply if act[0] == Intent.CLARIFY]
     if not doubts:
-        return None
-    values = {doubt.value.casefold() for doubt in doubts if doubt.value}
-    slots = {doubt.slot for doubt in doubts if doubt.slot}
-    of_value = [act for act in turn if act.value.casefold() in values]
-    return of_value or [act for act in turn if act.slot in slots] or turn
+        return []
+    question = words_of(" ".join([text, *(part for act in doubts for part in act[2:])]))
+
+    def is_mentioned(act: Act) -> bool:
+        slot = world.spec.domains[act.domain].slots[act.slot]
+        return any(has_run(question, words_of(words)) for words in (act.value, slot.words))
+
+    of_slots = [act for act in turn if act.slot not in ("", CHOICE)]
+    return [*filter(is_mentioned, of_slots)] or of_slots or turn
 
 
 def _is_another_row(talk: Conversation, domain: int) -> bool:

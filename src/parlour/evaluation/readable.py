@@ -8,6 +8,7 @@ from parlour.nlg.system import SystemNLG
 from parlour.nlg.user.goals import describe_goal
 from parlour.nlg.user.turns import UserContext, UserNLG
 from parlour.runs.report import Section
+from parlour.world.schema import INTENT_NAMES
 from parlour.world.world import World
 
 from .speech import last_domain
@@ -39,7 +40,11 @@ class TranscriptWriter:
         for turn in self.worded(transcript):
             rows.append(("user", turn["user_text"]))
             heard = turn.get("understood", turn["heard"])
-            if _gist(heard) != _gist(turn["user"]):
+            said = turn["user"]
+            if "understood" not in turn:  # the tracker has no act for a yes, a no or a change
+                said = [act for act in said if act[0] in INTENT_NAMES.values()]
+                heard = [act for act in heard if act[0] in INTENT_NAMES.values()]
+            if _gist(heard) != _gist(said):
                 rows.append(("heard as", "; ".join(map(_spelt, heard)) or "nothing"))
             if "system_text" in turn:
                 rows.append(("agent", turn["system_text"]))

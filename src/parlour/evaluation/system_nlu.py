@@ -5,14 +5,16 @@ docs/test-bench.md lists the rules.
 """
 
 import re
-import unicodedata
 
 from parlour.agent.wire import WireAct
-from parlour.english import singular, words_of_name
+from parlour.english import words_of_name
+from parlour.nlg.columns import flag_predicate
 from parlour.sim.kernel.acts import NO_SLOT, UNKNOWN
 from parlour.world.conversation import Conversation
 from parlour.world.schema import Field
 from parlour.world.world import World
+
+from .matching import Words, has_run, words_of
 
 MAX_ROWS = 500  # of one name, that are looked through
 MAX_WORDS = 24  # in a name that is looked for
@@ -28,11 +30,12 @@ _NO_BOOKING = re.compile(
 _REFERENCE = re.compile(
     r"(?i:reference|confirmation)(?: number| code)?(?: is)?[: #]*([A-Z0-9-]{5,})\b"
 )
+_READ_BACK = re.compile(
+    r"\b(?:(?:shall|should|may|can) I|me to)(?: go ahead and)?"
+    r"(?: (book|order|reserve|confirm|change|cancel|go ahead)\b(?:[^.?!]|\.\d)*)?\?",
+    re.IGNORECASE,
+)
 _NOT_KNOWN = re.compile(r"\b(unknown|no|not)\b|n't\b", re.IGNORECASE)
-_UNSPACED = "\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff"  # scripts with no spaces between words
-_WORD = re.compile(rf"[{_UNSPACED}]|\d+(?:[.,:]\d+)*|[^\W\d_{_UNSPACED}]+[+#]*")
-
-Words = tuple[str, ...]
 
 
 class SystemNLU:
@@ -59,6 +62,7 @@ class SystemNLU:
             *self._offers(domain, names),
             *self._answers(talk, row, text, other_words),
             *self._booking(talk, row, text),
+            *self._read_back(talk, text),
             *self._questions(domain, text),
         ]
         if not turn and _NO_MATCH.search(text):
@@ -116,11 +120,22 @@ class SystemNLU:
         )
 
     def _states(self, words: Words, field: Field, row: int) -> bool:
-        """As the world spells the cell, or as the owner's table did."""
+        """As the world spells the cell, or as the owner's table did. A list needs each item."""
+        spec = field.spec
         domain = self.world.schema.domain_names[field.domain]
         cell = self.world.tables[field.domain].columns[field.name][row]
-        shown = self.world.shown(domain, row, field.name)
-        return any(_has(words, way) for way in (cell, shown, field.spec.aliases.get(cell, "")))
+        meaning = spec.aliases.get(cell, cell)
+        ways = [cell, meaning, self.world.shown(domain, row, field.name)]
+        if spec.flag and meaning.lower() in ("yes", "no"):
+            ways.append(flag_predicate(spec.words, meaning.lower() == "yes"))
+
+        def is_said(text: str) -> bool:
+            _, without_names = self._names(text, field.domain)
+            return has_run(words, without_names)
+
+        if spec.separator and all(map(is_said, cell.split(spec.separator))):
+            return True
+        return any(map(is_said, ways))
 
     def _offers(self, domain: int, names: list[str]) -> list[WireAct]:
         schema = self.world.schema
@@ -156,33 +171,31 @@ class SystemNLU:
         reference = match[1] if self.world.spec.references == "opaque" else f"{row:08}"
         return [["Book", "Booking", "Ref", reference]]
 
+    def _read_back(self, talk: Conversation, text: str) -> list[WireAct]:
+        """An offer to book is one only when the user has given every detail."""
+        match = _READ_BACK.search(text)
+        if not match:
+            return []
+        domain = talk.focus
+        if (match[1] or "").lower() == "cancel":
+            return [self._act("ReadBack", domain, value="cancel")]
+        dialogues = talk.batch.dialogues
+        details = [field.number for field in self._fields(domain) if field.spec.booking]
+        if not (details and dialogues.flags["filled"][0, details].all()):
+            return []
+        kind = "change" if dialogues.topics["booked"][0, domain] else "book"
+        return [self._act("ReadBack", domain, value=kind)]
+
     def _questions(self, domain: int, text: str) -> list[WireAct]:
-        sentences = re.split(r"(?<=[.?!])", text)
-        asking = words_of(" ".join(sentence for sentence in sentences if sentence.endswith("?")))
+        """A question that names a row offers it, whatever else it mentions."""
+        questions = [part for part in re.split(r"(?<=[.?!])\s", text) if part.endswith("?")]
+        asking = words_of(" ".join(part for part in questions if not self._names(part, domain)[0]))
         return [
             self._act("Request", domain, field.number, "?")
             for field in self._fields(domain)
             if (field.spec.search or field.spec.booking)
-            and any(_has(asking, name) for name in _slot_names(field))
+            and any(has_run(asking, words_of(name)) for name in _slot_names(field))
         ]
-
-
-def words_of(text: str) -> Words:
-    """Spellings that differ in case, accents, marks such as ™, or a plural have the same words."""
-    letters = unicodedata.normalize("NFKD", re.sub("[™®©℠]", " ", text)).casefold()
-    letters = re.sub("[\u0300-\u036f]", "", letters).replace("&", " and ")
-    return tuple(map(_stem, _WORD.findall(letters)))
-
-
-def _stem(word: str) -> str:
-    if word[0].isdecimal():
-        return re.sub(r"(\.\d*?)0+$", r"\1", word.replace(",", "")).removesuffix(".")
-    return singular(word) if word.endswith("s") else word
-
-
-def _has(words: Words, phrase: str) -> bool:
-    own = words_of(phrase)
-    return bool(own) and f" {' '.join(own)} " in f" {' '.join(words)} "
 
 
 def _slot_names(field: Field) -> list[str]:
@@ -194,7 +207,8 @@ def _supplied(field: Field, text: str, words: Words) -> str:
     if field.spec.digits:
         match = re.search(rf"\b\d{{{field.spec.digits}}}\b", text)
         return match[0] if match else ""
-    return max((value for value in field.spec.values if _has(words, value)), key=len, default="")
+    said = [value for value in field.spec.values if has_run(words, words_of(value))]
+    return max(said, key=len, default="")
 
 
 def _values_by_words(world: World, domain: int) -> dict[Words, tuple[str, bool]]:

@@ -6,7 +6,7 @@ import torch
 from helpers import edited, tiny_encoder, transcripts
 
 from parlour.cli import main
-from parlour.nlg.language import Narrator
+from parlour.evaluation.readable import TranscriptWriter
 from parlour.runs.folder import Run
 from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.experts import classifier, examples
@@ -23,11 +23,11 @@ def folder(town, tmp_path_factory):
     """A corpus of the rule expert's dialogues in the unified format, and an encoder for it."""
     folder = tmp_path_factory.mktemp("experts")
     dialogues = []
+    writer = TranscriptWriter(town)
     for transcript in transcripts(town, n=700, seed=9):
-        narrator = Narrator(town.schema)
         turns = []
-        for turn in transcript["turns"][:-1]:
-            for speaker, speak in (("user", narrator.user), ("system", narrator.agent)):
+        for turn in writer.worded(transcript)[:-1]:
+            for speaker in ("user", "system"):
                 acts = [
                     dict(zip(("intent", "domain", "slot", "value"), a, strict=True))
                     for a in turn[speaker]
@@ -35,7 +35,7 @@ def folder(town, tmp_path_factory):
                 turns.append(
                     {
                         "speaker": speaker,
-                        "utterance": speak(turn[speaker]),
+                        "utterance": turn[f"{speaker}_text"],
                         "dialogue_acts": {"all": acts},
                     }
                 )

@@ -41,7 +41,12 @@ def play_on_agent(agent: Any, cases: CaseSet) -> Iterator[Miss | None]:
 
 
 def play_on_tables(load: Callable[..., Any], cases: CaseSet) -> Iterator[Miss | None]:
-    """Each case's outcome against `load(table, **options)`, which is called once for each."""
+    """Each case's outcome against `load(table, **options)`, which is called once for each.
+
+    A table that is refused makes its cases miss. If all are, the fault is likely in the flags, and
+    the refusal is raised.
+    """
+    refusals: list[InputError] = []
     groups: dict[str, list[Case]] = {}
     for case in cases.cases:
         groups.setdefault(json.dumps([case.table, case.options], sort_keys=True), []).append(case)
@@ -49,10 +54,13 @@ def play_on_tables(load: Callable[..., Any], cases: CaseSet) -> Iterator[Miss | 
         try:
             agent = load(cases.tables[group[0].table], **group[0].options)
         except InputError as error:
+            refusals.append(error)
             refusal = FailedCheck("error", f"an agent for {group[0].table}", str(error))
             yield from (_miss(case, refusal, []) for case in group)
         else:
             yield from (play_case(agent, case) for case in group)
+    if len(refusals) == len(groups):
+        raise refusals[0]
 
 
 def score_cases(outcomes: Iterable[Miss | None]) -> dict[str, Any]:

@@ -85,8 +85,8 @@ class SlotWords:
             return Modifier(voice.say("with any", s=self.title(voice)))
         if self.points_elsewhere(first.value):
             return Modifier(self._the_same(first.value))
-        if self.spec.flag and first.value.lower() in ("yes", "no"):
-            is_wanted = (first.value.lower() == "yes") != (first.intent == Intent.EXCLUDE)
+        if self.yes_or_no(first.value):
+            is_wanted = (self.yes_or_no(first.value) == "yes") != (first.intent == Intent.EXCLUDE)
             return Modifier(self._flag(is_wanted, voice))
         if first.intent == Intent.EXCLUDE:
             return Modifier(self._exclusion(first.value, voice))
@@ -124,6 +124,11 @@ class SlotWords:
         if self._idioms.questions and voice.varies_in_training(0.55):
             return voice.choice(self._idioms.questions)
         return ""
+
+    def yes_or_no(self, text: str) -> str:
+        """What a flag's cell, such as TRUE, means. Empty for any other value."""
+        meaning = self.spec.aliases.get(text, text).lower()
+        return meaning if self.spec.flag and meaning in ("yes", "no") else ""
 
     def takes_as_it_is(self, text: str) -> bool:
         """Whether an Inform of this value means that value, and no bound, flag or pointer."""

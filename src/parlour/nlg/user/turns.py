@@ -183,8 +183,8 @@ class _Passage:
         is_answer = self._answers([act]) and self.voice.varies(0.6)
         if act.value == DONT_CARE:
             return self._say("shrug") if is_answer else slot.indifference(self.voice)
-        if is_answer and slot.spec.flag and act.value in ("yes", "no"):
-            return self._say(act.value)
+        if is_answer and slot.yes_or_no(act.value):
+            return self._say(slot.yes_or_no(act.value))
         if is_answer:
             return self._say("answer", v=slot.value(act.value, self.voice))
         if act.intent == Intent.EXCLUDE and slot.is_telling(act.value) and self.voice.varies(0.65):
@@ -207,7 +207,7 @@ class _Passage:
             phrase = " ".join([count, *adjectives, plural(self.noun)])
             return f"the {phrase}" if superlatives else phrase
         if not (adjectives or self.is_new):
-            return self._say("thing")
+            return self._say("thing", x=with_article(self.noun))
         noun = self.noun if self.is_new or self.voice.varies(0.5) else "one"
         phrase = " ".join([*adjectives, noun])
         return f"the {phrase}" if superlatives else with_article(phrase)

@@ -148,10 +148,10 @@ def open_player(source: Source, scoring: Scoring, **options: Any) -> BatchPlayer
     run = run_named(name)
     recipe = recipe_of(run) if run else None
     if isinstance(recipe, TextExpert):
-        from .experts.choose import open_teacher  # it loads torch
+        from .experts.choose import open_expert  # it loads torch
 
         world = _only_a_world(name, options)
-        return BatchPlayer(world, open_teacher(name, world).policy, scoring)
+        return BatchPlayer(world, open_expert(name, world).policy, scoring)
 
     agent = load_agent(name, **options)
     has_own_stages = any(stage in options for stage in STAGES if stage != "nlu")
