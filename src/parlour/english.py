@@ -7,8 +7,16 @@ to become an agent.
 import re
 from collections.abc import Sequence
 
-_UNCOUNTED = frozenset(
-    ["series", "species", "news", "sheep", "fish", "deer", "aircraft", "craft", "staff", "equipment", "furniture", "luggage", "baggage", "information", "software", "hardware", "music", "jewellery", "jewelry", "clothing", "data", "media", "headquarters", "means", "jeans", "trousers", "shorts", "scissors", "sunglasses", "physics", "mathematics", "athletics", "politics"]
+
+def word_set(words: str) -> frozenset[str]:
+    """The words of a text, for lists too long to quote one by one."""
+    return frozenset(words.split())
+
+
+_UNCOUNTED = word_set(
+    "series species news sheep fish deer aircraft craft staff equipment furniture luggage baggage "
+    "information software hardware music jewellery jewelry clothing data media headquarters means "
+    "jeans trousers shorts scissors sunglasses physics mathematics athletics politics"
 )
 _IRREGULAR = {
     "person": "people", "child": "children", "man": "men", "woman": "women", "mouse": "mice",

@@ -25,10 +25,10 @@ from parlour.errors import InputError, first_problem, malformed
 Model = TypeVar("Model", bound=BaseModel)
 LEGACY_ENCODING = "cp1252"
 ENCODINGS = ["utf_8", "utf_16", LEGACY_ENCODING]
-_UTF_8_AS_LEGACY = re.compile("[ÃÂ][\xa0-\xbf]|â€[™œ“”¦˜]")
+_UTF_8_AS_LEGACY = re.compile("[ÃÂ][\xa0-\xbf]|â€[™œ“”¦]")
 _FOREIGN_WORD = re.compile(r"[A-Za-z]?[^\0-\x7f][^\0-@]*")
 _ODD_SPELLING = re.compile(
-    "[À-ÿ]{4}"  # as Cyrillic, Greek or Hebrew comes out
+    r"([À-ÿ])(?!\1)([À-ÿ])(?!\1|\2)[À-ÿ]{2}"  # as Cyrillic, Greek or Hebrew comes out
     "|[\xa1-\xbf\u201a][À-ÿ].?[\xa1-\xbf\u201a]|[À-ÿ][\xa1-\xbf].?[À-ÿ]"  # Chinese or Japanese
     "|[a-zà-ÿ][³¹¯¿±¶¼¾¥£][a-zà-ÿ]|[a-z][À-ÖØ-ÞŽ]"  # Polish, or a Mac's
 )

@@ -13,9 +13,13 @@ import zipfile
 import numpy as np
 import openpyxl
 import py7zr
+import pyarrow
 import soundfile
+import xlwt
 from helpers import cellar_rows
 from PIL import Image
+from pyarrow import parquet
+from tables.sheets import ods_row, open_document
 
 from parlour.archives.archive import zstd
 
@@ -41,6 +45,7 @@ TURN |= {"frames": [{"service": "inn", "actions": [{"act": "a", "slot": "b", "va
 LOG = [{"text": "Hi", "metadata": {}, "dialog_act": {"Inn-Inform": [["Area", "north"]]}}] * 2
 MESSAGES = {"messages": [{"role": "user", "content": "b"}, {"role": "assistant", "content": "d"}]}
 ROWS = cellar_rows(8)
+ODS_ROWS = ods_row("name", "price") + "".join(ods_row(r["Name"], r["Price"]) for r in ROWS)
 
 
 def made(write):
@@ -87,6 +92,19 @@ def workbook(file):
     book = openpyxl.Workbook()
     for row in [ROWS[0], *map(dict.values, ROWS)]:
         book.active.append([*row])
+    book.active["E2"] = 0.9
+    book.active["E2"].number_format = "0%"
+    book.active.merge_cells("B3:B4")
+    book.active.column_dimensions["I"].hidden = True
+    book.save(file)
+
+
+def old_workbook(file):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("wines")
+    for row, cells in enumerate([ROWS[0], *map(dict.values, ROWS)]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
     book.save(file)
 
 
@@ -136,6 +154,9 @@ TABLES = {
     "wines.json": dumped(ROWS),
     "wines.xlsx": made(workbook),
     "wines.sqlite": database(),
+    "wines.xls": made(old_workbook),
+    "wines.ods": open_document(ODS_ROWS),
+    "wines.parquet": made(lambda file: parquet.write_table(pyarrow.Table.from_pylist(ROWS), file)),
 }
 PHOTOS = {
     f"a.{kind}": made(lambda file, kind=kind: Image.new("RGB", (9, 9)).save(file, kind))

@@ -6,12 +6,16 @@ from contextlib import closing
 from datetime import date
 
 import openpyxl
+import pyarrow
 import pytest
 from helpers import cellar_rows, rows_of, write_csv
+from pyarrow import parquet
 
 from parlour import World
 from parlour.agent.policies import RULE
 from parlour.evaluation.evaluate import evaluate
+
+THREE_DAYS = "2024-03-05|2023-01-02|2020-02-29"
 
 
 @pytest.fixture
@@ -44,8 +48,10 @@ def test_each_column_is_known_for_what_it_is(made, tmp_path):
     assert "SKU" in domain.requested and "SKU" not in domain.searched
     assert rows[0] == first | {
         "Price": first["Price"][1:],
+        "Organic": {"TRUE": "yes", "FALSE": "no"}[first["Organic"]],
         "Grapes": first["Grapes"].replace(";", ","),
     }
+    assert made.world.shown_row("wines", 0) == first | {"Grapes": rows[0]["Grapes"]}
     assert [row["Note"] for row in rows] == [row["Note"] for row in cellar_rows()]
     assert ",=1+1" not in (made.world.folder / "wines.csv").read_text()
 
@@ -80,6 +86,15 @@ def as_lines(path, rows):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
+def as_wrapped(path, rows):
+    path.write_text(json.dumps({"count": len(rows), "wines": rows}, indent=1))
+
+
+def as_parquet(path, rows):
+    typed = [r | {"Rating": int(r["Rating"]), "Grapes": r["Grapes"].split("; ")} for r in rows]
+    parquet.write_table(pyarrow.Table.from_pylist(typed), path)
+
+
 def as_report(path, rows):
     text = write_csv(path, rows, delimiter=";").read_text("utf-8").replace("\n", "\n\n", 3)
     text = f"Stock of wines;;\nExported by;someone\n\n{text};;\nTotal;;;$900\nSource: our books\n"
@@ -93,6 +108,8 @@ def as_report(path, rows):
         ("wines.xlsx", as_sheet),
         ("wines.sqlite", as_database),
         ("wines.jsonl", as_lines),
+        ("wines.json", as_wrapped),
+        ("wines.parquet", as_parquet),
         ("wines.txt", as_report),
     ],
 )
@@ -112,13 +129,18 @@ def test_every_format_gives_the_same_world(made, tmp_path, name, write):
         ("1 200 €|15 €|n/a", "", "number", "1200|15|"),
         ("1,234|5,678|12", "--decimal comma", "number", "1.234|5.678|12"),
         ("1,234|5,678|12", "--decimal point", "number", "1234|5678|12"),
-        ("12 kg|3 lb|5 g", "", "text", "12 kg|3 lb|5 g"),
+        ("12 kg|3 kg|500 g", "", "number", "12|3|0.5"),
+        ("64GB|2TB|32GB", "", "number", "64|2000|32"),
+        ("700|2.5 million|90", "", "number", "700|2500000|90"),
+        ("1h 15m|45 min|2h", "", "number", "75|45|120"),
+        ("17/06/61|30/01/88|14/12/03", "", "date", "1961-06-17|1988-01-30|2003-12-14"),
+        ("$5|€7|£9", "", "text", None),
         ("007|120|33", "", "text", "007|120|33"),
         ("1.00000001|1.00000002|3", "", "text", "1.00000001|1.00000002|3"),
         ("2:30 pm|09:15|7h05", "", "time", "14:30|09:15|07:05"),
         ("25/12/2024|01/02/2024|", "", "date", "2024-12-25|2024-02-01|"),
         ("03/04/2024|01/02/2024|", "--dates month-first", "date", "2024-03-04|2024-01-02|"),
-        ("5 March 2024|Jan 2, 2023|2020-02-29 00:00", "", "text", None),
+        ("5 March 2024|Jan 2, 2023|2020-02-29 00:00", "", "date", THREE_DAYS),
         ("5 March 2024|Jan 2, 2023|2020/2/9", "", "date", "2024-03-05|2023-01-02|2020-02-09"),
         ("Paris, France|Rome, Italy|Nice, France", "", "text", None),
         ("['a', 'b']|[\"b\"]|[]", "", "text", "a, b|b|"),
@@ -144,7 +166,9 @@ def test_cells_are_read_as_they_were_meant(made, cells, flags, kind, expected):
         ("name,x\nA,1\nB,2,3\nC,4", "line 3: 3 cells under a header of 2"),
         ("name,x,y,z\nA,1,2,3\nB,2,3,4\nC,4", "line 4: 2 cells .* cut short"),
         ('name,x\nA,"1\nB,2', "not a table"),
-        ("name,x\n", "needs a header, a row"),
+        ("name,x\n", "needs a header and a row"),
+        ("name,fee\nA,1\nB,2\n\ntutor,wage\nC,900", "line 5: a second table begins"),
+        ("name,kind\nA,x\nB,y\n\nDrinks\nname,origin\nC,z", "line 6: a second table begins"),
         (",".join(f"c{n}" for n in range(201)) + "\n" + "a," * 200 + "a", "more than 200 columns"),
     ],
 )
@@ -160,7 +184,7 @@ def test_no_row_is_lost(made):
     )
     assert [row["name"] for row in made(text)[1]] == ["A", "thing 2", "Total", "B"]
     domain, rows = made("1,2\n3,4\n3,4\n", "--header", 0)
-    assert [row[domain.key] for row in rows] == ["thing 1", "thing 2", "thing 3"]
+    assert (domain.key, domain.venue, len(rows)) == ("", False, 3)
 
 
 def test_awkward_names_and_any_script(made):

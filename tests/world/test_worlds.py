@@ -16,7 +16,7 @@ from parlour.world.tables import write_table
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 3", "format: version 3 needs a newer Parlour"),
+        ("format = 1", "format = 4", "format: version 4 needs a newer Parlour"),
         ("format = 1", "format = ", r"world.toml: not TOML \(Invalid value \(at line 3"),
         (
             "book = 0.55",

@@ -14,6 +14,7 @@ Labelled = dict[str, Any]  # text, acts, and after: the agent's acts just before
 
 
 def labelled_turns(dialogue: RecordedDialogue) -> list[Labelled]:
+    """The user's turns that have both words and acts."""
     before = [[], *(turn.acts or [] for turn in dialogue.turns)]
     return [
         {"text": turn.text, "acts": turn.acts, "after": after}
@@ -31,6 +32,8 @@ def write_utterances(path: Path, dialogues: Iterable[RecordedDialogue]) -> bool:
 
 
 def read_utterances(path: Path) -> Iterator[list[Labelled]]:
+    """The turns of each dialogue that `write_utterances` wrote."""
+
     def labelled(turns: list[Labelled]) -> list[Labelled]:
         return [
             {"text": t["text"].strip(), "acts": checked_acts(t["acts"])}

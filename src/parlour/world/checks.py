@@ -12,6 +12,7 @@ RESERVED_SLOTS = {"none", "choice", "ref", "notbook"}
 
 
 def problems(spec: Spec) -> Iterator[str]:
+    """Each with its place in the file."""
     yield from _labels("domains", spec.domains, RESERVED_DOMAINS)
     yield from _sets("orders", spec.orders, "domain", spec.domains)
     if any(not split_names(order) for order in spec.orders):
@@ -61,6 +62,8 @@ def _domain(place: str, domain: Domain) -> Iterator[str]:
         yield f"{place}: a venue needs a `key`, the slot that names it"
     if domain.key and domain.key in domain.slots and domain.slots[domain.key].separator:
         yield f"{place}: the key names one row, so it has no `separator`"
+    if domain.spellings and not domain.table:
+        yield f"{place}: `spellings` needs a `table`"
     if domain.variants and not domain.key:
         yield f"{place}: `variants` needs a `key`"
     if domain.book and not domain.details:
@@ -80,6 +83,10 @@ def _slot(slot: Slot, domain: Domain) -> Iterator[str]:
         yield f'search = "{slot.search}" needs kind = "number", "time" or "date"'
     if slot.separator and (slot.kind != "text" or slot.booking or not domain.table):
         yield "`separator` is only for a table's columns of text"
+    if (slot.flag or slot.description) and slot.kind != "text":
+        yield "`flag` and `description` are only for text"
+    if slot.closed and not slot.booking:
+        yield "`closed` is only for a booking detail"
     if slot.booking and (slot.search or slot.request):
         yield "a booking detail is neither searched nor requested"
     if slot.values and not any(slot.values.values()):

@@ -24,47 +24,53 @@ class CodedColumn:
         self.texts = np.array(texts, object)[first]
 
     def spelling(self, value: int) -> str | None:
+        """None if no cell has this value."""
         place = self.values.searchsorted(value)
         return self.texts[place] if self.values[place % len(self.values)] == value else None
 
 
 class Index:
-    """Building it also notes in `slots` where each column lies."""
+    """All columns, end to end. Building it also notes in `slots` where each column lies."""
 
     def __init__(
         self, schema: Schema, tables: dict[int, Table], lexicon: Lexicon, slots: Array
     ) -> None:
-        self.lexicon, self.slots = lexicon, slots
+        self.lexicon = lexicon
+        self.slots = slots
         self.columns: dict[int, CodedColumn] = {}  # by slot, and by the record of a list's items
         self._parts = [[np.zeros(0, kind)] for kind in (np.int64, np.int32, LEVEL, np.uint64)]
-        members = count(len(schema.fields))
+        self._members = count(len(schema.fields))  # the records for the items of lists
         for domain, table in tables.items():
             about = schema.domains[domain]
             fields = {name: schema.fields[schema.slots[domain][name]] for name in about.columns}
-            columns = {name: self._encode(table, field) for name, field in fields.items()}
-            if about.key and (columns[about.key] == UNKNOWN).any():
-                row = int(np.argmax(columns[about.key] == UNKNOWN))
-                raise table.complain(row, about.key, "the key names the row, so it cannot be empty")
-            for name, field in fields.items():
-                column = columns[name]
-                if field.spec.after:
-                    column = column + DAY * (
-                        (column != UNKNOWN) & (column < columns[field.spec.after])
-                    )
-                    self.columns[field.number] = CodedColumn([*table.columns[name]], column)
-                searched = bool(field.spec.search) or name == about.key
-                order = np.argsort(column, kind="stable").astype(np.int32)
-                self._add(field.number, column, order, *_levels(column[order], order, searched))
-                if field.spec.separator:
-                    slots["members"][field.number] = record = next(members)
-                    self._add_items(record, field, table.columns[name])
+            self._add_table(table, fields, about.key)
         self.cells, self.order, self.levels, self.bits = (
             np.concatenate(parts, dtype=parts[0].dtype) for parts in self._parts
         )
         del self._parts
 
+    def _add_table(self, table: Table, fields: dict[str, Field], key: str) -> None:
+        columns = {name: self._encode(table, field) for name, field in fields.items()}
+        if key and (columns[key] == UNKNOWN).any():
+            row = int(np.argmax(columns[key] == UNKNOWN))
+            raise table.complain(row, key, "the key names the row, so it cannot be empty")
+        for name, field in fields.items():
+            column = columns[name]
+            if field.spec.after:
+                is_next_day = (column != UNKNOWN) & (column < columns[field.spec.after])
+                column = np.where(is_next_day, column + DAY, column)
+                self.columns[field.number] = CodedColumn([*table.columns[name]], column)
+            searched = bool(field.spec.search) or name == key
+            order = np.argsort(column, kind="stable").astype(np.int32)
+            self._add(field.number, column, order, *_levels(column[order], order, searched))
+            if field.spec.separator:
+                record = next(self._members)
+                self.slots["members"][field.number] = record
+                self._add_items(record, field, table.columns[name])
+
     def _encode(self, table: Table, field: Field) -> Array:
-        column, codes = table.columns[field.name], []
+        column = table.columns[field.name]
+        codes: list[int] = []
         try:
             for text in column.texts:
                 codes.append(self.lexicon.encode_strictly(field.spec, text))
@@ -77,7 +83,8 @@ class Index:
     def _add(self, slot: int, cells: Array, order: Array, levels: Array, bits: Array) -> None:
         cells_before, _, levels_before, bits_before = (sum(map(len, p)) for p in self._parts)
         record = self.slots[slot]
-        record["first_cell"], record["first_level"] = cells_before, levels_before
+        record["first_cell"] = cells_before
+        record["first_level"] = levels_before
         record["end_level"] = levels_before + len(levels) - 1
         levels["cut"] += bits_before
         for parts, part in zip(self._parts, (cells, order, levels, bits), strict=True):
@@ -91,7 +98,8 @@ class Index:
         lists = [{code_of[item] for item in own} - {UNKNOWN} or {UNKNOWN} for own in spelt]
         items = np.fromiter(chain.from_iterable(map(sorted, lists)), np.int64)
         sizes = np.array([*map(len, lists)])
-        starts, sizes = (sizes.cumsum() - sizes)[column.codes], sizes[column.codes]
+        starts = (sizes.cumsum() - sizes)[column.codes]
+        sizes = sizes[column.codes]
         rows = np.repeat(np.arange(len(column), dtype=np.int32), sizes)
         values = items[np.arange(len(rows)) + (starts - sizes.cumsum() + sizes)[rows]]
         cells = np.zeros(len(rows), np.int64)
@@ -101,6 +109,7 @@ class Index:
 
 
 def words_for(rows: int) -> int:
+    """How many 64-bit words hold a set of so many rows."""
     return (rows + 63) // 64
 
 
@@ -121,7 +130,9 @@ def _levels_of(ordered: Array) -> Array:
 
 def _levels(ordered: Array, order: Array, searched: bool) -> tuple[Array, Array]:
     """A column's levels, and the prefixes stored for them."""
-    rows, words, levels = len(order), words_for(len(order)), _levels_of(ordered)
+    rows = len(order)
+    words = words_for(rows)
+    levels = _levels_of(ordered)
     starts = levels["start"]
     most = min(1024, max(16, PREFIX_WORDS // words))
     if not searched:
@@ -131,7 +142,8 @@ def _levels(ordered: Array, order: Array, searched: bool) -> tuple[Array, Array]
     else:
         cuts = np.unique(starts[np.searchsorted(starts, np.linspace(0, rows, most))])
     nearest = np.searchsorted(cuts, starts, side="right") - 1
-    levels["cut"], levels["cut_start"] = nearest * words, cuts[nearest]
+    levels["cut"] = nearest * words
+    levels["cut_start"] = cuts[nearest]
 
     rank = np.full(64 * words, rows, np.int32)
     rank[order] = np.arange(rows)

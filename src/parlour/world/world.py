@@ -26,7 +26,7 @@ from .compile import Compiler, SpecProblem
 from .lexicon import Lexicon
 from .schema import Field, Schema
 from .spec import Domain, Spec
-from .spellings import Spellings, read_spellings, spelling_of
+from .spellings import read_spellings, spelling_of
 from .tables import read_table
 from .vocabulary import COMPOSITES, Atom
 
@@ -34,6 +34,7 @@ SPEC_FILE = "world.toml"
 
 
 def read_spec(folder: Path) -> Spec:
+    """Read and check the `world.toml` in a folder."""
     if not (folder / SPEC_FILE).is_file():
         cause = f"it has no {SPEC_FILE}" if folder.exists() else "no such folder"
         raise InputError(f"{folder} is not a world: {cause}")
@@ -57,16 +58,23 @@ class World:
 
     def __init__(self, folder: Path, most_rows: int | None = None) -> None:
         """Given `most_rows`, a longer table is cut down to a fixed sample of that many."""
-        self.folder, self.spec = folder, (spec := read_spec(folder))
-        self.schema, self.lexicon = Schema(spec), Lexicon()
+        spec = read_spec(folder)
+        self.folder = folder
+        self.spec = spec
+        self.schema = Schema(spec)
+        self.lexicon = Lexicon()
         self.notes: list[str] = []
         """What was left out of the owner's tables, if the world was opened straight from them."""
-        self._spellings: dict[int, Spellings] = {}
         domains = self.schema.domains
         self.tables = {
             number: read_table(folder / domain.table, domain.columns, spec.format > 1, most_rows)
             for number, domain in enumerate(domains)
             if domain.table
+        }
+        self._spellings = {
+            number: read_spellings(folder / domain.spellings)
+            for number, domain in enumerate(domains)
+            if domain.spellings and not most_rows  # a sample is only played in acts
         }
         if spec.format < 3:
             for number, table in self.tables.items():
@@ -93,6 +101,7 @@ class World:
 
     @classmethod
     def open(cls, folder: str | PathLike[str]) -> "World":
+        """Open the world in a folder."""
         return cls(Path(folder))
 
     def _vocabulary(self, file: str, derived: list[str]) -> list[Atom]:
@@ -110,6 +119,7 @@ class World:
 
     @cached_property
     def compiled(self) -> CompiledWorld:
+        """The arrays that the simulator runs on."""
         return with_actions(self._without_actions, self.atoms, self.composites)
 
     def use_composites(self, composites: list[tuple[int, ...]]) -> None:
@@ -132,6 +142,7 @@ class World:
         return parts
 
     def state_size(self, preset: str | None = None) -> int:
+        """How many numbers a policy's input has."""
         if preset not in (None, "paper"):
             raise InputError(unknown("preset", preset, ["paper"]))
         paper = "paper" in (preset, self.spec.vocabulary.state)
@@ -142,9 +153,11 @@ class World:
     ) -> list[int]:
         """The rows that meet the constraints, in file order. A list of values means any of them."""
         number = self._table_number(domain)
-        codec, coded = Codec(self), []
+        codec = Codec(self)
+        coded = []
         for name, values in dict(constraints).items():
-            if (slot := self._column(number, name)) is None:
+            slot = self._column(number, name)
+            if slot is None:
                 continue
             for value in values if isinstance(values, list | tuple | set) else [values]:
                 code = codec.literal(self.schema.fields[slot], str(value))
@@ -152,7 +165,7 @@ class World:
         return self.search(number, coded).tolist()
 
     def search(self, domain: int, constraints: list[Coded], among: Array | None = None) -> Array:
-        """The numbers of the rows that meet coded constraints. `among` is a set of rows, as bits."""
+        """The rows that meet coded constraints. `among` is a set of rows, as bits."""
         available = self.compiled.available.copy()
         if among is not None:
             available[domain] = among
@@ -208,10 +221,7 @@ class World:
         """A cell as the owner's table wrote it, such as "$60" for 60. An empty cell is ""."""
         field = self._field(domain, slot)
         cell = self._table_with(domain, row).columns[field.name][row]
-        if field.domain not in self._spellings:
-            file = self.schema.domains[field.domain].spellings
-            self._spellings[field.domain] = read_spellings(self.folder / file) if file else {}
-        return spelling_of(self._spellings[field.domain], field, cell, row)
+        return spelling_of(self._spellings.get(field.domain, {}), field, cell, row)
 
     def shown_row(self, domain: str, row: int) -> dict[str, str]:
         """A row as the owner's table wrote it, under that table's own headers."""
@@ -222,6 +232,8 @@ class World:
         }
 
     def describe(self, preset: str | None = None) -> dict[str, Any]:
+        """The facts that `world show` prints."""
+        rows = {number: len(table) + table.left_out for number, table in self.tables.items()}
         return {
             "name": self.spec.name,
             "about": self.spec.about,
@@ -231,7 +243,7 @@ class World:
             "actions": len(self.actions),
             "domains": {
                 name: {
-                    "rows": len(t) + t.left_out if (t := self.tables.get(number)) else 0,
+                    "rows": rows.get(number, 0),
                     "search": domain.searched,
                     "request": domain.requested,
                     "book": domain.details,
@@ -242,12 +254,14 @@ class World:
 
     @cached_property
     def digest(self) -> str:
+        """Changes whenever any of its files does."""
         digest = hashlib.sha256()
         for file in [SPEC_FILE, *self.spec.files]:
             digest.update(read_bytes(self.folder / file))
         return digest.hexdigest()[:16]
 
     def copy_to(self, folder: Path) -> None:
+        """Copy its files into a new folder."""
         folder.mkdir()
         for name in [SPEC_FILE, *self.spec.files]:
             shutil.copyfile(self.folder / name, folder / name)

@@ -37,10 +37,11 @@ OPENERS = {
     "attraction": "places to go",
     "police": "help",
 }
-_WITH_UTTERANCES = f'format = 2\nutterances = "{UTTERANCES}"  # what understanding learns from'
+_WITH_UTTERANCES = f'format = 2\nutterances = "{UTTERANCES}"  # for `parlour train nlu`'
 
 
 def import_multiwoz(sources: list[Path], folder: Path) -> None:
+    """Write the world of a download into a folder."""
     corpus = MultiWoz(list_download(*sources))
     document: Any = tomlkit.parse((files(__package__) / "multiwoz.toml").read_text("utf-8"))
     spec = Spec.model_validate(document.unwrap())
@@ -58,7 +59,8 @@ def import_multiwoz(sources: list[Path], folder: Path) -> None:
         _count_goals(document, spec, train)
     document["about"] += "; goal frequencies " + ("of the train split" if train else "as published")
 
-    system_acts, user_acts = corpus.words("sys_da_voc.txt"), corpus.words("usr_da_voc.txt")
+    system_acts = corpus.words("sys_da_voc.txt")
+    user_acts = corpus.words("usr_da_voc.txt")
     turns = (delexicalise(t.acts or []) for d in seen for t in d.turns if t.speaker == SYSTEM)
     composites = commonest(turns, system_acts or derive_system_acts(spec.domains.values()))
     lists = {
@@ -82,7 +84,8 @@ def _inline(weights: dict[str, Any]) -> Any:
 
 
 def _wrapped(values: list[Any]) -> Any:
-    array, per_line = tomlkit.array(), max(1, 90 // (4 + max(map(len, values), default=0)))
+    array = tomlkit.array()
+    per_line = max(1, 90 // (4 + max(map(len, values), default=0)))
     for start in range(0, len(values), per_line):
         array.add_line(*values[start : start + per_line])
     array.add_line(indent="")

@@ -20,6 +20,7 @@ CROSSINGS = {"Skerry Point": 45, "Little Auk": 80, "Port Ellery": 130, "Farholm"
 
 
 def write_town(folder: Path) -> None:
+    """Write the town's files, which are the same every time, into a folder."""
     rng = random.Random(7)
     tables = {
         "bistro": _bistros(rng),

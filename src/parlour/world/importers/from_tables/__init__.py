@@ -78,7 +78,8 @@ def _tables_in(sources: list[Path], choices: Choices) -> tuple[dict[str, Table],
             raise InputError(f"{grid.place}: a world has at most {MAX_DOMAINS} tables")
     if not found:
         formats = "CSV, TSV, XLSX, Parquet, JSON Lines or SQLite file"
-        raise failures[0] if failures else InputError(f"{sources[0]}: no {formats}, nor MultiWOZ")
+        nothing = f"{sources[0]}: no {formats}, nor MultiWOZ; a .json file must be named itself"
+        raise failures[0] if failures else InputError(nothing)
 
     notes = [f"passed over {failure}" for failure in failures]
     tables: dict[str, Table] = {}

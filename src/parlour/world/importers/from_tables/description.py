@@ -89,7 +89,7 @@ def _domain(plan: Plan, nouns: list[str], act: str, choices: Choices) -> Iterato
 
 
 def _columns(plan: Plan, noun: str) -> dict[str, dict[str, Any]]:
-    words = words_for(plan.columns, noun)
+    words = words_for(plan.columns, noun, plan.key)
     ends = trip_ends(plan.columns)
     asked_for = [name for name in plan.columns if name != plan.key] or [plan.key]
     chance = round(min(0.4, REQUESTS / len(asked_for)), 4)

@@ -93,6 +93,8 @@ def _are_lists(header: str, lists: list[list[str]], mark: str) -> bool:
         return False
     if _FREE_TEXT.search(header):
         return is_mixed and not header.startswith("desc")
+    if mark == "," and not _is_plural(header) and not re.search(r"[^\W\d]", "".join(items)):
+        return False  # the sets of a tennis match, or a pair of coordinates
     is_common = 5 * len(several) >= len(lists)
     is_named = _is_plural(header) and all(re.search(r"[^\W\d]", item) for item in laters)
     return is_mixed or (is_common and (is_named or (mark != "," and len(laters) > 2)))

@@ -3,20 +3,23 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from parlour.english import singular, words_of_name
+from parlour.english import singular, word_set, words_of_name
 from parlour.tables.words import fold
 
 from .roles import NAME_WORDS
 
 # Words in a file's name that say nothing of its rows.
-_FILLER = frozenset(
-    ["data", "table", "test", "sample", "export", "sheet", "list", "database", "final", "copy", "new", "old", "all", "full", "our", "the", "row", "clean", "record", "result", "entry", "stock", "inventory", "catalog", "catalogue", "price", "menu", "file", "report", "detail", "latest", "current", "updated", "untitled", "book1", "dataset", "output", "temp", "tmp", "and", "info"]
+_FILLER = word_set(
+    "data table test sample export sheet list database final copy new old all full our the row "
+    "clean record result entry stock inventory catalog catalogue price menu file report detail "
+    "latest current updated untitled dataset output temp tmp and info"
 )
 _PREPOSITIONS = {"of", "for", "in", "from", "to", "by", "with", "at", "on", "near"}
-_KINDS_OF_NAME = frozenset(
-    ["first", "last", "middle", "family", "given", "full", "personal", "user", "login", "nick", "common", "short", "display", "file", "english", "local", "original", "official", "scientific"]
+_KINDS_OF_NAME = word_set(
+    "first last middle family given full personal user login nick common short display file local "
+    "original official scientific"
 )
 _ABBREVIATIONS = {
     "qty": "quantity", "num": "number", "nr": "number", "dept": "department", "addr": "address",
@@ -26,18 +29,26 @@ _ABBREVIATIONS = {
 }  # fmt: skip
 
 
-def nouns_of(key: str, table_name: str) -> list[str]:
+def nouns_of(key: str, table_name: str, headers: Iterable[str]) -> list[str]:
     """What a row is, the best word first: from wines.csv, from WineName, or from Model."""
     of_file, is_plural = _nouns_in_file_name(table_name)
+    if of_file and not is_plural and " " in of_file[0]:  # two words are as likely a firm's name
+        of_file = of_file if any(of_file[0] in words_of_name(own) for own in headers) else []
     words = [word for word in words_of_name(key).split() if word.isalpha()]
-    of_key = [word for word in words if word not in NAME_WORDS and word not in ("id", "code")]
-    is_noun = len(of_key) == 1 and len(of_key[0]) > 2 and of_key[0] not in _KINDS_OF_NAME
-    from_key = [singular(of_key[0])] if is_noun and of_key != ["column"] else []
-    says_so = from_key and (of_key != words or of_key[0] in ("model", "product", "item"))
+    rest = [word for word in words if word not in NAME_WORDS and word not in ("id", "code")]
+    if len(rest) != 1 or not _may_be_noun(rest[0]):
+        return of_file or ["item"]
+    noun = singular(rest[0])
+    says_so = bool(NAME_WORDS.intersection(words)) or noun in ("model", "product", "item")
     is_clear = is_plural and len(words_of_name(table_name).split()) <= 3
-    if says_so and not is_clear:
-        return from_key
-    return of_file or from_key or ["item"]
+    if of_file and (is_clear or not says_so or _is_tag(noun, of_file[0])):
+        return of_file
+    return [noun]
+
+
+def _may_be_noun(word: str) -> bool:
+    is_adjective = word in _KINDS_OF_NAME or word.endswith(("nese", "ous", "lish", "nish", "ern"))
+    return len(word) > 2 and word != "column" and not is_adjective
 
 
 def _nouns_in_file_name(name: str) -> tuple[list[str], bool]:
@@ -59,24 +70,26 @@ def _nouns_in_file_name(name: str) -> tuple[list[str], bool]:
     return (forms if len(before) < 10 else forms[::-1]), True
 
 
-def words_for(columns: Collection[str], noun: str) -> dict[str, str]:
+def words_for(columns: Collection[str], noun: str, key: str) -> dict[str, str]:
     """WineName is the name, and RegionName the region. Units stay only to tell columns apart."""
     split = {name: _plain_words(name) for name in columns}
     prefixes = [noun.split(), noun.split()[-1:]]
     firsts = Counter(words[0] for words in split.values() if words[1:])
     prefixes += [[word] for word, uses in firsts.items() if uses > 2 and _is_tag(word, noun)]
 
-    def shortened(words: list[str]) -> str:
+    def shortened(name: str) -> str:
+        words = split[name]
         for prefix in prefixes:
             rest = words[len(prefix) :]
-            if words[: len(prefix)] == prefix and rest and rest[0] not in {"id", *_PREPOSITIONS}:
+            stands_alone = rest and len(rest[0]) > 2 and rest[0] not in _PREPOSITIONS
+            if words[: len(prefix)] == prefix and stands_alone:
                 words = rest
                 break
         if words[1:] and words[-1] == "name" and words[-2] not in _KINDS_OF_NAME:
-            words = words[:-1] if len(words[-2]) > 2 else ["name"]
+            words = ["name"] if name == key else words[:-1]
         return " ".join(words)
 
-    short = {name: shortened(words) for name, words in split.items()}
+    short = {name: shortened(name) for name in columns}
     uses = Counter(short.values())
     return {
         name: own if own and uses[own] == 1 else words_of_name(name) or name
@@ -85,7 +98,8 @@ def words_for(columns: Collection[str], noun: str) -> dict[str, str]:
 
 
 def _plain_words(name: str) -> list[str]:
-    words = words_of_name(re.sub(r"\((?!time\)).*?\)|\[.*?\]|[?:]$", "", name)).split()
+    name = re.sub(r"(?i)(date)? \(time\)$", " time", name)
+    words = words_of_name(re.sub(r"\(.*?\)|\[.*?\]|[?:]$", "", name)).split()
     return " ".join(_ABBREVIATIONS.get(word, word) for word in words).split()
 
 

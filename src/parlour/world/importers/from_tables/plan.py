@@ -64,7 +64,7 @@ def plan_of(
 
     own_columns = {own: cells for own, cells in columns.items() if own not in table.joined}
     key = keys[0] if keys else roles.key_of(own_columns, table.name)
-    nouns = [noun] if noun else nouns_of(key, table.name)
+    nouns = [noun] if noun else nouns_of(key, table.name, table.columns)
     if key:
         columns[key] = as_names(table.columns[key], nouns[0])
     asked = [own for own in columns if options.has("search", name, own) and own != key]

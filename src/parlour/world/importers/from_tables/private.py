@@ -8,9 +8,10 @@ a customer's is not.
 import re
 from dataclasses import replace
 
-from parlour.english import joined, singular, words_of_name
+from parlour.english import joined, singular, word_set, words_of_name
 from parlour.errors import InputError
 from parlour.tables.table import Table
+from parlour.tables.words import is_word
 
 from .options import ColumnOptions, Option
 
@@ -30,6 +31,7 @@ _PAY = _any_of("salary|salaries|wage|pay|bonus|commission|hourly rate")
 _REMARKS = _any_of("note|comment|remark|memo")
 _PRICE = _any_of("price|rrp|msrp|fare|rent|retail|tariff|prix|preis|precio|prezzo")
 _COST = _any_of("cost|cogs")
+_FILLER = word_set("list data export table directory profile detail record info final all copy")
 
 _SECRET = _any_of(
     "password|passwd|pwd|passcode|api key|access token|ssn|social security|national insurance"
@@ -37,9 +39,9 @@ _SECRET = _any_of(
     "|(?:credit |debit )card (?:no|number)|door code|alarm code|key ?safe|lockbox"
 )
 _INTERNAL = re.compile(
-    r"\b(?:internal|private|staff|admin|office|secret|hidden)"
-    r" (?:note|comment|remark|memo|use|only|ref|code|id|rating|score|status|info|cost|price)"
-    r"|^(?:internal|secret)$|\b(?:notes?|comments?|remarks?) (?:internal|private|for staff)\b"
+    r"\b(?:internal|secret|hidden|private|staff|admin|office) (?:note|comment|remark|memo|use|only)"
+    r"s?\b|\b(?:internal|secret) (?:ref|reference|code|id|rating|score|status|info|cost|price)\b"
+    r"|^(?:internal|secret)$|\b(?:note|comment|remark)s? (?:internal|private|for staff)\b"
     r"|\b(?:do not|don't) (?:share|publish|show)\b"
 )
 _PERSONAL = re.compile(
@@ -97,7 +99,7 @@ def private_columns(table: Table) -> list[str]:
     is_people = is_staff or _is_about(_CUSTOMERS, table)
     is_suppliers = _is_about(_SUPPLIERS, table)
 
-    def is_private(header: str) -> bool:
+    def is_private(name: str, header: str) -> bool:
         if any(form.search(header) for form in (_SECRET, _INTERNAL, _PERSONAL, _OWNERS_COST)):
             return True
         if has_price and _is_purchase_or_profit(header):
@@ -105,17 +107,21 @@ def private_columns(table: Table) -> list[str]:
         of_staff = is_staff or bool(_STAFF.search(header))
         of_person = is_people or of_staff or _names_a_customer(header)
         of_supplier = is_suppliers or bool(_SUPPLIERS.search(header))
-        if _CONTACT.search(header):
+        if _CONTACT.search(header) and not header.endswith(" id"):
             return of_person or of_supplier
         if _PAY.search(header):
             return of_staff
         if _REMARKS.search(header):
             return is_people or is_suppliers
-        if _BIRTH.search(header) or header in ("card number", "card no"):
-            return of_person or (not _BIRTH.search(header) and _has_long_digits(table))
-        return not is_people and _is_customers_name(header)
+        if _BIRTH.search(header):
+            return of_person
+        cells = table.columns[name].texts[:20]
+        if header.endswith(("card number", "card no")):  # of a bank's card, not a trading card
+            return any(re.fullmatch(r"[\d -]{13,19}", cell) for cell in cells)
+        is_name = _is_customers_name(header) and any(map(is_word, cells))
+        return is_name and not _is_named_after(_CUSTOMERS, table)
 
-    return [name for name, header in headers.items() if is_private(header)]
+    return [name for name, header in headers.items() if is_private(name, header)]
 
 
 def _is_selling_price(header: str) -> bool:
@@ -130,7 +136,7 @@ def _is_purchase_or_profit(header: str) -> bool:
 
 
 def _names_a_customer(header: str) -> bool:
-    """ "Customer service phone" is the owner's own, and is there to be told."""
+    """The phone of customer service is the owner's own, and is there to be told."""
     return bool(_CUSTOMERS.search(header)) and not re.search(r"service|support|care", header)
 
 
@@ -140,21 +146,18 @@ def _is_customers_name(header: str) -> bool:
     return match is not None and (bool(match[2]) or not match[1])
 
 
-def _has_long_digits(table: Table) -> bool:
-    """A payment card's number, as against that of a trading card."""
-    cells = (text for column in table.columns.values() for text in column.texts[:5])
-    return any(re.fullmatch(r"[\d -]{13,19}", text) for text in cells)
-
-
 def _is_about(party: re.Pattern[str], table: Table) -> bool:
-    """By its name, as in staff_list, or else by its headers, as in employee_id and emp_name."""
-    words = [word for word in words_of_name(table.name).split() if word.isalpha()]
-    filler = {"list", "data", "export", "table", "directory", "profile", "detail", "record", "info"}
-    nouns = [word for word in map(singular, words) if word not in filler]
-    if nouns and party.fullmatch(nouns[-1]):
-        return True
-    headers = [*map(words_of_name, table.columns)]
-    is_first = bool(party.match(headers[0])) and not any(map(_is_selling_price, headers))
-    has_name = any(re.fullmatch(r"(\w+ )?((first|last|full|sur) ?)?name", own) for own in headers)
-    most = 2 * sum(bool(party.match(header)) for header in headers) >= max(4, len(headers))
-    return (is_first and (has_name or party is _STAFF)) or most
+    """By its name, or else by a first column such as employee_id, beside names and no price."""
+    first, *others = map(words_of_name, table.columns)
+    is_numbered = party.match(first) and re.search(r" (id|no|num|number)$", first)
+    has_names = any(header.endswith("name") for header in others)
+    has_price = any(map(_is_selling_price, others))
+    by_columns = bool(is_numbered) and (has_names or party is _STAFF) and not has_price
+    return by_columns or _is_named_after(party, table)
+
+
+def _is_named_after(party: re.Pattern[str], table: Table) -> bool:
+    """As staff_list is, but customer_orders is not."""
+    words = [singular(word) for word in words_of_name(table.name).split() if word.isalpha()]
+    nouns = [word for word in words if word not in _FILLER]
+    return bool(nouns) and party.fullmatch(nouns[-1]) is not None

@@ -4,21 +4,25 @@ import math
 import re
 from statistics import fmean
 
-from parlour.english import singular, words_of_name
+from parlour.english import singular, word_set, words_of_name
 
 from .cells import Cells, sample_of
 from .lists import is_description
 
 MAX_SEARCHED = 24
-NAME_WORDS = frozenset(
-    ["name", "title", "surname", "lname", "nom", "nombre", "nome", "titel", "titre", "naam", "nazwa", "название", "имя", "名前", "名称", "이름", "الاسم"]
+NAME_WORDS = word_set(
+    "name title surname lname nom nombre nome titel titre naam nazwa название имя "
+    "名前 名称 이름 الاسم"
 )
-_NEARLY_NAMES = {"model", "product", "item", "label", "designation", "description", "dish"}
+_NEARLY_NAMES = word_set(
+    "model product item label designation description dish company player song film"
+)
 _PART_OF_NAME = {"first", "middle", "given", "personal", "nick", "login", "short", "file"}
 _ADDRESS = {"address", "street"}
 # What is said of a thing, and seldom names it, however distinct its cells are.
-_ATTRIBUTES = _ADDRESS | frozenset(
-    ["date", "day", "time", "score", "result", "record", "location", "venue", "site", "type", "kind", "category", "colour", "color", "size", "status", "position", "note", "notes", "comment", "details"]
+_ATTRIBUTES = _ADDRESS | word_set(
+    "date day time score result record location venue site type kind category colour color size "
+    "status position note comment detail"
 )
 _TRIP_ENDS = [
     ({"from", "origin", "source"}, {"to", "destination", "dest"}),
@@ -63,45 +67,53 @@ def trip_ends(columns: dict[str, Cells]) -> dict[str, str]:
 
 def key_of(columns: dict[str, Cells], table_name: str) -> str:
     """Empty if no column names a row, as in a timetable or a table of figures."""
-    of_table = {*map(singular, _words(table_name))}
+    of_table = {*map(singular, _words(table_name))} - _ATTRIBUTES
     is_trip = bool(trip_ends(columns))
-    merits = {
-        name: _merit(name, cells, of_table) - 0.1 * min(place, 8)
-        for place, (name, cells) in enumerate(columns.items())
+    candidates = {
+        name: cells
+        for name, cells in columns.items()
+        if not (cells.is_flag or cells.separator or 2 * cells.filled < len(cells.column))
         if not (is_trip and _TRIP_WORDS.intersection(_words(name)))
     }
+    merits = {
+        name: _merit_as_name(name, cells, of_table) - 0.15 * min(place, 6)
+        for place, (name, cells) in enumerate(candidates.items())
+    }
     best = max(merits, key=merits.__getitem__, default="")
-    return best if best and merits[best] > 0 else ""
+    if best and merits[best] > 0:
+        return best
+    return next((name for name, own in candidates.items() if _is_id(name, own, of_table)), "")
 
 
-def _merit(name: str, cells: Cells, of_table: set[str]) -> float:
-    """Above 1 for a likely name, and just above 0 for an id, which will do if there is none."""
+def _merit_as_name(name: str, cells: Cells, of_table: set[str]) -> float:
+    """Above 0 if it will do: by its header, or because its cells are distinct words."""
     words = _words(name)
-    if cells.is_flag or cells.separator or 2 * cells.filled < len(cells.column):
+    is_named = bool({words[0], words[-1]} & NAME_WORDS)
+    if cells.is_label or not (_is_worded(cells) or (is_named and len(words) == 1)):
         return -math.inf
     distinct = len(cells.values) / cells.filled
-    is_named = bool({words[0], words[-1]} & NAME_WORDS) and not cells.is_label
-    is_own = bool(of_table.intersection(words))
-    if cells.is_label or (not is_named and not _is_worded(cells)):
-        names_each = distinct == 1 or (is_own and distinct > 0.05 and words[-1] != "id")
-        is_id = cells.is_label and words[-1] in ("id", "code", "sku", "ref", "number", "no")
-        is_id = is_id and not {"phone", "zip", "postal", "post"}.intersection(words)
-        return 0.35 + 0.5 * is_own if names_each and (is_id or words == [*of_table]) else -math.inf
-    if cells.kind != "text" and len(words) > 1:
+    is_own = {*map(singular, words)} - NAME_WORDS <= of_table
+    if is_named or is_own:
+        hint = (4 if is_own else 2.5) - (0.7 if _PART_OF_NAME.intersection(words) else 0)
+        return hint * min(1, (16 if is_own else 8) * distinct) + 3 * distinct - 1.3
+    if _ATTRIBUTES.intersection(map(singular, words)) or is_description(name, cells):
         return -math.inf
+    if words[-1] in _NEARLY_NAMES:
+        return 1.5 * min(1, 4 * distinct) + 3 * distinct - 1.3
+    has_digits = fmean(bool(re.search(r"\d", cell)) for cell in sample_of(cells.column))
+    share_empty = 1 - cells.filled / len(cells.column)
+    return 3 * distinct - 1.3 - 1.2 * has_digits - 8 * share_empty
 
-    hint = 0.0
-    if is_named:
-        hint += 3.5 if len(words) == 1 else 2.5
-    elif words[-1] in _NEARLY_NAMES:
-        hint += 0.5 if words[-1] == "description" else 1.5
-    if is_own and (is_named or len(words) == 1 or {*words} <= of_table):
-        hint += 1.5
-    if _PART_OF_NAME.intersection(words):
-        hint -= 0.7
-    if not is_named and (_ATTRIBUTES.intersection(words) or is_description(name, cells)):
-        hint -= 2.5
-    return hint * min(1, 4 * distinct) + 3 * distinct - 1.3
+
+def _is_id(name: str, cells: Cells, of_table: set[str]) -> bool:
+    """A code that every row has, such as a flight's number. It serves where there is no name."""
+    words = _words(name)
+    if cells.filled < len(cells.column) or {"phone", "zip", "postal", "post"}.intersection(words):
+        return False
+    is_code = words[-1] in ("id", "code", "sku", "ref", "number", "no")
+    if of_table.intersection(words) and words[-1] != "id":
+        return is_code or (len(words) == 1 and cells.kind == "text")
+    return is_code and cells.is_label and len(cells.values) == cells.filled
 
 
 def searched_of(columns: dict[str, Cells], key: str) -> list[str]:
