@@ -130,7 +130,7 @@ class TestWithTheSimulator:
 
 
 def additions():
-    pattern = r"Copy \[`examples/(\S+)`\].*?`(src/\S+)`.*?`(\w+)` in\s`(src/\S+)`.*?python\n(.*?)\n"
+    pattern = r"Copy \[`examples/(\S+)`\].*?`(src/\S+)`.*?`(\w+)` in\s`(src/\S+)`.*?python\n(.*?)\n`"
     found = re.findall(pattern, (ROOT / "docs/extending.md").read_text(), re.S)
     return {name: (ROOT / "examples" / name, *rest) for name, *rest in found}
 
@@ -141,8 +141,10 @@ def test_a_task_and_a_decoder_each_take_one_file_and_one_line(tmp_path):
         additions().get, ["new_task.py", "new_decoder.py"]
     ):
         shutil.copy(example, tmp_path / place)
-        before, opening, after = (tmp_path / file).read_text().partition(f"{table} = {{\n")
-        (tmp_path / file).write_text(before + opening + line + after)
+        source = (tmp_path / file).read_text()
+        opening = re.search(f"^{table}\\b.*", source, re.M)[0]
+        added = f"{opening}\n{line}"  # a dictionary gains an entry; a tuple is assigned again
+        (tmp_path / file).write_text(source.replace(opening, added))
 
     def answer(*words):
         done = run_parlour(*words, "--json", PYTHONPATH=str(tmp_path / "src"))

@@ -34,7 +34,7 @@ def weights(folder):
     return {part: (folder / part / "weights.safetensors").read_bytes() for part in PARTS}
 
 
-def test_each_stage_learns_and_practice_helps(game_run):
+def test_each_stage_learns_and_self_play_helps(game_run):
     scores = Run(game_run).result["eval"]
     assert scores["data"] == "scripted games, drawn scenes"
     assert scores["oracle_on_scripted"] > 0.75 and scores["guesser_on_scripted"] > 0.6

@@ -21,8 +21,8 @@ def weights(run):
     }
 
 
-@pytest.mark.parametrize("name", SEQUENCES)
-def test_a_resumed_run_matches_an_unbroken_one(parlour_, tmp_path, monkeypatch, name):
+def test_a_resumed_run_matches_an_unbroken_one(parlour_, tmp_path, monkeypatch):
+    name = "parse"  # every other recipe is killed and resumed in the tests of faults
     whole = parlour_("train", name, *TINY, "--out", tmp_path / "whole")
     save = Checkpoint.write
 

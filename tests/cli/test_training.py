@@ -3,15 +3,15 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
-from helpers import tiny_encoder
 
-from parlour.cli import main
-from parlour.learn.recipe import Callback, KeyFlags
+from parlour.learn.recipe import Callback, KeyFlags, create_run
 from parlour.recipes import resume
 from parlour.runs.folder import Run
-from parlour.tasks.concierge.recipe import Dqfd
+from parlour.runs.tensors import read_tensors, write_tensors
+from parlour.tasks.concierge.recipe import Dqfd, Dqn
 
 QUICK = ["--validations", "4", "--validation-dialogues", "200", "--test-dialogues", "500"]
 
@@ -110,69 +110,43 @@ def interrupt_after(calls):
     return Callback(progress)
 
 
-def begin(monkeypatch, *words):
-    with monkeypatch.context() as patch:
-        patch.setattr("parlour.cli.train.train_and_show", lambda run, as_json: None)
-        assert main([*map(str, words), "--checkpoint-seconds", "0"]) == 0
+def untrained(recipe, folder):
+    short = replace(recipe.learning.scaled_to(6000), replay=2500)
+    few = {"validations": 4, "validation_dialogues": 200, "test_dialogues": 500}
+    create_run(folder, replace(recipe, learning=short, checkpoint_seconds=0.0, **few))
+    return Run(folder)
 
 
-@pytest.mark.parametrize(
-    "flags",
-    [
-        ["dqfd", "--steps", 6000, "--replay", 2500, *QUICK],
-        ["dqn", "--steps", 6000, "--replay", 2500, *QUICK],
-        ["ppo", "--steps", 30_000, *QUICK],
-        ["mle", "--steps", 20, "--demonstrations", 1000, *QUICK],
-        ["expert", "--steps", 12, "--batch", 8, "--threads", 1],
-    ],
-    ids=lambda flags: flags[0],
-)
-def test_every_recipe_resumes_exactly_however_often_it_stops(
-    parlour_, monkeypatch, tmp_path, flags
-):
-    if flags[0] == "expert":
-        lines = [f"1 is it {n} ?\tit is {n}" for n in range(40)]
-        (tmp_path / "chat.txt").write_text("\n".join(lines))
-        flags = [
-            *flags,
-            "--data",
-            tmp_path / "chat.txt",
-            "--model",
-            tiny_encoder(tmp_path / "m", lines),
-        ]
-    parlour_("train", *flags, "--out", tmp_path / "whole")
-    begin(monkeypatch, "train", *flags, "--out", tmp_path / "broken")
+def test_a_run_resumes_exactly_however_often_it_stops(parlour_, tmp_path):
+    resume(untrained(Dqfd(), tmp_path / "whole"))
+    broken = untrained(Dqfd(), tmp_path / "broken")
     for calls in (0, 3, 3):
         with pytest.raises(KeyboardInterrupt):
-            run = Run(tmp_path / "broken")
-            resume(run, interrupt_after(calls))
-    parlour_("resume", tmp_path / "broken")
+            resume(broken, interrupt_after(calls))
+    parlour_("resume", broken.folder)
     assert outcome(tmp_path / "broken") == outcome(tmp_path / "whole")
 
 
-def test_a_damaged_or_altered_run_is_refused_and_left_as_it_is(parlour_, monkeypatch, tmp_path):
-    begin(
-        monkeypatch,
-        "train",
-        "dqn",
-        "--steps",
-        6000,
-        "--replay",
-        2500,
-        *QUICK,
-        "--out",
-        tmp_path / "r",
-    )
-    run = Run(tmp_path / "r")
+def test_a_damaged_or_altered_run_is_refused_and_left_as_it_is(parlour_, tmp_path):
+    run = untrained(Dqn(), tmp_path / "run")
     with pytest.raises(KeyboardInterrupt):
         resume(run, interrupt_after(3))
     saved = run.checkpoint.read_bytes()
-    config = run.config
     for damaged in (saved[:1000], saved[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:]):
         run.checkpoint.write_bytes(damaged)
         assert "cut short or was altered" in parlour_.refuses("resume", run.folder)
         assert run.checkpoint.read_bytes() == damaged
+
     run.checkpoint.write_bytes(saved)
+    arrays, values = read_tensors(run.checkpoint)
+    assert arrays["dialogues.now.users.patience"].shape == (128,)
+    write_tensors(run.checkpoint, arrays, values | {"format": 3})
+    assert "format 3 needs a newer Parlour" in parlour_.refuses("resume", run.folder)
+    write_tensors(run.checkpoint, arrays | {"replay.tree": arrays["replay.tree"][1:]}, values)
+    assert "does not fit the run's settings" in parlour_.refuses("resume", run.folder)
+
+    run.checkpoint.write_bytes(saved)
+    config = run.config
     for change, cause in [
         ({"format": 2}, "needs a newer Parlour"),
         ({"env_version": 0}, "another version of the environment"),

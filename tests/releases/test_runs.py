@@ -45,7 +45,7 @@ def resumes_as_the_release_would(parlour_, released, name):
 
 def test_a_sequence_model_scores_as_it_did_and_predicts(released):
     run = released("parse")
-    assert parlour.recipes.evaluate(run).items() <= Run(run).result["eval"].items()
+    assert parlour.evaluate(run).items() <= Run(run).result["eval"].items()
     (tree,) = parlour.load(run).predict(["the cat sat ."])
     assert all(f" {word})" in tree for word in ("the", "cat", "sat"))
 
@@ -57,7 +57,7 @@ def test_a_sequence_checkpoint_resumes(parlour_, released):
 
 def test_a_guesswhat_run_scores_as_it_did_and_plays(released):
     run = released("guesswhat")
-    scores = parlour.recipes.evaluate(run)
+    scores = parlour.evaluate(run)
     wanted = Run(run).result["eval"]
     for key in ("n", "success", "questions", "oracle_on_scripted", "guesser_on_scripted"):
         assert scores[key] == pytest.approx(wanted[key])

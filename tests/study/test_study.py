@@ -1,3 +1,4 @@
+import io
 import json
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 
 from parlour.files import read_toml
 from parlour.study import plan as study
+from parlour.study import staging
 
 STUDY = """
 world = "town"
@@ -90,3 +92,34 @@ def test_the_published_studies_fill_in_every_name(file):
     jobs = study.plan(read_toml(file, study.Study), Path("out"), Path("data"), Path("world"))
     assert jobs
     assert not any("{" in word for job in jobs for word in job.command)
+
+
+def test_a_switch_gets_the_flag_that_changes_it(tmp_path):
+    runs = [
+        {"name": "a", "recipe": "parse", "grid": {"cursor": [True, False]}},
+        {"name": "b", "recipe": "parse", "settings": {"preset": "paper", "cursor": True}},
+        {"name": "c", "recipe": "guesswhat", "settings": {"oracle.product": False}},
+        {"name": "d", "recipe": "dqfd", "settings": {"rofl": False}},
+        {"name": "e", "recipe": "ppo", "settings": {"guardrails": True}},
+    ]
+    jobs = study.plan(study.Study(seeds=[0], guardrails=False, runs=runs), tmp_path, tmp_path, None)
+    assert [" ".join(job.arguments[:-2]) for job in jobs] == [
+        "",
+        "--no-cursor",
+        "--preset paper --cursor",
+        "--oracle.no-product",
+        "--no-guardrails",
+        "",
+    ]
+
+
+def test_nothing_of_a_runs_store_is_sent_to_a_worker(tmp_path):
+    run = tmp_path / "run"
+    run.mkdir()
+    for name in ("config.json", "store-id", "dialogues.sqlite", "dialogues.sqlite-wal"):
+        (run / name).write_text("{}")
+    packed = io.BytesIO()
+    staging.pack((run,), packed)
+    staging.unpack(io.BytesIO(packed.getvalue()), tmp_path / "worker")
+    arrived = staging.under(tmp_path / "worker", run)
+    assert [file.name for file in arrived.iterdir()] == ["config.json"]

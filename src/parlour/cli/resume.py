@@ -8,8 +8,7 @@ from tyro.conf import Positional
 
 from parlour.errors import InputError, malformed, worded
 from parlour.learn.recipe import Callback
-from parlour.recipes import recipe_of, resume
-from parlour.runs import measures
+from parlour.recipes import kind_of, resume
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
 
@@ -47,27 +46,10 @@ def train_and_show(run: Run, as_json: bool) -> None:
 
 
 def _sections(run: Run, result: dict[str, Any]) -> list[Section]:
-    if "samples" in result:
-        sections = measures.summarise(result["eval"], result["samples"][:3])
-    else:
-        sections = _concierge_sections(run, result)
+    sections = kind_of(run).summarise(run, result)
     speed = f"{result['seconds']:.0f} s"
     for unit in ("frames", "tokens", "games"):
         if rate := result.get(f"{unit}_per_second"):
             speed += f", {rate:,.0f} {unit} a second"
     facts = [("trained in", speed), ("run", str(run.folder)), ("report", str(run.report))]
     return [*sections, Section("Saved", (), facts)]
-
-
-def _concierge_sections(run: Run, result: dict[str, Any]) -> list[Section]:
-    from parlour.evaluation import summary
-    from parlour.tasks.concierge.trained import open_policy
-
-    if "accuracy" in result["eval"]:
-        sections = summary.summarise_classifier(result["eval"])
-    else:
-        world, policy = open_policy(run, None, recipe_of(run).most_rows)
-        sections = summary.summarise(world, policy, result["eval"])
-    if "expert" in result:
-        sections.append(summary.expert_section(result["expert"]))
-    return sections

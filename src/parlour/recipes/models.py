@@ -1,4 +1,4 @@
-"""How each kind of run is opened and scored. Each function imports torch only when it is called."""
+"""How each kind of run is opened, scored and summarised. Torch loads only when one is."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,9 +8,13 @@ from tyro.conf import arg
 
 from parlour.decode.settings import Decoding
 from parlour.errors import InputError, require_within
+from parlour.learn.recipe import Result
 from parlour.learn.sequences.recipe import SequenceRecipe
 from parlour.runs.folder import Run
+from parlour.runs.measures import summarise
+from parlour.runs.report import Section
 from parlour.tasks.chat.recipe import HUB, HUB_DECODING
+from parlour.tasks.concierge.recipe import POLICY_RECIPES
 from parlour.tasks.guesswhat.recipe import DecoderName
 
 from .keywords import with_keywords
@@ -33,6 +37,50 @@ def evaluate_agent(source: str, **settings: Any) -> dict[str, Any]:
     from parlour.tasks.concierge import scoring
 
     return scoring.evaluate_agent(source, **settings)
+
+
+def summarise_policy(run: Run, result: Result) -> list[Section]:
+    """Its scores, a sample dialogue, and its expert's scores if it had one."""
+    from parlour.agent.guardrails import guarded
+    from parlour.evaluation import summary
+    from parlour.tasks.concierge.trained import open_policy
+
+    recipe = run.recipe(*POLICY_RECIPES)
+    world, policy = open_policy(run, None, recipe.most_rows)
+    if recipe.guardrails:
+        policy = guarded(world, policy)
+    sections = summary.summarise(world, policy, result["eval"])
+    if "expert" in result:
+        sections.append(summary.expert_section(result["expert"]))
+    return sections
+
+
+@dataclass(frozen=True)
+class ExpertScoring:
+    """How an expert's classifier is scored: on its own corpus, unless another is given."""
+
+    data: tuple[Path, ...] = ()
+
+
+def evaluate_expert(source: str, **settings: Any) -> dict[str, Any]:
+    """In a world, an expert plays as a policy. Without one it is scored as a classifier."""
+    if settings.get("world"):
+        return evaluate_agent(source, **settings)
+    from parlour.tasks.concierge.experts import classifier
+
+    return classifier.evaluate(Run(Path(source)), with_keywords(ExpertScoring(), settings).data)
+
+
+def summarise_expert(run: Run, result: Result) -> list[Section]:
+    """Its scores as a classifier."""
+    from parlour.evaluation.summary import summarise_classifier
+
+    return summarise_classifier(result["eval"])
+
+
+def summarise_samples(run: Run, result: Result) -> list[Section]:
+    """The scores of any model that names its measure, and its first few outputs."""
+    return summarise(result["eval"], result.get("samples", [])[:3])
 
 
 @dataclass(frozen=True, kw_only=True)

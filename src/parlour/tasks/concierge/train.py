@@ -21,7 +21,7 @@ from parlour.sim.batch import Split
 from parlour.world.importers.town import open_world
 
 from . import imitation
-from .experts.choose import Demonstrator, open_teacher
+from .experts.choose import Demonstrator, open_expert
 from .experts.rofl import Rofl
 from .recipe import Dqfd, Mle, PolicyRecipe, Ppo
 from .stored import WORLD, new_policy_run, require_same_simulator, world_of
@@ -38,7 +38,7 @@ def prepare(recipe: PolicyRecipe, world_folder: Path | None) -> NewRun:
         imitation.from_corpus(world, 0, recipe.data)
         recipe = replace(recipe, data=tuple(path.resolve() for path in recipe.data))
     if isinstance(recipe, Dqfd | Mle):
-        open_teacher(recipe.expert, world, isinstance(recipe, Dqfd) and recipe.rofl)
+        open_expert(recipe.expert, world, isinstance(recipe, Dqfd) and recipe.rofl)
         if recipe.expert not in BUILT_IN:
             recipe = replace(recipe, expert=str(Path(recipe.expert).resolve()))
     return new_policy_run(recipe, world)
@@ -60,9 +60,9 @@ class PolicyTask:
         self.policy = self._scored_policy()
 
     @cached_property
-    def teacher(self) -> Demonstrator:
+    def expert(self) -> Demonstrator:
         """Opened only if needed: once a checkpoint holds the demonstrations, it may be gone."""
-        return open_teacher(self.recipe.expert, self.world)
+        return open_expert(self.recipe.expert, self.world)
 
     def train(self) -> Result:
         """Train, and score the best weights on test goals."""
@@ -106,7 +106,7 @@ class PolicyTask:
         if recipe.data:
             shown = imitation.from_corpus(self.world, self.state_size, recipe.data)
         else:
-            shown = imitation.from_expert(env, self.teacher.policy, recipe.learning.demonstrations)
+            shown = imitation.from_expert(env, self.expert.policy, recipe.learning.demonstrations)
         source = ", ".join(map(str, recipe.data)) or recipe.expert
         self.trainer.require_same("shown", source, *(part.tobytes() for part in shown))
         return shown
@@ -114,17 +114,17 @@ class PolicyTask:
     def _demonstrate(self, learner: DQfD, env: DialogueEnv) -> None:
         """Score the expert and let it play. RoFL fine-tunes it meanwhile, and scores it again."""
         self.callback.progress(0, "the expert demonstrates")
-        teacher = self.teacher
-        scores = {"before": self._score(teacher.policy, "test")}
+        expert = self.expert
+        scores = {"before": self._score(expert.policy, "test")}
         if (success := scores["before"]["success"]) < HOPELESS:
-            sample = sample_dialogue(self.world, teacher.policy, scores["before"], failed=True)
+            sample = sample_dialogue(self.world, expert.policy, scores["before"], failed=True)
             title = f"The expert succeeds in only {success:.1%} of its dialogues. One:"
             self.callback.notice(replace(sample, title=title))
-        if self.recipe.rofl and teacher.tunable:
-            learner.demonstrate(Rofl(teacher.tunable, env, self.recipe, teacher.learning_rate))
-            scores["after"] = self._score(teacher.policy, "test")
+        if self.recipe.rofl and expert.tunable:
+            learner.demonstrate(Rofl(expert.tunable, env, self.recipe, expert.learning_rate))
+            scores["after"] = self._score(expert.policy, "test")
         else:
-            learner.demonstrate(lambda: env.advice(teacher.policy))
+            learner.demonstrate(lambda: env.advice(expert.policy))
         self.trainer.notes["expert"] = scores
 
     def _score(self, policy: Policy, split: Split) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def prepared(recipe: GuessWhat, paths: Sequence[Path], given_only: bool = False)
             yield from map(_item, scenes.values())
             return
         look = photo_features(recipe.model)
-        for name, photo in photos_of(paths, scenes):
+        for name, photo in photos_of(paths, scenes, facts["notes"]):
             numbers = looks(look, photo, scenes[name][0].objects, crops)
             yield _item(scenes[name], numbers)
 

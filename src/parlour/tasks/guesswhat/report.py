@@ -50,7 +50,7 @@ def _drawn_games(evaluator: GameEvaluator) -> list[dict[str, Any]]:
     by_scene = {scene_id(o.game.picture.file_name): o for o in evaluator.outcomes}
     pictured = {name for name, _ in photo_files(evaluator.paths, by_scene)}
     chosen = sorted(by_scene, key=lambda name: name not in pictured)[:SHOWN]
-    photos = dict(photos_of(evaluator.paths, chosen))
+    photos = dict(photos_of(evaluator.paths, chosen, notes=[]))
     return [_drawn_game(by_scene[name], photos.get(name)) for name in chosen]
 
 

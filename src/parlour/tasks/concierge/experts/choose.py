@@ -26,12 +26,12 @@ class Demonstrator:
     learning_rate: float = 0.0
 
 
-def open_teacher(name: str, world: World, rofl: bool = False) -> Demonstrator:
+def open_expert(name: str, world: World, rofl: bool = False) -> Demonstrator:
     """The expert of `--expert NAME`. With `rofl`, it must be one that can be fine-tuned."""
-    teacher = _open(name, world)
-    if rofl and not teacher.tunable:
+    expert = _open(name, world)
+    if rofl and not expert.tunable:
         raise InputError(f"--rofl fine-tunes a no-label expert, and {name} is not one")
-    return teacher
+    return expert
 
 
 def _open(name: str, world: World) -> Demonstrator:

@@ -26,7 +26,6 @@ from parlour.runs.intervals import wilson
 from parlour.runs.plots import loss_curve
 from parlour.runs.tensors import read_tensors
 from parlour.tasks.concierge.recipe import TextExpert
-from parlour.tasks.concierge.stored import recipe_of
 
 from . import examples
 from .examples import KINDS, Examples
@@ -46,7 +45,7 @@ def _build(recipe: TextExpert, encoder: TextEncoder) -> Classifier:
 def load(run: Run) -> Classifier:
     """The classifier that a run trained."""
     run.require_weights()
-    recipe = recipe_of(run)
+    recipe = run.recipe(TextExpert)
     model = _build(recipe, TextEncoder.open(str(run.folder / ENCODER), recipe.tokens, False))
     set_weights(model, read_tensors(run.weights)[0], run.weights)
     return model
@@ -120,6 +119,13 @@ def train(run: Run, recipe: TextExpert, callback: Callback) -> Result:
     title = "expert on " + ", ".join(path.name for path in recipe.data)
     trainer.report(title, summarise_classifier(scores), loss_curve(trainer.history), facts)
     return {"seconds": trainer.seconds, "examples_seen": seen, "examples": count, "eval": scores}
+
+
+def evaluate(run: Run, data: Sequence[Path] = ()) -> dict[str, Any]:
+    """Score a run's classifier on the held-out dialogues of this corpus, or of its own."""
+    recipe = run.recipe(TextExpert)
+    _, test = read_examples(recipe, data or recipe.data)
+    return score(load(run), test)
 
 
 @torch.no_grad()

@@ -28,13 +28,14 @@ def photo_files(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple
             yield name, entry
 
 
-def photos_of(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple[str, Image]]:
+def photos_of(
+    paths: Sequence[Path], names: Collection[str], notes: list[str]
+) -> Iterator[tuple[str, Image]]:
     """Those that are at hand. With no paths, the scenes are drawn ones."""
     if not paths:
         return ((name, drawn_photo(name)) for name in names)
-    return (
-        (n, coco.open_photo(entry.read(), entry.place)) for n, entry in photo_files(paths, names)
-    )
+    entries = (entry for _, entry in photo_files(paths, names))
+    return ((scene_id(entry.name), photo) for entry, photo in coco.open_photos(entries, notes))
 
 
 def looks(
