@@ -8,7 +8,7 @@ import pytest
 
 from parlour.dialogue.acts import DONT_CARE, RELATIONS, Intent
 from parlour.tasks.nlu.generated import generate
-from parlour.tasks.nlu.generated.scene import BUILT_IN
+from parlour.tasks.nlu.generated.rules import BUILT_IN
 from parlour.tasks.nlu.generated.tables import catalogue, trades
 from parlour.tasks.nlu.generated.templates import frames, parse, sections
 
@@ -80,12 +80,12 @@ def test_a_range_rises(examples):
 
 def test_every_rule_and_tag_that_is_named_exists():
     entries = catalogue()
-    rules = {*BUILT_IN, "header", "trade", *(name.split(".")[-1] for name in frames())}
+    rules = {*BUILT_IN, "header", "trade", "noun", *(name.split(".")[-1] for name in frames())}
     rules |= {rule for entry in entries.values() for rule in entry.rules}
-    tags = {"any", "key", "detail", "none", *entries, *rules}
+    tags = {"any", "key", "detail", *entries, *rules}
     tags |= {entry.kind for entry in entries.values()}
     text = "\n".join(line for _, lines in sections("*/*.txt") for line in lines)
-    assert set(re.findall(r"<(\w+)", text)) <= rules
+    assert set(re.findall(r"<(?:\w+\.)?(\w+)", text)) <= rules
     assert set(",".join(re.findall(r"<@([\w,]+)", text)).split(",")) <= tags
 
 

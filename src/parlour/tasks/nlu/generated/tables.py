@@ -12,7 +12,7 @@ from parlour.nlu.example import DomainSchema, Kind, SlotSchema
 from .templates import Template, parse, sections
 
 SHAPES = ("pre", "is", "has", "do")  # "a red one", "is in Leeds", "has a pool", "takes pets"
-_LISTS = {"header", "values", "range", "unit", "cell", "columns", "always", "details"}
+_LISTS = {"header", "nouns", "values", "range", "unit", "cell", "columns", "always", "details"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Table:
     schema: DomainSchema
     columns: list[Column]
     rules: dict[str, Template]
+    nouns: list[str]
+    """What people call a row."""
     lacks: list[str]
     """The catalogue's names for columns that such a table could have, and this one has not."""
 
@@ -70,6 +72,7 @@ def catalogue() -> dict[str, Entry]:
 
 
 def trades() -> list[str]:
+    """The names of the catalogue's tables."""
     return [name for name, entry in catalogue().items() if entry.kind == "table"]
 
 
@@ -98,7 +101,9 @@ def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
     noun = trade.replace("_", " ")
     schema = DomainSchema(trade, noun, [column.schema for column in columns])
     lacks = [name.split()[0] for name in optional if name not in chosen]
-    return Table(schema, columns, entry.rules | {"trade": (noun,)}, lacks)
+    nouns = entry.lists["nouns"]
+    rules = entry.rules | {"trade": (noun,), "noun": parse("|".join(nouns))}
+    return Table(schema, columns, rules, nouns, lacks)
 
 
 def _column(mention: str, style: int, today: date, rng: Random) -> Column:
@@ -120,8 +125,8 @@ def _column(mention: str, style: int, today: date, rng: Random) -> Column:
     unit = ""
     if "unit" in entry.lists:
         measure = catalogue()[rng.choice(entry.lists["unit"])]
-        rules |= measure.rules
         unit = measure.lists["cell"][0] if rng.random() < 0.7 else ""
+        rules |= measure.rules if unit else {"units": measure.rules["units"]}
 
     figures = _figures(
         entry.kind, tuple(limits or entry.lists.get("range", [""])[0].split()), today
@@ -139,7 +144,9 @@ def _column(mention: str, style: int, today: date, rng: Random) -> Column:
         values = ["yes", "no"]
     if entry.kind == "description":
         values = [_blurb(phrase, kept, rng) for phrase in kept]
-    schema = SlotSchema(header, words, cast(Kind, entry.kind), values, unit, is_detail=is_detail)
+    role = next((end for end in ("origin", "destination") if end in entry.names), "")
+    kind = cast(Kind, entry.kind)
+    schema = SlotSchema(header, words, kind, values, unit, is_detail=is_detail, role=role)
     return Column(schema, frozenset(tags), rules, spellings, absent, figures)
 
 

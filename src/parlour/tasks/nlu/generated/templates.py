@@ -3,8 +3,8 @@
     == name           starts a section. In `frames/` it is a rule, and each line an alternative.
     3* text           an alternative that is three times as likely
     (a|b)  [a|b]      one of these; one of these or nothing
-    <rule argument>   the rule, with the argument in place of its #. The rule is sought in the
-                      current column, then as `kind.rule`, in the table, and in `frames/`.
+    <rule argument>   the rule, with the argument in place of its #. It is sought in `rules.py`,
+                      in the current column, as `kind.rule`, in the table, and in `frames/`.
     <@tag,tag text>   the text, about an unused column of that name or kind, or with that rule
     {Intent}          an act. A relation also says a value of the current column.
     {Intent=3 text}   an act with that value, and the text as its words
@@ -22,7 +22,7 @@ from pathlib import Path
 
 from parlour.dialogue.acts import Intent
 
-_TOKEN = re.compile(r"<@?[\w.,]+ ?|\{\w+(?:=[\w-]*)? ?|//|[()\[\]|>}#]|(?:(?!//)[^()\[\]|<>{}#])+")
+_TOKEN = re.compile(r"<@?[\w.,]+ ?|\{\w+(?:=[\w:-]*)? ?|//|[()\[\]|>}#]|(?:(?!//)[^()\[\]|<>{}#])+")
 _WEIGHT = re.compile(r"(?:(\d+)\* )?(.*)")
 _CLOSERS = {"(": ")", "[": "]", "<": ">", "{": "}"}
 

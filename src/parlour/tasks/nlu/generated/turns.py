@@ -7,18 +7,30 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 from random import Random
 
-from parlour.dialogue.acts import Act, Intent
 from parlour.nlu.example import DomainSchema, Example
 
+from .rules import BUILT_IN
 from .scene import Scene, Scope, UnfitError
 from .tables import Table, catalogue, draw_table, trades
 from .templates import Template, frames
 
-TURNS_PER_TABLE = 4
-SEVERAL_DOMAINS = 0.08  # the share of tables that have others beside them
+TURNS_PER_TABLE = 3
+SEVERAL_DOMAINS = 0.06  # the share of tables that have others beside them
 TYPOS = 0.1  # the share of turns with one
-_NO_TABLE = Table(DomainSchema("", "", []), [], {}, [])
-_TEXTING = {"'": "", "please": "pls", "thanks": "thx", " you ": " u ", " and ": " & "}
+_NO_TABLE = Table(DomainSchema("", "", []), [], {}, [], [])
+# What chance joins badly: "no a pool", "for for", "for 2 4".
+_CLUMSY = re.compile(r"\b(no|the|an?|your|any) (an?|the|any) |\b(for|to|at|on) \3\b|\d \d+\b")
+_TEXTING = {
+    "'": "",
+    "please": "pls",
+    "thanks": "thx",
+    "something": "smth",
+    "want to": "wanna",
+    "with ": "w/ ",
+    " you ": " u ",
+    " and ": " & ",
+    " are ": " r ",
+}
 
 
 def generate(count: int, seed: int) -> Iterator[Example]:
@@ -43,35 +55,31 @@ def _table(trade: str, today: date, rng: Random) -> Table:
 
 
 def _name(rule: Template, today: date, rng: Random) -> str:
-    scene = Scene(_NO_TABLE, today, rng)
+    scene = Scene(_NO_TABLE, BUILT_IN, today, rng)
     scene.expand(rule, Scope())
     return _tidy(scene.pieces)
 
 
 def _example(tables: list[Table], now: datetime, rng: Random) -> Example:
     table = rng.choice(tables)
-    scene = Scene(table, now.date(), rng)
+    scene = Scene(table, BUILT_IN, now.date(), rng)
     scene.expand(frames()["exchange"], Scope())
     start = scene.pieces.index("//") + 1
     pieces = scene.pieces[:start] + _typed(scene.pieces[start:], rng)
+    system_text = _tidy(pieces[: start - 1])
     system_acts = [act for act, at, _ in scene.acts if at < start]
     text = _tidy(pieces[start:])
-    acts = [replace(act, words=_tidy(pieces[at:end])) for act, at, end in scene.acts if at >= start]
     if rng.random() < 0.4:
         text = text.rstrip(".?!")
-
-    is_placed = any(act.domain for act in system_acts) or table.schema.noun in text.lower()
-    if not text or (len(tables) > 1 and not is_placed) or not _are_sound(acts, text):
+    acts = [replace(act, words=_tidy(pieces[at:end])) for act, at, end in scene.acts if at >= start]
+    if not text or _CLUMSY.search(text.lower()) or any(act.words not in text for act in acts):
         raise UnfitError
+
+    focus = table
+    if table.schema.noun in text.lower() and not any(act.domain for act in system_acts):
+        focus = rng.choice(tables)  # the noun changes the subject
     domains = [each.schema for each in tables]
-    system_text = _tidy(scene.pieces[: start - 1])
-    return Example(domains, text, acts, system_text, system_acts, now)
-
-
-def _are_sound(acts: list[Act], text: str) -> bool:
-    """False if chance has made the labels doubtful, as when an unknown name is a row's."""
-    unknown = [act.words.lower() for act in acts if act.intent is Intent.UNKNOWN]
-    return all(act.words in text for act in acts) and all(unknown)
+    return Example(domains, text, acts, system_text, system_acts, now, focus.schema.name)
 
 
 def _typed(pieces: list[str], rng: Random) -> list[str]:
@@ -82,13 +90,29 @@ def _typed(pieces: list[str], rng: Random) -> list[str]:
     if rng.random() < 0.2:
         pieces = [re.sub(r",(?!\d)", "", piece) for piece in pieces]
     for full, short in _TEXTING.items():
-        if rng.random() < (0.25 if full == "'" else 0.05):
+        if rng.random() < (0.25 if full == "'" else 0.03):
             pieces = [piece.replace(full, short) for piece in pieces]
-    if rng.random() < 0.5:
-        return [piece.lower() for piece in pieces]
-    first = next((n for n, piece in enumerate(pieces) if piece.strip()), 0)
-    pieces[first] = re.sub(r"^\s*\w", lambda match: match[0].upper(), pieces[first])
-    return pieces
+    case = rng.choices([_in_sentences, _in_lower_case, _in_capitals], [50, 49, 1])[0]
+    return case(pieces)
+
+
+def _in_lower_case(pieces: list[str]) -> list[str]:
+    return [piece.lower() for piece in pieces]
+
+
+def _in_capitals(pieces: list[str]) -> list[str]:
+    return [piece.upper() for piece in pieces]
+
+
+def _in_sentences(pieces: list[str]) -> list[str]:
+    cased = []
+    starts_sentence = True
+    for piece in pieces:
+        start = r"(^|[.?!] )\s*[a-z]" if starts_sentence else r"[.?!] [a-z]"
+        cased.append(re.sub(start, lambda match: match[0].upper(), piece))
+        if piece.strip():
+            starts_sentence = piece.rstrip()[-1] in ".?!"
+    return cased
 
 
 def _typo(word: str, rng: Random) -> str:
