@@ -152,7 +152,7 @@ class Grounding:
         for mention in self._mentions_of(value, act.words):
             if (figure := column.scale.spell(mention)) is not None:
                 spelt[mention] = figure
-        ends = {mention.bound: figure for mention, figure in spelt.items() if mention.bound}
+        ends: dict[str, str] = {own.bound: figure for own, figure in spelt.items() if own.bound}
         if len(ends) < 2:
             widest = max(spelt, key=lambda mention: mention.end - mention.start, default=None)
             return [replace(act, value=spelt[widest])] if widest else []

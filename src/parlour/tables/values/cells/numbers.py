@@ -19,6 +19,10 @@ MARK_SAMPLE = 20_000
 
 _UNSURE = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _YEAR = re.compile(r"(1[5-9]|20)\d\d")
+_COUNTED = re.compile(
+    r"\b(population|attendance|audience|crowd|count|number of|\w+[eo]rs|views|visits|likes|plays"
+    r"|downloads|streams|votes|sales|copies|units|fans|tourists|residents|inhabitants)\b"
+)
 _NEVER_NEGATIVE = re.compile(
     r"\b(rank|seed|pos|position|place|no|number|year|age|size|capacity)\b|#"
 )
@@ -157,9 +161,12 @@ def _letter_scales(matches: list[re.Match[str]], bare: list[re.Match[str]], head
     letters = {match["after"].strip() for match in matches}
     sizes = [len(digits_of(match).partition(".")[0].replace(",", "")) for match in bare]
     is_large = bool(sizes) and median(sizes) >= 6
-    if is_large or "k" in letters or DIMENSIONS.get(measure_of("", header).unit) == "money":
+    dimension = DIMENSIONS.get(measure_of("", header).unit)
+    is_counted = is_large or _COUNTED.search(header_words(header))
+    if dimension in ("money", "count") or (is_counted and not dimension):
         return "".join([*LETTER_SCALES, *MONEY_SCALES])
-    return "".join(LETTER_SCALES) if len(letters & LETTER_SCALES.keys()) > 1 else ""
+    is_mixed = "k" in letters or len(letters & LETTER_SCALES.keys()) > 1
+    return "".join(LETTER_SCALES) if is_mixed else ""
 
 
 def _same_unit(one: str, other: str) -> bool:

@@ -46,7 +46,7 @@ def unit_at(turn: Utterance, place: int) -> tuple[int, list[str]]:
         return (place + 1, ["foot"]) if turn[place + 1].amount is not None else (place, [])
     for end in range(min(start + 3, len(turn.tokens)), start, -1):
         words = [token.text for token in turn.tokens[start:end]]
-        is_run_on = len(words) > 1 and (words[-1] == "s" != words[-2] != "/" or "." in words)
+        is_run_on = "." in words or (words[1:][-1:] == ["s"] and "/" not in words)
         if (names := units_named("".join(words))) and not is_run_on:
             is_glued = turn[start].start == turn[start - 1].end
             is_word = words in _ALSO_WORDS and not is_glued and turn[end].text[:1] not in ".,?!"

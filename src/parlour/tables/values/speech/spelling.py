@@ -30,9 +30,7 @@ def spellings(
     spelt = (text for value in mention.readings for text in _spelt(value, kind, measure, years))
     texts = list(dict.fromkeys(spelt))
     if within and len(texts) > 1:
-        order = float if kind == "number" else str
-        low, high = map(order, within)
-        texts.sort(key=lambda text: not low <= order(text) <= high)  # type: ignore[operator]
+        texts.sort(key=lambda text: not _is_within(text, kind, *within))
     return texts
 
 
@@ -46,6 +44,12 @@ def spell(
 ) -> str | None:
     """The likeliest of `spellings`, or None for another kind, dimension or currency."""
     return next(iter(spellings(mention, kind, unit, header, within=within)), None)
+
+
+def _is_within(text: str, kind: str, low: str, high: str) -> bool:
+    if kind == "number":
+        return float(low) <= float(text) <= float(high)
+    return low <= text <= high
 
 
 def _spelt(value: Value, kind: str, measure: Measure, years: list[int] | None) -> Iterator[str]:
