@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from parlour.arrays import Array
 
 from .stepper import by_beam
+
+TOLERANCE = 0.05  # in log-probability; rounding in float32 gives far less
 
 
 class CausalStepper:
@@ -62,3 +65,18 @@ class CausalStepper:
         if not is_unchanged:
             rows = torch.arange(count * width, device=inputs.device).view(count, width)
             self.cache.reorder_cache(reordered(rows).flatten())
+
+
+def check_stepping(model: Any, prompt: Array, ends: tuple[int, ...]) -> None:
+    """Raise a ValueError unless a padded, reordered step gives what a plain forward pass does.
+
+    Some architectures ignore the positions or the cache that they are given, and say nothing.
+    """
+    stepper = CausalStepper(model, [prompt, np.tile(prompt, 2)], ends)
+    token = stepper.step(stepper.first[:, None])[:1].argmax(-1)
+    stepper.reorder(token.new_zeros(1), token.new_zeros(1, 2))
+    stepped = stepper.step(token.expand(1, 2))[0, 1]
+    whole = torch.cat([torch.as_tensor(prompt).to(model.device)[None], token], 1)
+    plain = model(input_ids=whole, use_cache=False, logits_to_keep=1).logits[0, -1].log_softmax(-1)
+    if not torch.allclose(stepped, plain, atol=TOLERANCE):
+        raise ValueError(f"{type(model).__name__} answers otherwise in a padded batch than alone")

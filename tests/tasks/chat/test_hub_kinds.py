@@ -49,6 +49,13 @@ def test_a_model_with_no_cache_is_refused_when_it_is_loaded(tmp_path, kind):
         HubTalker(str(tmp_path))
 
 
+def test_a_model_that_ignores_its_positions_is_refused(tmp_path):
+    torch.manual_seed(0)
+    saved(tmp_path, transformers.BartConfig(**SEQ2SEQ, decoder_ffn_dim=16, init_std=0.5))
+    with pytest.raises(InputError, match="answers otherwise in a padded batch"):
+        HubTalker(str(tmp_path))
+
+
 def test_a_checkpoint_with_no_output_layer_is_refused(tmp_path):
     saved(tmp_path, transformers.LlamaConfig(**TINY))
     weights = load_file(tmp_path / "model.safetensors")

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.decode.causal import CausalStepper
+from parlour.decode.causal import CausalStepper, check_stepping
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
@@ -57,7 +57,7 @@ class HubTalker(Talker):
         )
         with loading(name, "cannot chat"), torch.inference_mode():
             self.ends = self._end_tokens()
-            self.start([self.numbers(["Hello"])], self.decoding)  # fail now, and not in a reply
+            check_stepping(self.model, self.numbers(["Hello there, how are you?"]), self.ends)
 
     def _end_tokens(self) -> tuple[int, ...]:
         """Return the tokens that end a reply, first the one that the chat template ends it with."""
