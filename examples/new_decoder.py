@@ -12,6 +12,8 @@ from parlour.decode.stepper import Stepper
 
 
 def min_p(stepper: Stepper, search: Search) -> Found:
+    """Decode by min-p sampling. `follow` does the stepping, and `choose` picks each token."""
+
     def choose(log_probs: Tensor, live: Array) -> Tensor:
         is_unlikely = log_probs < log_probs.amax(1, keepdim=True) + math.log(0.1)
         return draw(log_probs.masked_fill(is_unlikely, -torch.inf), search, live)

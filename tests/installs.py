@@ -61,11 +61,14 @@ def demo(venv, *before, **environment):
 
 def extra_alone(name, python, base, wheel, scratch):
     """On top of the base install, which spares installing torch again."""
-    call(python, "-m", "venv", venv := scratch / f"with-{name}")
-    (packages,), (own,) = (path.glob("lib/*/site-packages") for path in (base, venv))
+    venv = scratch / f"with-{name}"
+    call(python, "-m", "venv", venv)
+    (packages,) = base.glob("lib/*/site-packages")
+    (own,) = venv.glob("lib/*/site-packages")
     (own / "base.pth").write_text(str(packages))
     pip(venv, "install", f"{wheel}[{name}]")
-    (folder := scratch / f"using-{name}").mkdir()
+    folder = scratch / f"using-{name}"
+    folder.mkdir()
     for file, text in FILES.items():
         (folder / file).write_text(text)
     for use in USES[name]:
@@ -79,30 +82,35 @@ def extra_alone(name, python, base, wheel, scratch):
 def read_only(venv):
     """Root may write anywhere, so it gives that power up."""
     call("chmod", "-R", "a-w", venv)
-    powerless = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
+    powerless = []
+    if os.geteuid() == 0:
+        powerless = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"]
     assert call(*powerless, "touch", venv / "file", check=False).returncode
     demo(venv, *powerless, HOME=str(venv), XDG_CACHE_HOME=str(venv / "cache"))
     call("chmod", "-R", "u+w", venv)
 
 
 def main(pythons):
-    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
-        "optional-dependencies"
-    ]
-    assert extras.keys() - {"all", "dev"} == USES.keys()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["optional-dependencies"].keys() - {"all", "dev"} == USES.keys()
     for python in pythons:
         with tempfile.TemporaryDirectory() as folder:
-            scratch, version = Path(folder), call(python, "--version").stdout.strip()
-            call(python, "-m", "venv", venv := scratch / "base")
+            scratch = Path(folder)
+            version = call(python, "--version").stdout.strip()
+            venv = scratch / "base"
+            call(python, "-m", "venv", venv)
             pip(venv, "wheel", "--no-deps", "--wheel-dir", scratch, ROOT)
             (wheel,) = scratch.glob("*.whl")
             for source in (f"git+{ROOT.as_uri()}", wheel):
                 pip(venv, "uninstall", "--yes", "parlour")
                 pip(venv, "install", source)
                 assert [*venv.glob("lib/*/site-packages/parlour/py.typed")]
-                is_last = source == wheel and python == pythons[0]
-                read_only(venv) if is_last else demo(venv)
-                print(f"{version}: {source}{', read-only' * is_last}", flush=True)
+                if source == wheel and python == pythons[0]:
+                    read_only(venv)
+                    print(f"{version}: {source}, read-only", flush=True)
+                else:
+                    demo(venv)
+                    print(f"{version}: {source}", flush=True)
             for name in USES if python == pythons[0] else ():
                 extra_alone(name, python, venv, wheel, scratch)
                 print(f"{version}: [{name}] alone", flush=True)
