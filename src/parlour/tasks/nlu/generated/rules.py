@@ -40,9 +40,11 @@ def _short_name(name: str, column: Column, nouns: list[str], rng: Random) -> str
     """The name, or at times a part of it that no other row has."""
     words = name.removeprefix("The ").split()
     part = " ".join(rng.choice([words[:1], words[:2], words[-1:], words[-2:]]))
-    is_unique = sum(part in other for other in column.spellings) == 1 and part.lower() not in nouns
+    is_unique = (
+        sum(part in other for other in column.schema.values) == 1 and part.lower() not in nouns
+    )
     is_whole = part[0].isupper() and (part.split()[-1][0].isupper() or part[-1].isdigit())
-    if is_unique and is_whole and len(part) > 4 and rng.random() < 0.4:
+    if name in column.spellings and is_unique and is_whole and len(part) > 4 and rng.random() < 0.4:
         return part
     return " ".join(words) if rng.random() < 0.7 else name
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from parlour.dialogue.acts import RELATIONS, Act, Intent
 
@@ -87,7 +87,7 @@ class Scene:
         self.expand(scope.argument, scope.caller or scope)
 
     def _choose(self, choice: Choice, scope: Scope) -> None:
-        records = (self.pieces, self.acts, self.used, self.said)
+        records: list[list[Any]] = [self.pieces, self.acts, self.used, self.said]
         lengths = [len(record) for record in records]
         options = list(choice.options)
         for _ in range(min(TRIES, len(options))):

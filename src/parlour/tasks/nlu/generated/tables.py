@@ -1,6 +1,7 @@
 """Draws a table from the catalogue, with its own columns, headers, units and cells."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cache
@@ -81,105 +82,111 @@ def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
     entry = catalogue()[trade]
     optional = entry.lists["columns"]
     chosen = rng.sample(optional, min(len(optional), rng.randint(3, 8)))
-    if rng.random() < 0.8:  # the first is usually the price, which few tables lack
-        chosen = list(dict.fromkeys([*chosen, optional[0]]))
-    style = rng.randrange(6)
+    if rng.random() < 0.8 and optional[0] not in chosen:  # the price, which few tables lack
+        chosen.append(optional[0])
+    style = rng.choice(_HEADER_STYLES)
     columns = [_column(name, style, today, rng) for name in chosen + entry.lists.get("always", [])]
     rng.shuffle(columns)
     if names:
-        header = _styled(rng.choice(entry.lists["header"]), style)
-        key = SlotSchema(header, _words(header), values=names[1:], is_key=True)
-        spellings = {name: name for name in key.values}
-        columns.insert(0, Column(key, frozenset({"key"}), {}, spellings, absent=(names[0],)))
+        columns.insert(0, _key(style(rng.choice(entry.lists["header"])), names, rng))
     for alternatives in entry.lists.get("details", []):
         if rng.random() < 0.75:
-            columns.append(_column(rng.choice(alternatives.split("/")), -1, today, rng))
+            columns.append(_column(rng.choice(alternatives.split("/")), str, today, rng))
     by_header: dict[str, Column] = {}
     for column in columns:
         by_header.setdefault(column.schema.name.lower(), column)
     columns = list(by_header.values())
+
     noun = trade.replace("_", " ")
-    schema = DomainSchema(trade, noun, [column.schema for column in columns])
-    lacks = [name.split()[0] for name in optional if name not in chosen]
     nouns = entry.lists["nouns"]
     rules = entry.rules | {"trade": (noun,), "noun": parse("|".join(nouns))}
+    lacks = [name.split()[0] for name in optional if name not in chosen]
+    schema = DomainSchema(trade, noun, [column.schema for column in columns])
     return Table(schema, columns, rules, nouns, lacks)
 
 
-def _column(mention: str, style: int, today: date, rng: Random) -> Column:
+def _key(header: str, names: list[str], rng: Random) -> Column:
+    """Some rows are named with everyday words, which seldom mean the row when people say them."""
+    lacking, *present = names
+    decoys = rng.sample(catalogue()["decoy"].lists["values"], rng.choice([0, 0, 4, 12]))
+    schema = SlotSchema(header, _words(header), values=present + decoys, is_key=True)
+    return Column(schema, frozenset({"key"}), {}, {name: name for name in present}, (lacking,))
+
+
+def _column(mention: str, style: Callable[[str], str], today: date, rng: Random) -> Column:
     """`price 5 90 1` is the entry `price`, from 5 to 90 in steps of 1."""
-    name, *limits = mention.split()
+    name, _, limits = mention.partition(" ")
     entry = catalogue()[name]
     is_detail = name.startswith("book_")
-    header = _styled(rng.choice(entry.lists["header"]), style)
+    header = style(rng.choice(entry.lists["header"]))
     words = _words(header)
     if is_detail and header in ("people", "guests", "nights"):
         words = f"number of {header}"
     rules = entry.rules | {"header": (words,)}
-    tags = (
-        {*entry.names, "detail"} if is_detail else {*entry.names, "any", entry.kind, *entry.rules}
-    )
-    if "phone" in entry.names or "address" in entry.names:  # asked for, never searched by
-        tags = {"any", "ask"}
-
     unit = ""
     if "unit" in entry.lists:
         measure = catalogue()[rng.choice(entry.lists["unit"])]
         unit = measure.lists["cell"][0] if rng.random() < 0.7 else ""
         rules |= measure.rules if unit else {"units": measure.rules["units"]}
 
-    figures = _figures(
-        entry.kind, tuple(limits or entry.lists.get("range", [""])[0].split()), today
-    )
+    figures = _figures(entry.kind, limits or entry.lists.get("range", [""])[0], today)
     pool = entry.lists.get("values", [])
-    kept = pool
-    if not is_detail:
-        kept = rng.sample(pool, min(len(pool), max(3, min(10, len(pool) * 3 // 4))))
+    size = max(3, min(10, len(pool) * 3 // 4))
+    kept = pool if is_detail or len(pool) <= size else rng.sample(pool, size)
     case = str if entry.kind == "description" else rng.choice([str, str, _capital, str.lower])
     spellings = {case(re.split(r"[/^]", spelling)[0]): spelling for spelling in kept}
     absent = tuple(spelling for spelling in pool if spelling not in kept)
 
-    values = list(spellings) or sorted(rng.sample(figures, min(8, len(figures))), key=figures.index)
-    if entry.kind == "flag":
-        values = ["yes", "no"]
-    if entry.kind == "description":
-        values = [_blurb(phrase, kept, rng) for phrase in kept]
+    values = _cells(entry.kind, list(spellings), figures, rng)
     role = next((end for end in ("origin", "destination") if end in entry.names), "")
     kind = cast(Kind, entry.kind)
     schema = SlotSchema(header, words, kind, values, unit, is_detail=is_detail, role=role)
-    return Column(schema, frozenset(tags), rules, spellings, absent, figures)
+    return Column(schema, _tags(entry, is_detail), rules, spellings, absent, figures)
+
+
+def _tags(entry: Entry, is_detail: bool) -> frozenset[str]:
+    if is_detail:
+        return frozenset({"detail", *entry.names})
+    if "phone" in entry.names or "address" in entry.names:  # asked for, never searched by
+        return frozenset({"any", "ask"})
+    return frozenset({"any", entry.kind, *entry.names, *entry.rules})
+
+
+def _cells(kind: str, words: list[str], figures: tuple[str, ...], rng: Random) -> list[str]:
+    if kind == "flag":
+        return ["yes", "no"]
+    if kind == "description":
+        blurbs = catalogue()["blurb"].lists["values"]
+        return [_capital(rng.choice(blurbs).format(own, rng.choice(words))) for own in words]
+    return words or sorted(rng.sample(figures, min(12, len(figures))), key=figures.index)
 
 
 @cache
-def _figures(kind: str, limits: tuple[str, ...], today: date) -> tuple[str, ...]:
+def _figures(kind: str, limits: str, today: date) -> tuple[str, ...]:
     if kind == "date":
         return tuple(str(today + timedelta(days)) for days in range(1, 200, 2))
     if not limits:
         return ()
     if kind == "time":
-        hours = range(int(limits[0]), int(limits[1]))
+        hours = range(*map(int, limits.split()))
         return tuple(f"{h:02}:{m:02}" for h in hours for m in (0, 0, 0, 0, 15, 30, 30, 45))
-    low, high, step = map(float, limits)
+    low, high, step = map(float, limits.split())
     return tuple(f"{low + n * step:.10g}" for n in range(round((high - low) / step) + 1))
-
-
-def _blurb(phrase: str, phrases: list[str], rng: Random) -> str:
-    other = rng.choice(phrases)
-    return _capital(rng.choice([f"{phrase} and {other}.", f"{other}, with {phrase}"]))
 
 
 def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _styled(header: str, style: int) -> str:
-    if style == 0:
-        return header.title().replace(" ", "")
-    if style == 1:
-        return _capital(header)
-    if style in (2, 3):
-        return header.replace(" ", "_")
-    return header
+def _camel_case(header: str) -> str:
+    return header.title().replace(" ", "")
+
+
+def _snake_case(header: str) -> str:
+    return header.replace(" ", "_")
+
+
+_HEADER_STYLES: list[Callable[[str], str]] = [str, _capital, _camel_case, _snake_case, _snake_case]
 
 
 def _words(header: str) -> str:

@@ -16,7 +16,7 @@ from .templates import Template, frames
 
 TURNS_PER_TABLE = 3
 SEVERAL_DOMAINS = 0.06  # the share of tables that have others beside them
-TYPOS = 0.1  # the share of turns with one
+TYPOS = 0.15  # the share of turns in which one piece may have one
 _NO_TABLE = Table(DomainSchema("", "", []), [], {}, [], [])
 # What chance joins badly: "no a pool", "for for", "for 2 4".
 _CLUMSY = re.compile(r"\b(no|the|an?|your|any) (an?|the|any) |\b(for|to|at|on) \3\b|\d \d+\b")
@@ -38,7 +38,7 @@ def generate(count: int, seed: int) -> Iterator[Example]:
     rng = Random(seed)
     made = 0
     while made < count:
-        now = datetime(2027, 1, 4, 9) + timedelta(rng.randrange(4) * 93)
+        now = datetime(2027, 1, 4, 9) + timedelta(rng.randrange(5) * 71)
         size = rng.randint(2, 3) if rng.random() < SEVERAL_DOMAINS else 1
         tables = [_table(trade, now.date(), rng) for trade in rng.sample(trades(), size)]
         for _ in range(min(TURNS_PER_TABLE, count - made)):
