@@ -1,12 +1,11 @@
 import shutil
 
 import pytest
-from helpers import acts, rows_of, transcripts
+from helpers import acts, rows_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 import parlour
-from parlour.nlg.language import Narrator, describe_goal
 from parlour.world.schema import INTENT_NAMES
 
 
@@ -40,9 +39,10 @@ def test_a_whole_dialogue(agent):
 
 
 def test_what_it_does_not_know(agent):
-    assert agent.start().act(acts("Inform/Spaceport/Gate/9; Sing/Inn/Name/x")) == acts(
-        "reqmore/general/none/none"
-    )
+    reply = agent.start().act(acts("Inform/Spaceport/Gate/9; Sing/Inn/Name/x"))
+    assert [act[0] for act in reply] == ["Unknown", "Unknown"]
+    reply = agent.start().act(acts("Inform/Ferry/Departs/morning; Inform/Ferry/Deck/upper"))
+    assert {act[3] for act in reply if act[0] == "Unknown"} == {"morning", "Deck"}
     reply = agent.start().act(acts("Inform/Bistro/none/none; Inform/Bistro/Cuisine/Martian"))
     assert reply[0][0] == "NoOffer"
     with pytest.raises(parlour.InputError, match="an act is"):
@@ -82,25 +82,16 @@ def test_any_acts_get_a_well_formed_reply(agent, turns):
     for turn in turns:
         reply = dialogue.act(turn)
         assert reply
-        assert len({act[1] for act in reply} - {"general", "Booking"}) <= 1
+        told = [act for act in reply if act[0] not in ("Unknown", "Notice", "Cancel")]
+        assert len({act[1] for act in told} - {"general", "Booking"}) <= 1
         assert all(len(act) == 4 and all(isinstance(part, str) for part in act) for act in reply)
 
 
-def test_a_very_long_dialogue_keeps_its_constraints(agent):
+def test_a_very_long_dialogue_keeps_its_search_and_says_what_it_drops(agent):
     dialogue = agent.start()
     dialogue.act(acts("Inform/Bistro/none/none; Inform/Bistro/Cuisine/Thai"))
-    for number in range(700):
-        dialogue.act(acts(f"Exclude/Inn/Name/inn {number}"))
+    for first in range(0, 1250, 250):
+        turn = [["Exclude", "Inn", "Name", f"inn {first + number}"] for number in range(250)]
+        reply = dialogue.act(turn)
+    assert ["Notice", "Inn", "none", "dropped"] in reply
     assert told(dialogue.act(acts("Request/Bistro/Cuisine/?")), "Cuisine") == "Thai"
-
-
-def test_every_turn_has_english_that_carries_its_values(world):
-    for transcript in transcripts(world, "random", 60, variety=1):
-        narrator = Narrator(world.schema)
-        assert describe_goal(world.schema, transcript["goal"]).startswith("Find a")
-        for turn in transcript["turns"][:-1]:
-            assert narrator.user(turn["user"])[-1] in ".?"
-            words = narrator.agent(turn["system"])
-            assert all(
-                act[3] in words for act in turn["system"] if act[0] == "Inform" and act[3] != "none"
-            )

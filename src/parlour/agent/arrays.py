@@ -4,7 +4,8 @@ A live dialogue is tracked, observed and answered by the same compiled code as a
 batch of one that is written from the state before each call.
 """
 
-from dataclasses import astuple, replace
+from dataclasses import replace
+from operator import attrgetter
 
 from parlour.dialogue.acts import Act, Intent
 from parlour.dialogue.state import DialogueState, SlotState, Topic
@@ -18,7 +19,8 @@ from .encoding import CODES, decode, domain_number, encode_system, encode_user
 from .search import Search
 
 _TOPIC_FLAGS = ("on_offer", "pinned", "to_book", "booked", "refused")
-_SLOT_FLAGS = ["filled", "repeated", "open", "queried", "told"]  # in the order of SlotState's
+_SLOT_FLAGS = ["filled", "repeated", "open", "queried", "told"]
+_flags_of = attrgetter("filled", "repeated", "requested", "ever_requested", "told")
 _ROOM = 2 * MAX_ACTS  # the tracker adds acts of its own to a turn
 
 
@@ -89,7 +91,7 @@ class StateArrays:
             listing["order_slot"] = slots[topic.order.slot]
         flags = dialogues.flags[0][_SLOT_FLAGS]
         for name, slot in topic.slots.items():
-            flags[slots[name]] = astuple(slot)[2:]
+            flags[slots[name]] = _flags_of(slot)
             dialogues.values["heard"][0, slots[name]] = self._code(slots[name], slot.value)
             dialogues.values["heard_turn"][0, slots[name]] = slot.turn
 

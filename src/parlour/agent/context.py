@@ -12,6 +12,7 @@ from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel import acts as kernel
 from parlour.world.world import World
 
+from . import doubts
 from .search import Search
 
 SPREAD = 1 / 3  # "cheap" is the lowest third of a column
@@ -44,7 +45,7 @@ def resolve(
     world: World, searches: dict[str, Search], state: DialogueState, acts: list[Act]
 ) -> Resolved:
     """What cannot be resolved is left out, and noted in `state.notices`."""
-    acts = _without_doubts(state, _with_answer(state, acts))
+    acts = doubts.without_doubts(state, doubts.with_answer(state, acts))
     only_domain = next(iter(world.spec.domains)) if len(world.spec.domains) == 1 else ""
     named = [act.domain for act in acts if act.domain and act.intent != Intent.RESTART]
     turn = Resolved(named[-1] if named else state.domain or only_domain)
@@ -55,46 +56,25 @@ def resolve(
         topic = state.topics.get(act.domain, Topic())
         turn.acts += _spelt_out(search, topic, state, turn, act, acts) if search else [act]
     if state.in_words:
+        _take_the_nearest(world, state, turn)
         turn.acts = _with_party_added_up(world, turn.acts)
     turn.tracked = _tracked(world, state, turn)
     return turn
 
 
-def _with_answer(state: DialogueState, acts: list[Act]) -> list[Act]:
-    """After "do you mean the price or the weight?", the reading that the user picks."""
-    question = next((act for act in state.system_acts if act.intent == Intent.CLARIFY), None)
-    if question is None:
-        return acts
-    options = question.alternatives
-    for act in acts:
-        chosen = [
-            option for option in options if (option.slot, option.value) == (act.slot, act.value)
-        ]
-        chosen = chosen or [option for option in options if option.slot == act.slot]
-        if act.intent == Intent.REFER:
-            chosen = [option for option in [position_in(options, act.value)] if option]
-        if len(chosen) == 1 and (act.intent not in RELATIONS or act.value in ("", chosen[0].value)):
-            return [*question.parts, chosen[0], *(other for other in acts if other is not act)]
-    return acts
-
-
-def _without_doubts(state: DialogueState, acts: list[Act]) -> list[Act]:
-    """A close call becomes a question, and what hangs on its answer waits for that."""
-    doubtful = [act for act in acts if act.alternatives]
-    if not doubtful:
-        return acts
-    first = doubtful[0]
-    options = tuple(replace(act, alternatives=()) for act in (first, *first.alternatives))
-    sure = [act for act in acts if not act.alternatives and act.intent != Intent.AFFIRM]
-    settled = [
-        act for act in sure if act.intent in RELATIONS and Intent.VERIFY not in intents_of(acts)
-    ]
-    if intents_of(acts) & {Intent.BOOK, Intent.CHANGE, Intent.CANCEL}:
-        settled = []
-    waiting = [act for act in sure if act not in settled] + doubtful[1:]
-    question = Act(Intent.CLARIFY, first.domain, words=first.words, alternatives=options)
-    state.notices.append(replace(question, parts=tuple(waiting)))
-    return settled
+def _take_the_nearest(world: World, state: DialogueState, turn: Resolved) -> None:
+    """After "the nearest is X", a yes or a "book it" is about X."""
+    nearest = [act for act in state.system_acts if act.intent == Intent.RELAX]
+    intents = intents_of(turn.acts)
+    details = world.spec.domains[turn.domain].details if turn.domain else []
+    is_accepted = intents & {Intent.AFFIRM, Intent.BOOK, Intent.REQUEST, Intent.DESCRIBE}
+    is_searching = any(
+        act.intent in (*RELATIONS, Intent.UNKNOWN) and act.slot not in details for act in turn.acts
+    )
+    is_same_domain = bool(nearest) and nearest[0].domain == turn.domain
+    if is_same_domain and nearest[0].row is not None and is_accepted and not is_searching:
+        turn.row = nearest[0].row
+        turn.acts.append(Act(Intent.REFER, turn.domain))
 
 
 def _spelt_out(
@@ -143,7 +123,7 @@ def _other_constraints(topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
 
 
 def _by_spread(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
-    """The cheap ones are the lowest third of the column, cheapest first. Failing any, of the rest."""
+    """Cheap is the lowest third of the column or, if none of those match, of the matches."""
     is_low = act.intent == Intent.LOW
     order = Act(Intent.LOWEST if is_low else Intent.HIGHEST, act.domain, act.slot)
     others = [c for c in _other_constraints(topic, act, acts) if c.slot in search.spec.columns]
@@ -162,7 +142,7 @@ def _by_spread(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[
 
 
 def _beyond_the_offer(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
-    """ "Anything cheaper?" is below the row on offer. With none on offer it is just cheap."""
+    """Cheaper is below the row on offer. With none on offer it is just cheap."""
     if topic.on_offer and len(search.figures(act.slot, np.array(topic.rows[:1]))):
         return [replace(act, value=search.cell(topic.rows[0], act.slot))]
     end = Intent.LOW if act.intent == Intent.BELOW else Intent.HIGH

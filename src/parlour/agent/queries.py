@@ -69,7 +69,9 @@ def _summarise(search: Search, topic: Topic, turn: list[Act]) -> list[Act]:
             count = len(search.values(act.slot, rows)) if is_of_values else len(rows)
             reply.append(Act(act.intent, act.domain, act.slot if is_of_values else "", str(count)))
         elif act.intent == Intent.VALUES:
-            reply.append(_values(search, act.slot, rows))
+            others = [held for held in topic.constraints if held.slot != act.slot]
+            is_narrowed = any(new.intent in RELATIONS and new.slot == act.slot for new in turn)
+            reply.append(_values(search, act.slot, rows if is_narrowed else search.rows(others)))
         elif act.intent in (Intent.AVERAGE, Intent.TOTAL):
             reply.append(Act(act.intent, act.domain, act.slot, _aggregate(search, act, rows)))
         elif act.intent in _ORDERS:
@@ -109,7 +111,7 @@ def _aggregate(search: Search, act: Act, rows: Array) -> str:
 
 
 def _tests(search: Search, turn: list[Act]) -> list[Act]:
-    """What a yes-or-no question claims of the row. A value that the table lacks is not true of it."""
+    """What a yes-or-no question claims of the row, values that the table lacks included."""
     tests = [act for act in turn if act.intent in RELATIONS]
     tests += [
         replace(act, intent=Intent.INFORM, value=act.words)
@@ -132,7 +134,7 @@ def _verify(search: Search, topic: Topic, tests: list[Act], asked: list[str]) ->
 
 
 def _list(search: Search, topic: Topic, asked: list[str], count: int) -> list[Act]:
-    """The first row goes on offer. Rows of one name are listed once, if nothing tells them apart."""
+    """The first row goes on offer. Rows that would read the same are listed once."""
     key = search.spec.key
     slots = list(asked or [key])
     if topic.order and topic.order.slot not in slots and (not asked or key in asked):

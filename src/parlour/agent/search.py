@@ -48,7 +48,7 @@ class Search:
         return rows[np.lexsort((keys, codes < kernel.TIME))]
 
     def is_filter(self, act: Act) -> bool:
-        """Whether it holds on top of a slot's other constraints, which the kernel cannot express."""
+        """Whether it is a constraint that the kernel has no relation for."""
         is_about_words = act.intent == Intent.EXCLUDE and self.spec.slots[act.slot].description
         return act.intent == Intent.CONTAINS or is_about_words
 
@@ -117,7 +117,9 @@ class Search:
 
     def fact(self, row: int, slot: str, intent: Intent = Intent.INFORM) -> Act:
         """The agent's act that states a cell, or that points at a row if the slot is empty."""
-        value = (self.cell(row, slot) or "unknown") if slot else ""
+        value = self.cell(row, slot) if slot else ""
+        if slot and self.codes(slot)[row] == kernel.UNKNOWN:
+            value = "unknown"
         return Act(intent, self.domain, slot, value, row=int(row))
 
     def values(self, slot: str, rows: Array) -> Sequence[str]:

@@ -53,7 +53,8 @@ def drop_stale(search: Search, state: DialogueState, row: int | None) -> None:
         topic.rejected = []
     if row in topic.rejected:
         topic.rejected.remove(row)
-    if any(act.slot == search.spec.key for act in new) and not _asks_of_several(state):
+    is_named = any(act.slot == search.spec.key for act in new)
+    if (is_named and not _asks_of_several(state)) or _of_slot(unspoken, search.spec.key):
         topic.order = None
     if Intent.ANOTHER in intents_of(turn) and not is_new_search:
         _keep_the_last(search, state)
@@ -87,7 +88,7 @@ def _left_name(
         return []
     namesakes = search.rows(names)
     topic = state.topics[search.domain]
-    is_choosing_among = len(namesakes) > 1 and len(search.rows(held + new)) > 0
+    is_choosing_among = len(names) == 1 < len(namesakes) and len(search.rows(held + new)) > 0
     if Intent.ANOTHER in intents_of(state.tracked):
         is_choosing_among = topic.count > 1
     if Intent.VALUES in intents_of(state.user_acts) and not new:

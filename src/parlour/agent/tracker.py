@@ -8,7 +8,7 @@ from parlour.sim.batch import Stage
 from parlour.sim.kernel.layout import SHORTLIST
 from parlour.world.world import World
 
-from . import context, staleness
+from . import context, doubts, staleness
 from .arrays import StateArrays
 from .search import Search, searches_of
 
@@ -25,23 +25,25 @@ class RuleTracker:
 
     def hear_user(self, state: DialogueState, acts: list[Act]) -> None:
         """Update the state with the user's turn."""
+        acts = [doubts.fitted(self.world, act) for act in acts]
         for act in acts:
-            self._topic(state, act.domain)
+            for reading in (act, *act.alternatives):
+                self._topic(state, reading.domain)
         turn = context.resolve(self.world, self.searches, state, acts)
         state.user_acts = turn.acts
         state.tracked = turn.tracked
         search = self.searches.get(turn.domain)
         topic = self._topic(state, turn.domain)
         before = (list(topic.constraints), topic.order)
+        owed = {name for name, slot in topic.slots.items() if slot.requested and topic.count}
         if search and (state.in_words or turn.row is not None):
             staleness.drop_stale(search, state, turn.row)
         self._track(state, turn.domain)
         if search:
             self._point(search, state, turn)
         if state.in_words:
-            self._leave_to_people(
-                state, topic, has_changed=before != (topic.constraints, topic.order)
-            )
+            has_changed = before != (topic.constraints, topic.order)
+            self._leave_to_people(state, topic, owed, has_changed)
 
     def _topic(self, state: DialogueState, domain: str) -> Topic:
         if domain in state.topics:
@@ -87,11 +89,13 @@ class RuleTracker:
         if row is not None and topic.order:  # or the next search would go back to the first
             topic.order = topic.order if search.ranked(topic)[0] == row else None
 
-    def _leave_to_people(self, state: DialogueState, topic: Topic, has_changed: bool) -> None:
-        """A person hears the offer again after each change, books at the desk, and asks anew."""
+    def _leave_to_people(
+        self, state: DialogueState, topic: Topic, owed: set[str], has_changed: bool
+    ) -> None:
+        """A person hears the offer again after each change, asks anew, and books at the desk."""
         asked = {act.slot for act in state.tracked if act.intent == Intent.REQUEST}
         for name, slot in topic.slots.items():
-            slot.requested &= name in asked or not slot.ever_requested or not has_changed
+            slot.requested &= name in asked | owed
         if has_changed:
             topic.on_offer = False
         for other in state.topics.values():

@@ -30,19 +30,18 @@ def from_wire(world: World, turn: WireTurn, focus: str = "") -> list[Act]:
     strings = as_strings(turn)
     if len(strings) > MAX_ACTS:
         raise InputError(f"a turn holds at most {MAX_ACTS} acts, not {len(strings)}")
-    return [_typed(world, *act, focus) for act in strings]
+    return [_typed(world, act, focus) for act in strings]
 
 
-def _typed(
-    world: World, intent_label: str, domain_label: str, slot_label: str, value: str, focus: str
-) -> Act:
+def _typed(world: World, act: WireAct, focus: str) -> Act:
+    intent_label, domain_label, slot_label, value = act
     schema = world.schema
     intent = _INTENTS.get(fold(intent_label))
     number = schema.find_domain(domain_label)
     if number == kernel.BOOKING:
         number = schema.domain_names.index(focus) if focus else None
     if intent is None or number is None:
-        return Act(Intent.UNKNOWN, words=f"{intent_label} {domain_label} {slot_label} {value}")
+        return Act(Intent.UNKNOWN, words=" ".join(act))
     domain = schema.domain_names[number] if number >= 0 else ""
     if intent == Intent.INFORM and fold(slot_label) == fold(NOT_BOOK):
         return Act(Intent.CANCEL, domain, value=ALL if value == ALL else "")
@@ -74,7 +73,9 @@ def _spelt(world: World, act: Act, is_user: bool) -> WireAct:
     if domain and act.slot in domain.slots:
         slot_label = domain.slots[act.slot].act
     else:
-        slot_label = _SPECIAL_LABELS[CHOICE if act.intent == Intent.SHOW else act.slot]
+        slot_label = _SPECIAL_LABELS.get(
+            CHOICE if act.intent == Intent.SHOW else act.slot, act.slot
+        )
     if not is_user and (atom := atom_of(world, act)) != kernel.NOWHERE:
         if world.atoms[atom].domain == kernel.BOOKING:
             domain_label = _SHARED_DOMAIN

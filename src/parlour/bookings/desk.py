@@ -13,9 +13,8 @@ from parlour.dialogue.acts import ALL, REFERENCE, Act, Intent, Notice, intents_o
 from parlour.dialogue.state import DialogueState, Proposal
 from parlour.world.world import World
 
-from . import selection
 from .details import faults
-from .drafting import Drafter
+from .drafting import draft
 from .ledger import Booking, Ledger, Order, Refused
 
 MIN_CONFIDENCE = 0.7  # of a yes
@@ -52,7 +51,7 @@ class Desk:
         if Intent.CLARIFY in intents_of(state.notices):
             self._let_lapse(state)
             return []
-        drafted = Drafter(self.world, state, self.ledger.standing()).draft()
+        drafted = draft(self.world, state, self.ledger.standing())
         if isinstance(drafted, Proposal):
             state.proposal = drafted
             return self._next_step(state, drafted)
@@ -60,6 +59,14 @@ class Desk:
             state.proposal = None
             return [drafted, *self._choices(drafted)]
         self._let_lapse(state)
+        return self._invitation(state)
+
+    def _invitation(self, state: DialogueState) -> list[Act]:
+        """A yes to "how about this one?" is not an order yet."""
+        offers = [act for act in state.system_acts if act.intent == Intent.RECOMMEND]
+        is_bookable = bool(offers and self.world.spec.domains[offers[0].domain].details)
+        if is_bookable and intents_of(state.user_acts) == {Intent.AFFIRM}:
+            return [Act(Intent.OFFER_BOOK, offers[0].domain)]
         return []
 
     def _is_yes(self, state: DialogueState, proposal: Proposal) -> bool:
@@ -195,12 +202,13 @@ class Desk:
 
     def _cancel_at_once(self, state: DialogueState) -> list[Act]:
         """A program's Cancel ends the bookings that it names, or else its domain's latest."""
+        cancelled = []
         for act in state.user_acts:
-            if act.intent == Intent.CANCEL and act.domain:
-                own = [b for b in self.ledger.standing() if b.domain == act.domain]
-                named = selection.by_mention(state, own) if act.value else own[-1:]
-                self._cancel(named or [])
-        return []
+            if act.intent == Intent.CANCEL:
+                own = [b for b in self.ledger.standing() if act.domain in (b.domain, "")]
+                named = [booking for booking in own if act.value in (booking.reference, ALL)]
+                cancelled += self._cancel(named if act.value or not act.domain else own[-1:])
+        return cancelled if self.is_strict else []
 
     def carry_out(self, state: DialogueState, acts: list[Act]) -> list[Act]:
         """Make the booking in a policy's reply, if a program ordered it. Words order nothing."""

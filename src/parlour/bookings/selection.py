@@ -11,7 +11,7 @@ from .ledger import Booking
 
 
 def is_about_bookings(state: DialogueState, acts: list[Act]) -> bool:
-    """Whether the turn's names and details pick out a booking, and so must not change the search."""
+    """Whether the turn's names and details pick out a booking, and leave the search alone."""
     intents = intents_of(acts)
     if Intent.CANCEL in intents:
         return Intent.BOOK not in intents or Intent.DENY in intents

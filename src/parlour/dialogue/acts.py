@@ -94,6 +94,7 @@ class Notice(StrEnum):
     ROW_GONE = "row gone"  # the row named in `words` left the table
     WHICH_ROW = "which row"
     WHICH_BOOKING = "which booking"
+    ONE_AT_A_TIME = "one at a time"
     NOT_BOOKABLE = "not bookable"
     NOTHING_BOOKED = "nothing booked"
     NO_SUCH_BOOKING = "no such booking"

@@ -1,5 +1,6 @@
 """Sentences about bookings: questions, read-backs and confirmations."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from parlour.dialogue.acts import REFERENCE, Act, Intent
@@ -27,7 +28,8 @@ def booking_sentences(phrases: Phrases, acts: Sequence[Act]) -> Iterator[str]:
         yield f"That is {order(phrases, offered)}."
         yield f"Shall I {verb} it?"
     elif read_back and read_back.value == "change":
-        yield f"I would change {standing(phrases, read_back.parts[0])} to {order(phrases, offered)}."
+        old = standing(phrases, read_back.parts[0])
+        yield f"I would change {old} to {order(phrases, offered)}."
         yield "Shall I?"
     elif offered:
         if any(act.slot and act.value for act in offered):
@@ -52,7 +54,7 @@ def booking_sentences(phrases: Phrases, acts: Sequence[Act]) -> Iterator[str]:
 
 
 def order(phrases: Phrases, acts: Sequence[Act]) -> str:
-    """ "3 × Coyam on Friday", from acts about a row's name, its route and the details."""
+    """What is booked, from acts about a row's name, its route and the details."""
     spec = phrases.spec
     stated = [act for act in acts if act.slot in spec.slots and act.value]
     row = next((act.row for act in acts if act.row is not None), None)
@@ -62,13 +64,15 @@ def order(phrases: Phrases, acts: Sequence[Act]) -> str:
     else:
         name = names[0] if names else f"the {phrases.noun}"
     route = [act for act in stated if act.slot in spec.columns and act.slot != spec.key]
-    parts = [name, phrases.after_the_noun(route)]
-    for act in stated:
-        if act.slot == "quantity":
-            parts[0] = f"{act.value} \N{MULTIPLICATION SIGN} {name}"
-        elif act.slot in spec.details:
-            parts.append(_detail(phrases, act))
-    return " ".join(filter(None, parts))
+    quantities = [act.value for act in stated if act.slot == "quantity"]
+    if quantities:
+        name = f"{quantities[0]} \N{MULTIPLICATION SIGN} {name}"
+    given = [act for act in stated if act.slot in spec.details and act.slot != "quantity"]
+    details = " ".join(_detail(phrases, act) for act in given)
+    details = re.sub(r"^(for [^,]*?) for ", r"\1, for ", details)
+    if route:
+        return f"{name} {phrases.after_the_noun(route)}, {details}".removesuffix(", ")
+    return f"{name} {details}".strip()
 
 
 def standing(phrases: Phrases, booking: Act) -> str:

@@ -4,10 +4,12 @@ A column that is none of these is spoken of by its own name, which is never wron
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from parlour.english import singular, with_article
 from parlour.world.spec import Domain, Slot
+
+ADJECTIVE = "{}"
 
 
 @dataclass(frozen=True)
@@ -17,19 +19,24 @@ class Wording:
     predicate: str = ""
     """Of a row: "costs {}"."""
     modifier: str = ""
-    """After a noun: "at {}". Just "{}" goes before the noun instead, as in "red wines"."""
+    """After a noun: "at {}". ADJECTIVE goes before it instead, as in "red wines"."""
     lowest: str = ""
     highest: str = ""
-    question: str = ""
     is_headline: bool = False
     """Worth saying whenever a row is offered."""
+    is_proper: bool = False
+    """Its values keep their capitals."""
+    topic: str = ""
+    """What to call the column, if not by its name."""
 
 
-_PRICE = Wording("costs {}", "at {}", "cheapest", "most expensive", "How much is it?", True)
+_PRICE = Wording("costs {}", "at {}", "cheapest", "most expensive", is_headline=True)
 _NUMBERS = {
     "(unit |ticket |list |sale |retail )?(price|cost|fare)": _PRICE,
-    "(monthly )?rent": Wording("", "with a rent of {}", "cheapest", "most expensive", "", True),
-    "weight": Wording("weighs {}", "weighing {}", "lightest", "heaviest", "How heavy is it?"),
+    "(monthly )?rent": Wording(
+        "", "with a rent of {}", "cheapest", "most expensive", is_headline=True
+    ),
+    "weight": Wording("weighs {}", "weighing {}", "lightest", "heaviest"),
     "stars|star rating": Wording("has {} stars", "with {} stars", "", "best rated"),
     "(average |aggregate )?rating": Wording("is rated {}", "rated {}", "worst rated", "best rated"),
     "(units in |in )?stock": Wording("has {} in stock", "with {} in stock"),
@@ -39,24 +46,29 @@ _NUMBERS = {
 }
 _TIMES = {
     "(departure|leaving)( time)?|departs|leaves": Wording(
-        "leaves at {}", "leaving at {}", "earliest", "latest", "When does it leave?", True
+        "leaves at {}", "leaving at {}", "earliest", "latest", is_headline=True
     ),
     "arrival( time)?|arrives": Wording("arrives at {}", "arriving at {}", "earliest", "latest"),
-    "(start )?time": Wording("is at {}", "at {}", "earliest", "latest", "", True),
+    "(start )?time": Wording("is at {}", "at {}", "earliest", "latest", is_headline=True),
 }
 _DATES = {
-    "(departure |leaving )?date": Wording("is on {}", "on {}", "earliest", "latest", "", True)
+    "(departure |leaving )?date": Wording(
+        "is on {}", "on {}", "earliest", "latest", is_headline=True
+    )
 }
 _TEXTS = {
-    "colou?r": Wording("is {}", "{}"),
-    "brand|make|cuisine|genre|type|kind|category|style": Wording("", "{}"),
+    "colou?r": Wording("is {}", ADJECTIVE),
+    "genre|type|kind|category|style": Wording("", ADJECTIVE),
+    "brand|make|cuisine": Wording("", ADJECTIVE, is_proper=True),
     "city|town|village|neighbou?rhood|district": Wording("is in {}", "in {}"),
     "day": Wording("is on {}", "on {}"),
     "author|artist": Wording("is by {}", "by {}"),
     "director": Wording("is directed by {}", "directed by {}"),
     "starring|actors|cast": Wording("stars {}", "starring {}"),
     "winery|brewery|manufacturer|maker|producer": Wording("is made by {}", "made by {}"),
-    "harmonize|(food )?pairings?|(pairs|goes) with": Wording("goes with {}", "to go with {}"),
+    "harmonize|(food )?pairings?|(pairs|goes) with": Wording(
+        "goes with {}", "to go with {}", topic="food pairing"
+    ),
 }
 _BY_KIND = {"number": _NUMBERS, "time": _TIMES, "date": _DATES, "text": _TEXTS}
 _BY_ROLE = {
@@ -65,21 +77,31 @@ _BY_ROLE = {
 }
 _PLACE_COLUMNS = re.compile("address|bedrooms|sleeps|night|city")
 _ADJECTIVE = re.compile(
-    r"\w+(ed|proof|ic|[ai]ble|al|ous|ive|less|sex|vegan|arian|ant|ent)|vegan|new|open|\w+ (free|friendly)"
-    r"|(good|suitable) for .*|(in|on|for) .*"
+    r"\w+(ed|proof|ic|[ai]ble|al|ous|ive|less|sex|vegan|arian|ant|ent)"
+    r"|vegan|new|open|\w+ (free|friendly)|(good|suitable) for .*|(in|on|for) .*"
 )
 _MASS_NOUN = re.compile(
     r".*(ing|s|wi ?fi|internet|entry|access|breakfast|delivery|available)|.* .*"
 )
 
 
-def wording_of(domain: Domain, slot: Slot) -> Wording:
+def wordings_of(domain: Domain) -> dict[str, Wording]:
+    """Two columns never share a verb: a wine "is from" its country, and its region is named."""
+    wordings: dict[str, Wording] = {}
+    for name, slot in domain.slots.items():
+        wording = Wording() if slot.booking else _wording(domain, slot)
+        if wording.predicate and any(wording == other for other in wordings.values()):
+            wording = replace(wording, predicate="") if slot.kind == "text" else Wording()
+        wordings[name] = wording
+    return wordings
+
+
+def _wording(domain: Domain, slot: Slot) -> Wording:
     if slot.role:
         return _BY_ROLE[slot.role]
     words = slot.words
     if slot.kind == "number" and (rate := re.fullmatch(r"(?:price|cost|rate) (per \w+)", words)):
-        forms = (f"{form} {rate[1]}" for form in (_PRICE.predicate, _PRICE.modifier))
-        return Wording(*forms, _PRICE.lowest, _PRICE.highest, _PRICE.question, True)
+        return replace(_PRICE, predicate=f"costs {{}} {rate[1]}", modifier=f"at {{}} {rate[1]}")
     for pattern, wording in _BY_KIND[slot.kind].items():
         if re.fullmatch(pattern, words):
             return wording
@@ -95,13 +117,13 @@ def wording_of(domain: Domain, slot: Slot) -> Wording:
 
 def filled(template: str, value: str) -> str:
     """With "1 night" for "1 nights". Braces in a table's own text stay as they are."""
-    if value == "1":
+    if value.rpartition(" ")[2] == "1":
         template = re.sub(r"(?<=\{\} )\w+", lambda noun: singular(noun[0]), template)
     return template.replace("{}", value)
 
 
 def flag_predicate(words: str, is_true: bool, is_plural: bool = False) -> str:
-    """ "is waterproof", "has no parking" or "allows pets", from the name of a yes-or-no column."""
+    """Such as "is waterproof" or "does not allow pets", from the name of a yes-or-no column."""
     verb, rest = _flag_parts(words)
     if verb == "be":
         return f"{'are' if is_plural else 'is'}{'' if is_true else ' not'} {rest}"

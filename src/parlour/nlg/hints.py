@@ -6,6 +6,7 @@ from parlour.dialogue.acts import Act, Intent
 from parlour.english import joined, plural, with_article
 from parlour.world.world import World
 
+from .constraints import searched_for
 from .phrases import Phrases, capitalised
 
 MAX_HINTS = 4
@@ -27,7 +28,7 @@ def abilities(world: World, domain: str = "") -> str:
         return f"I can find you {joined(things, 'or')}."
     phrases = Phrases(world, domain or next(iter(domains)))
     spec = phrases.spec
-    slots = [_topic_of(phrases, slot) for slot in best_slots(phrases)[:MAX_HINTS]]
+    slots = [phrases.topic(slot) for slot in best_slots(phrases)[:MAX_HINTS]]
     offers = [f"find you {with_article(phrases.noun)} by {joined(slots or ['name'], 'or')}"]
     if spec.table:
         offers.append("answer questions about them")
@@ -37,17 +38,6 @@ def abilities(world: World, domain: str = "") -> str:
         f"I can {', '.join(offers[:-1])}, and {offers[-1]}."
         if offers[1:]
         else f"I can {offers[0]}."
-    )
-
-
-def _topic_of(phrases: Phrases, slot: str) -> str:
-    if role := phrases.spec.slots[slot].role:
-        return role
-    is_pairing = phrases.wordings[slot].predicate == "goes with {}"
-    return (
-        "what it goes with"
-        if is_pairing
-        else phrases.words(slot).removeprefix("is ").removeprefix("has ")
     )
 
 
@@ -79,12 +69,12 @@ def _suggestions(phrases: Phrases) -> list[str]:
     )
     wanted = [phrases.cell(row, name) for name in plain[:2]]
     wanted = [act for act in wanted if act.value != "unknown"]
-    turns = [f"I'd like {with_article(phrases.search(wanted, is_plural=False))}"]
+    turns = [f"I'd like {with_article(searched_for(phrases, wanted, is_plural=False))}"]
     if ranked := [name for name in slots if spec.slots[name].kind != "text"]:
         intent = Intent.LOWEST if phrases.wordings[ranked[0]].is_headline else Intent.HIGHEST
         turns.append(f"Which is {phrases.extreme(Act(intent, phrases.domain, ranked[0]))}?")
     if plain and not spec.slots[plain[0]].flag:
-        turns.append(f"Which {plural(_topic_of(phrases, plain[0]))} do you have?")
+        turns.append(f"Which {plural(phrases.topic(plain[0]))} do you have?")
     if spec.key:
         turns.append(f"Tell me about {phrases.name(row)}")
     return [*map(capitalised, turns)]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from parlour.dialogue.acts import Act, Intent, Notice, intents_of
-from parlour.dialogue.state import DialogueState
+from parlour.dialogue.acts import RELATIONS, Act, Intent, Notice, intents_of
+from parlour.dialogue.state import DialogueState, Topic
 from parlour.english import joined, plural
 from parlour.world.world import World
 
+from . import answers, offers
 from .bookings import booking_sentences, standing
-from .facts import FactSentences
+from .constraints import searched_for
 from .hints import abilities
 from .phrases import Phrases, capitalised
 
@@ -29,6 +30,7 @@ _NOTICES = {
     Notice.ROW_GONE: "Sorry, {name} is no longer on my list.",
     Notice.WHICH_ROW: "Which {noun} would you like?",
     Notice.WHICH_BOOKING: "Which booking do you mean?",
+    Notice.ONE_AT_A_TIME: "I take one booking at a time. Which would you like first?",
     Notice.NOT_BOOKABLE: "Sorry, I cannot take bookings for {nouns}.",
     Notice.NOTHING_BOOKED: "You have nothing booked.",
     Notice.NO_SUCH_BOOKING: "I have no such booking for you.",
@@ -52,7 +54,7 @@ class SystemNLG:
         remarks = [act for act in acts if act.intent in (Intent.UNKNOWN, Intent.NOTICE)]
         closing = [act for act in remarks if act.value == Notice.TRIAL]
         sentences = [self._remark(act, domain) for act in remarks if act not in closing]
-        for name in dict.fromkeys(act.domain for act in acts if act.domain):
+        for name in dict.fromkeys(act.domain for act in acts if act.domain in self.phrases):
             sentences += self._about(name, [act for act in acts if act.domain == name], state)
         sentences += self._standing(acts)
         sentences += [self._clarification(act) for act in acts if act.intent == Intent.CLARIFY]
@@ -63,19 +65,32 @@ class SystemNLG:
             sentences.append("Is there anything else I can do for you?")
         return " ".join(map(capitalised, sentences))
 
-    def _about(self, domain: str, acts: list[Act], state: DialogueState | None) -> list[str]:
+    def _about(self, domain: str, acts: list[Act], state: DialogueState | None) -> Iterator[str]:
         phrases = self.phrases[domain]
         topic = state.topics.get(domain) if state else None
-        facts = FactSentences(phrases, acts, topic, state.user_acts if state else [])
-        return [*facts, *booking_sentences(phrases, acts)]
+        intents = intents_of(acts)
+        if Intent.NO_OFFER in intents:
+            yield from offers.refusal(phrases, acts, topic)
+        if Intent.COMPARE in intents:
+            yield from answers.comparison(phrases, acts)
+        elif topic and Intent.SHOW in intents:
+            yield answers.listing(phrases, acts, topic)
+        else:
+            figures = [act for act in acts if act.intent in answers.FIGURES]
+            yield from (answers.figure(phrases, act, topic or Topic()) for act in figures)
+            heard = intents_of(state.user_acts if state else [])
+            yield from offers.statements(phrases, acts, topic, heard)
+        asked = [act.slot for act in acts if act.intent == Intent.REQUEST]
+        if asked := [slot for slot in asked if slot not in phrases.spec.details]:
+            words = [phrases.words(slot) for slot in asked if slot in phrases.spec.slots]
+            yield f"Could you tell me the {joined(words) or 'details'}?"
+        yield from booking_sentences(phrases, acts)
 
     def _standing(self, acts: Sequence[Act]) -> Iterator[str]:
         """Bookings of any domain: those that stand, are to be cancelled, or were."""
 
         def listed(bookings: Sequence[Act]) -> str:
-            return joined(
-                [f"{standing(self.phrases[b.domain], b)} (reference {b.value})" for b in bookings]
-            )
+            return joined([f"{self._booking(act)} (reference {act.value})" for act in bookings])
 
         if live := [act for act in acts if act.intent == Intent.BOOKINGS]:
             yield f"You have {listed(live)}."
@@ -84,6 +99,10 @@ class SystemNLG:
         for act in acts:
             if act.intent == Intent.READ_BACK and act.value == "cancel":
                 yield f"Shall I cancel {listed(act.parts)}?"
+
+    def _booking(self, act: Act) -> str:
+        """Its table may have left the world since."""
+        return standing(self.phrases[act.domain], act) if act.domain in self.phrases else act.words
 
     def _courtesies(self, intents: set[Intent], domain: str) -> Iterator[str]:
         if Intent.GREET in intents:
@@ -95,7 +114,7 @@ class SystemNLG:
             yield "You can also ask me to list, count or compare them."
         if Intent.CHAT in intents:
             nouns = [plural(spec.words) for spec in self.world.spec.domains.values()]
-            yield f"I am an assistant that only knows about {joined(nouns[:5])}, but I am glad to help with those."
+            yield f"I am an assistant for {joined(nouns[:5])}, and glad to help with those."
         yield from (words for intent, words in _FIXED.items() if intent in intents)
 
     def _remark(self, act: Act, focus: str) -> str:
@@ -113,7 +132,8 @@ class SystemNLG:
         if act.value == Notice.NOT_UNDERSTOOD:
             return f"Sorry, I didn't understand that. {abilities(self.world, focus)}"
         if act.value == Notice.DROPPED:
-            dropped = phrases.search([a for a in act.parts if a.domain == phrases.domain], True)
+            own = [held for held in act.parts if held.domain == phrases.domain]
+            dropped = searched_for(phrases, own)
             return f"I am no longer looking only at {dropped}."
         is_closed = slot and (slot.closed or slot.kind == "text") and slot.values
         return _NOTICES[Notice(act.value)].format(
@@ -134,8 +154,8 @@ class SystemNLG:
             is_one_domain = len({option.domain for option in options}) == 1
             if is_one_slot and act.value and len({option.intent for option in options}) == 1:
                 readings.append(phrases.value(act))
-            elif is_one_slot and act.value:
-                readings.append(phrases.search([act], is_plural=True))
+            elif is_one_slot and act.value and act.intent in RELATIONS - {Intent.NEAR}:
+                readings.append(searched_for(phrases, [act]))
             else:
                 owner = "" if is_one_domain else f"{phrases.noun}'s "
                 readings.append(

@@ -1,0 +1,59 @@
+"""A person's turn, as it bears on bookings."""
+
+from parlour.dialogue.acts import RELATIONS, Act, Intent, intents_of
+from parlour.dialogue.state import DialogueState, Topic
+from parlour.world.world import World
+
+_POINTERS = (Intent.REFER, Intent.ANOTHER)
+_ORDERS = (Intent.LOWEST, Intent.HIGHEST)
+
+
+class BookingTurn:
+    """What the turn says about the row to book, and about the details."""
+
+    def __init__(self, world: World, state: DialogueState) -> None:
+        self.state = state
+        self.acts = state.user_acts
+        self.intents = intents_of(self.acts)
+        self.domain = state.domain
+        self.topic = state.topics.get(state.domain, Topic())
+        spec = world.spec.domains.get(state.domain)
+        self.key = spec.key if spec else ""
+        self.detail_slots = spec.details if spec else []
+        own = [act for act in self.acts if act.domain in (self.domain, "")]
+        self.about_details = [act for act in own if act.slot in self.detail_slots]
+        self.about_rows = [act for act in own if act not in self.about_details and _selects(act)]
+        self.names = [act for act in self.about_rows if act.slot and act.slot == self.key]
+        self.details = self._details()
+
+    def _details(self) -> dict[str, str]:
+        """Those that the turn gives, as the tracker holds them: "the same day" is a day by now."""
+        told = {act.slot for act in self.about_details if act.intent == Intent.INFORM}
+        details = {
+            name: slot.value
+            for name, slot in self.topic.slots.items()
+            if name in told and slot.turn == self.state.turn and slot.value
+        }
+        unknown = [act for act in self.about_details if act.intent == Intent.UNKNOWN]
+        return details | {act.slot: act.words for act in unknown}
+
+    @property
+    def points_at_a_row(self) -> bool:
+        return bool(self.names) or Intent.REFER in intents_of(self.about_rows)
+
+    @property
+    def row(self) -> int | None:
+        """The row that the turn singles out, or else the one on offer."""
+        topic = self.topic
+        intents = intents_of(self.about_rows)
+        is_in_doubt = Intent.UNKNOWN in intents or Intent.NOTICE in intents_of(self.state.notices)
+        if not topic.rows or (is_in_doubt and not (self.names and topic.count == 1)):
+            return None
+        is_singled_out = bool(intents & {Intent.REFER, *_ORDERS}) or (intents and topic.count == 1)
+        return topic.rows[0] if topic.on_offer or is_singled_out else None
+
+
+def _selects(act: Act) -> bool:
+    if act.intent == Intent.UNKNOWN:  # perhaps a name that the table lacks
+        return bool(act.slot) or act.value == "value"
+    return act.intent in _POINTERS or (bool(act.slot) and act.intent in (*RELATIONS, *_ORDERS))
