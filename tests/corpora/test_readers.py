@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from parlour import InputError
-from parlour.archives import archive
+from parlour.archives import archive, entry
 from parlour.corpora.dialogues import read_corpus
 
 TASKMASTER = json.dumps(
@@ -145,7 +145,8 @@ def test_any_packing_reads_the_same_and_a_cut_one_is_named(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["C.JSON.gz", "c.zip", "c.tgz"])
 def test_archives_cannot_expand_without_limit(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(archive, "MAX_BYTES", 1000)
+    for module in (archive, entry):
+        monkeypatch.setattr(module, "MAX_BYTES", 1000)
     (tmp_path / name).write_bytes(PACKINGS[name](b" " * 5000))
     with pytest.raises(InputError, match="unpacks to more than 1,000 bytes"):
         read_corpus(tmp_path)

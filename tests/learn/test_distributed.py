@@ -47,19 +47,19 @@ def test_two_processes_match_one_at_the_same_total_batch(parlour_, tmp_path):
 
 @pytest.mark.parametrize("rows", [1, 2, 7])
 def test_the_shares_of_a_batch_add_up_even_with_too_few_rows(monkeypatch, rows):
-    monkeypatch.setattr(distributed, "size", lambda: 3)
+    monkeypatch.setattr(distributed, "world_size", lambda: 3)
     tokens, taken = torch.arange(1, 1 + rows), torch.zeros(rows)
     for rank in range(3):
         monkeypatch.setattr(
             distributed, "_accelerator", lambda r=rank: type("", (), {"process_index": r})
         )
-        own, share = distributed.own_rows(tokens)
+        own, share = distributed.shard(tokens)
         taken[own] += share / tokens[own].sum()
     assert taken.tolist() == pytest.approx([1 / int(tokens.sum())] * rows)
 
 
 def test_a_recipe_that_cannot_be_spread_says_so(parlour_, monkeypatch, tmp_path):
-    monkeypatch.setattr(distributed, "size", lambda: 2)
+    monkeypatch.setattr(distributed, "world_size", lambda: 2)
     assert "run dqn without it" in parlour_.refuses("train", "dqn", "--out", tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
@@ -78,4 +78,4 @@ def test_each_process_must_have_the_gpu_of_its_rank(monkeypatch, processes, devi
     with pretend_gpu(device), monkeypatch.context() as patch:
         patch.setattr(torch.cuda, "device_count", lambda: 2)
         with pytest.raises(InputError, match=cure):
-            distributed.leads()
+            distributed.is_main_process()

@@ -25,7 +25,6 @@ Device = Annotated[
     str, tyro.conf.arg(help="auto, cpu, cuda or cuda:N. PARLOUR_DEVICE sets it too.")
 ]
 MAX_COLUMNS = 6  # that are ever squeezed to fit the terminal
-LEARNING = "Loading (the first time in a world, it learns that world's words for a quarter minute)"
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False)
 

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from parlour.archives.archive import Entry, walk
+from parlour.archives.archive import walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 
 from . import coco, guesswhat, timit, treebank
@@ -62,7 +63,7 @@ def _read(path: Path) -> Summary:
         raise (faults[0] if faults else error) from None
 
 
-def _summariser_of(entry: Entry) -> Summariser | None:
+def _summariser_of(entry: ArchiveEntry) -> Summariser | None:
     if entry.name.endswith(".phn"):
         return _recordings
     if entry.name.endswith((".json", ".jsonl")) and guesswhat.has_games(entry):

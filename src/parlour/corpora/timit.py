@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from parlour.archives.archive import Entry, walk
+from parlour.archives.archive import walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.arrays import Array
 from parlour.errors import InputError, needs_extra
 
@@ -20,7 +21,7 @@ SAID_BY_ALL = ("sa1", "sa2")  # so they would be in both training and test
 
 
 @dataclass(frozen=True)
-class Utterance:
+class Recording:
     """A recording with its phones."""
 
     speaker: str
@@ -55,7 +56,7 @@ def read_audio(data: bytes, place: object) -> tuple[Array, int]:
     return samples, rate
 
 
-def read_utterances(paths: Sequence[Path]) -> Iterator[Utterance]:
+def read_utterances(paths: Sequence[Path]) -> Iterator[Recording]:
     """Stream the recordings under these paths. Each must have its labels beside it."""
     labels = {_utterance(entry): (entry.place, entry.text()) for entry in walk(paths, [".phn"])}
     heard: set[PurePosixPath] = set()
@@ -70,13 +71,13 @@ def read_utterances(paths: Sequence[Path]) -> Iterator[Utterance]:
             samples, rate = read_audio(entry.read(), entry.place)
             phones = _phones(*labels[name], rate, len(samples) / RATE)
             split = next((part for part in name.parts[-4:-2] if part in ("train", "test")), "")
-            yield Utterance(name.parent.name, samples, phones, split)
+            yield Recording(name.parent.name, samples, phones, split)
     if unheard := labels.keys() - heard:
         place, _ = labels[min(unheard)]
         raise InputError(f"{place}: its recording is not beside it")
 
 
-def _utterance(entry: Entry) -> PurePosixPath:
+def _utterance(entry: ArchiveEntry) -> PurePosixPath:
     return PurePosixPath(str(entry.path).lower()).with_name(entry.name.split(".")[0])
 
 

@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
-from parlour.archives.archive import Entry, walk
+from parlour.archives.archive import walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 
 from .records import split_in
@@ -100,12 +101,12 @@ def _unrooted(tree: Tree) -> Tree:
     return tree
 
 
-def tree_files(paths: Sequence[Path]) -> Iterator[Entry]:
+def tree_files(paths: Sequence[Path]) -> Iterator[ArchiveEntry]:
     """Yield the files of trees under these paths."""
     return filter(has_trees, walk(paths, ENDINGS))
 
 
-def has_trees(entry: Entry) -> bool:
+def has_trees(entry: ArchiveEntry) -> bool:
     """Tell a file of trees by its ending, or else by its opening brackets."""
     opening = rb"\s*\([\sA-Z1]*\("
     ending = Path(entry.name).suffix

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 
 from .choosing import best
 from .search import Found, Search
@@ -40,7 +40,7 @@ def beam_search(stepper: Stepper, search: Search) -> Found:
                 scorer.add_step(*(part.numpy(force=True) for part in step))
             unread.clear()
             if not scorer.is_open.all():
-                kept = sent(scorer.drop_closed(), device)
+                kept = to_device(scorer.drop_closed(), device)
                 if not len(kept):
                     break
                 stepper.reorder(kept, parents[kept])

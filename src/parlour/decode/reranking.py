@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 
 from .beam import beam_search
 from .choosing import best, gumbel
@@ -50,7 +50,7 @@ class Rivals:
             goes_on = lengths[live] > step
             live = live[goes_on]
             beams = beams[goes_on]
-            rows, parents, fed = sent(np.stack([live, beams, tokens[live, step]]), self.device)
+            rows, parents, fed = to_device(np.stack([live, beams, tokens[live, step]]), self.device)
             totals.index_add_(1, rows, self.log_probs[:, parents, fed])
             if not np.array_equal(beams, np.arange(self.log_probs.shape[1])):
                 self.stepper.reorder(self.prompts, self._for_all(parents))
@@ -101,7 +101,7 @@ def stochastic_beam(stepper: Stepper, search: Search) -> Found:
     last = stepper.first
     while True:
         room = search.limits[live] - [len(replies[index].tokens) for index in live]
-        segments, totals = _draw_segments(stepper, search, live, last, sent(room, device))
+        segments, totals = _draw_segments(stepper, search, live, last, to_device(room, device))
         lengths = (segments != NOTHING).sum(2)
         ended = is_end(stepper, segments).any(2)
         scores = totals - rivals.log_total(segments, lengths) if rivals else totals
@@ -121,8 +121,8 @@ def stochastic_beam(stepper: Stepper, search: Search) -> Found:
         if not len(kept):
             return [[reply] for reply in replies]
         live = live[kept]
-        last = sent(segments[kept, winners[kept], -1], device)
-        stepper.reorder(sent(kept, device), sent(winners[kept, None], device))
+        last = to_device(segments[kept, winners[kept], -1], device)
+        stepper.reorder(to_device(kept, device), to_device(winners[kept, None], device))
         if rivals:
             rivals.keep(kept, winners[kept])
 
@@ -142,7 +142,7 @@ def _draw_segments(
     standing_still = torch.where(torch.arange(settings.draws, device=device) > 0, -torch.inf, 0.0)
     for step in range(settings.segment):
         log_probs = stepper.step(tokens)
-        starts = sent(search.streams.starts(live, settings.sampled_beams + 1), device)
+        starts = to_device(search.streams.starts(live, settings.sampled_beams + 1), device)
 
         # First, each beam draws tokens. One that has stopped is its own only candidate.
         noise = gumbel(starts[:, 1 : 1 + tokens.shape[1]], log_probs.shape[2])

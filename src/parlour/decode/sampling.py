@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from parlour.arrays import Array
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 
 from .choosing import best, gumbel
 from .search import Found, Search
@@ -37,7 +37,7 @@ def sample(stepper: Stepper, search: Search) -> Found:
 
 def draw(logits: Tensor, search: Search, live: Array) -> Tensor:
     """Draw a column of the logits for each of these inputs, from its own random stream."""
-    starts = sent(search.streams.starts(live, 1)[:, 0], logits.device)
+    starts = to_device(search.streams.starts(live, 1)[:, 0], logits.device)
     return best(logits + gumbel(starts, logits.shape[1]), 1)[1]
 
 
@@ -71,7 +71,7 @@ def follow(stepper: Stepper, search: Search, choose: Callable[[Tensor, Array], T
         if not goes_on.any():
             break
         if not goes_on.all():
-            kept = sent(goes_on.nonzero()[0], tokens.device)
+            kept = to_device(goes_on.nonzero()[0], tokens.device)
             stepper.reorder(kept, kept.new_zeros(len(kept), 1))
             live = live[goes_on]
             tokens = tokens[kept]

@@ -21,47 +21,47 @@ from parlour.nets.device import CPU, chosen_device
 TIMEOUT = timedelta(days=7)  # the others wait while the main process prepares a corpus
 
 
-def size() -> int:
+def world_size() -> int:
     """Return how many processes there are, on all machines."""
     return int(os.environ.get("WORLD_SIZE", 1)) if "LOCAL_RANK" in os.environ else 1
 
 
-def leads() -> bool:
+def is_main_process() -> bool:
     """Tell whether this is the process of rank 0."""
-    return size() == 1 or _accelerator().is_main_process
+    return world_size() == 1 or _accelerator().is_main_process
 
 
-def lead(job: Callable[[], object]) -> None:
+def run_on_main_process(job: Callable[[], object]) -> None:
     """Run a job in the main process while the others wait. If it fails, they exit in silence."""
     failures = torch.ones(1)
     try:
-        if leads():
+        if is_main_process():
             job()
         failures -= 1
     finally:
-        if size() > 1:
+        if world_size() > 1:
             failures = _accelerator().reduce(failures.to(_accelerator().device), "sum")
     if failures.item():
         sys.exit()
 
 
-def own_rows(tokens: Tensor) -> tuple[slice, float]:
+def shard(tokens: Tensor) -> tuple[slice, float]:
     """Given the tokens in each row of a batch, return this rank's rows and their share of those."""
-    rank = _accelerator().process_index if size() > 1 else 0
+    rank = _accelerator().process_index if world_size() > 1 else 0
     if rank >= len(tokens):  # it must still take part in the reduction
         return slice(1), 0.0
-    rows = slice(rank, None, size())
+    rows = slice(rank, None, world_size())
     return rows, int(tokens[rows].sum()) / int(tokens.sum())
 
 
-def summed(network: nn.Module, loss: Callable[[int], Tensor]) -> Callable[[int], Tensor]:
+def all_reduced(network: nn.Module, loss: Callable[[int], Tensor]) -> Callable[[int], Tensor]:
     """Wrap a loss so that its value, and its gradient, are summed over all processes."""
-    if size() == 1:
+    if world_size() == 1:
         return loss
     shared = _accelerator().prepare_model(_Loss(network, loss))
 
     def total(update: int) -> Tensor:
-        own = shared(update) * size()  # gradients are averaged
+        own = shared(update) * world_size()  # gradients are averaged
         return own + (_accelerator().reduce(own.detach(), "mean") - own.detach())
 
     return total

@@ -13,7 +13,7 @@ from torch.optim.adam import adam
 
 from parlour.arrays import Array
 from parlour.errors import InputError
-from parlour.nets.device import chosen_device, seeded, sent
+from parlour.nets.device import chosen_device, seeded, to_device
 from parlour.nets.policy_network import PolicyNetwork
 
 from .settings import Descent, Learning
@@ -48,7 +48,7 @@ def new_network(state_size: int, parts: Array, settings: Learning, seed: int = 0
 def greedy(network: PolicyNetwork, states: Array, legal: Array) -> Array:
     """The legal action that the network scores highest in each state."""
     with torch.inference_mode():
-        scores = network(sent(states, network.device).float())[1]
+        scores = network(to_device(states, network.device).float())[1]
     return legal_argmax(scores.numpy(force=True), legal)
 
 

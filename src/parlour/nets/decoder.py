@@ -9,7 +9,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from .layers import LSTM, SteadyDropout
+from .layers import LSTM, LockedDropout
 
 Attention = Literal["none", "source", "source and target"]
 
@@ -60,7 +60,7 @@ class Decoder(nn.Module):
         if attention != "none":
             self.keys = nn.Linear(width, width, bias=False)
             self.blend = nn.Linear(2 * width, width)
-        self.dropout = SteadyDropout(dropout)
+        self.dropout = LockedDropout(dropout)
         self.output = nn.Linear(width, vocabulary)
 
     def first_state(self, summary: Tensor | None, inputs: int) -> tuple[Tensor, Tensor]:

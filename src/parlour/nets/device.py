@@ -59,7 +59,7 @@ def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
 
-def sent(array: Array, device: torch.device) -> Tensor:
+def to_device(array: Array, device: torch.device) -> Tensor:
     """Copy an array to a device without waiting for it. On the CPU, the memory is shared."""
     tensor = torch.from_numpy(array)
     return tensor if device == CPU else tensor.to(device, non_blocking=True)

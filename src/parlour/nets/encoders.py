@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from .arithmetic import without_tf32
 from .decoder import Encoded
-from .layers import LSTM, SteadyDropout
+from .layers import LSTM, LockedDropout
 
 Direction = Literal["backward", "both"]
 
@@ -18,7 +18,7 @@ class TokenEncoder(nn.Module):
     def __init__(self, embedding: nn.Embedding, direction: Direction, dropout: float) -> None:
         super().__init__()
         self.embedding = embedding
-        self.dropout = SteadyDropout(dropout)
+        self.dropout = LockedDropout(dropout)
         ways = ["forward", "backward"] if direction == "both" else [direction]
         width = embedding.embedding_dim
         # Two LSTMs, as a bidirectional one needs packed input, which is slow on a CPU.
@@ -65,7 +65,7 @@ class VectorEncoder(nn.Module):
             nn.LayerNorm(features, elementwise_affine=False),
             nn.Linear(features, width),
             nn.ReLU(),
-            SteadyDropout(dropout),
+            LockedDropout(dropout),
         )
 
     def forward(self, sources: Tensor, lengths: Tensor) -> Encoded:

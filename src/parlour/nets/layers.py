@@ -25,7 +25,7 @@ class LSTM(nn.LSTM):
             return super().forward(steps.float(), state)
 
 
-class SteadyDropout(nn.Dropout):
+class LockedDropout(nn.Dropout):
     """Dropout with one mask for all the steps of a sequence, which is far cheaper to draw."""
 
     # A process that has some rows of a batch draws the whole batch's masks, and takes its own.

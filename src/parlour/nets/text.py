@@ -13,7 +13,7 @@ from parlour.arrays import Array
 
 from .arithmetic import autocast, dtype_of
 from .buckets import length_buckets
-from .device import chosen_device, device_of, sent
+from .device import chosen_device, device_of, to_device
 from .hub import load_pretrained, loading
 
 Text = str | tuple[str, str]
@@ -103,7 +103,7 @@ class SentenceVectors:
         """Return [texts, width]."""
         self.learn(texts)
         vectors = np.array([self.known[text] for text in texts], np.float16)
-        return sent(vectors.reshape(-1, self.width), device_of(self.encoder)).float()
+        return to_device(vectors.reshape(-1, self.width), device_of(self.encoder)).float()
 
     @torch.inference_mode()
     def learn(self, texts: Sequence[str]) -> None:

@@ -55,7 +55,7 @@ def new_run(
             tell(note)
 
     _require_few_enough_processes(recipe)
-    distributed.lead(create)
+    distributed.run_on_main_process(create)
     return Run(out)
 
 
@@ -66,7 +66,7 @@ def resume(run: Run, callback: Callback = Callback()) -> Result | None:
 
     recipe = recipe_of(run)
     _require_few_enough_processes(recipe)
-    if distributed.leads():
+    if distributed.is_main_process():
         return train_run(run, recipe, callback)
     if run.result is None:
         recipe.follow(run)
@@ -76,6 +76,6 @@ def resume(run: Run, callback: Callback = Callback()) -> Result | None:
 def _require_few_enough_processes(recipe: Recipe) -> None:
     from parlour.learn import distributed
 
-    if distributed.size() > 1 and not recipe.is_distributed:
+    if distributed.world_size() > 1 and not recipe.is_distributed:
         able = ", ".join(name for name, other in RECIPES.items() if other.is_distributed)
         raise InputError(f"torchrun spreads {able}; run {recipe.name} without it")

@@ -10,7 +10,7 @@ from itertools import chain, count, dropwhile
 
 import numpy as np
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 
 from .body import Body, without_notes
@@ -74,7 +74,7 @@ def named_rows(lines: Lines, columns: Sequence[Names], place: str) -> tuple[Body
     raise min(failures, key=lambda failure: len(failure.missing))
 
 
-def read_columns(entry: Entry, *columns: Names) -> Iterator[Row]:
+def read_columns(entry: ArchiveEntry, *columns: Names) -> Iterator[Row]:
     """Just these cells of each row, as a stream."""
     body, places = named_rows(entry.lines, columns, entry.place)
     for line, cells in body:

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from parlour.archives.archive import Entry, existing, walk
+from parlour.archives.archive import existing, walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.records import Skipped
 from parlour.errors import InputError
 
@@ -32,7 +33,7 @@ def nearby(paths: Sequence[Path]) -> list[Path]:
     return found
 
 
-def photos_named(paths: Sequence[Path], names: Collection[str]) -> Iterator[Entry]:
+def photos_named(paths: Sequence[Path], names: Collection[str]) -> Iterator[ArchiveEntry]:
     """Yield the first file of each of these names."""
     found: set[str] = set()
     for entry in walk(paths, PHOTOS):
@@ -41,7 +42,9 @@ def photos_named(paths: Sequence[Path], names: Collection[str]) -> Iterator[Entr
             yield entry
 
 
-def open_photos(entries: Iterable[Entry], notes: list[str]) -> Iterator[tuple[Entry, Image.Image]]:
+def open_photos(
+    entries: Iterable[ArchiveEntry], notes: list[str]
+) -> Iterator[tuple[ArchiveEntry, Image.Image]]:
     """Open a corpus's photos. Broken ones are left out and noted, unless all are broken.
 
     Common copies of COCO's train2014 have a JPEG that is cut short.

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.records import SYSTEM, USER, RecordedDialogue, RecordedTurn, role, split_in
 from parlour.errors import InputError, malformed
 
@@ -69,12 +69,12 @@ def is_version_2_2(dialogue: dict[str, Any]) -> bool:
     return str(dialogue.get("dialogue_id")).endswith(".json")
 
 
-def is_annex(entry: Entry) -> bool:
+def is_annex(entry: ArchiveEntry) -> bool:
     """Tell whether this is a table, a list or the acts, which are read only when asked for."""
     return entry.name.endswith(_ANNEXES)
 
 
-def newest_release(entries: list[Entry], dialogue_files: str) -> list[Entry]:
+def newest_release(entries: list[ArchiveEntry], dialogue_files: str) -> list[ArchiveEntry]:
     """Keep the newest release that has such files. MultiWOZ's repository holds all since 1.0."""
     newest = max(
         (_release(entry) for entry in entries if re.fullmatch(dialogue_files, entry.name)),
@@ -87,7 +87,7 @@ def newest_release(entries: list[Entry], dialogue_files: str) -> list[Entry]:
     return [entry for entry in entries if _release(entry) not in others]
 
 
-def _release(entry: Entry) -> str:
+def _release(entry: ArchiveEntry) -> str:
     named = _RELEASE.findall(entry.place)
     return named[-1] if named else ""
 
@@ -95,7 +95,7 @@ def _release(entry: Entry) -> str:
 class MultiWoz:
     """A download's files by name. Of two with one name, the less deeply buried counts."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[ArchiveEntry]) -> None:
         entries = newest_release(entries, DIALOGUES_WITH_GOALS)
         self.files = {entry.name: entry for entry in reversed(entries)}
 
@@ -129,7 +129,7 @@ class MultiWoz:
         return []
 
     def dialogues(
-        self, entry: Entry, members: dict[str, msgspec.Raw]
+        self, entry: ArchiveEntry, members: dict[str, msgspec.Raw]
     ) -> Iterator[RecordedDialogue]:
         """Yield the dialogues of a file in the original layout."""
         decoder = msgspec.json.Decoder(_LoggedDialogue)
@@ -142,7 +142,7 @@ class MultiWoz:
                 split = split_in(entry.name) or self._split_of(name)
                 yield RecordedDialogue(name, turns, split, goal=dialogue.goal)
 
-    def version_2_2(self, dialogue: dict[str, Any], entry: Entry) -> RecordedDialogue:
+    def version_2_2(self, dialogue: dict[str, Any], entry: ArchiveEntry) -> RecordedDialogue:
         """Convert a dialogue of 2.2. Its acts are in `dialog_acts.json`, and get 2.1's names."""
         labels = self._acts_of_2_2.get(dialogue["dialogue_id"], {})
         turns = []

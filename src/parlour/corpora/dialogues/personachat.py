@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.records import RecordedDialogue, RecordedTurn, split_in
 from parlour.errors import InputError
 
@@ -16,7 +16,7 @@ def is_parlai(text: str) -> bool:
     return bool(re.match(r"\s*1 (your persona:|partner's persona:|[^\n]*\t)", text))
 
 
-def from_parlai(text: str, entry: Entry) -> Iterator[RecordedDialogue]:
+def from_parlai(text: str, entry: ArchiveEntry) -> Iterator[RecordedDialogue]:
     """Yield the dialogues of a file, each of which numbers its lines from 1."""
     split = split_in(entry.name)
     texts: list[str] = []
@@ -36,7 +36,7 @@ def from_parlai(text: str, entry: Entry) -> Iterator[RecordedDialogue]:
         yield _dialogue(texts, split)
 
 
-def from_json(dialogue: dict[str, Any], entry: Entry) -> RecordedDialogue:
+def from_json(dialogue: dict[str, Any], entry: ArchiveEntry) -> RecordedDialogue:
     """Convert one of XPersona's dialogues."""
     texts = [text for exchange in dialogue["dialogue"] for text in exchange]
     return _dialogue(texts, split_in(entry.name))

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from parlour.archives.archive import Entry, list_download
+from parlour.archives.archive import list_download
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.dataset import HELD_OUT
 from parlour.corpora.records import RecordedDialogue, Skipped
 from parlour.errors import InputError, malformed
@@ -16,7 +17,7 @@ from parlour.errors import InputError, malformed
 from . import multiwoz, personachat, screenplay, task_oriented
 from .multiwoz import MultiWoz
 
-Converter = Callable[[dict[str, Any], Entry], RecordedDialogue]
+Converter = Callable[[dict[str, Any], ArchiveEntry], RecordedDialogue]
 Found = Iterator[tuple[str, RecordedDialogue]]  # each after the name of its format
 
 # A JSON format is known by the keys of its dialogues.
@@ -92,20 +93,20 @@ def read_corpus(*paths: Path) -> Corpus:
     raise InputError(f"{', '.join(map(str, paths))}: {cause}")
 
 
-def is_simulated(entry: Entry) -> bool:
+def is_simulated(entry: ArchiveEntry) -> bool:
     """Tell whether `eval --save` wrote this file."""
     if not entry.name.endswith(".jsonl"):
         return False
     return re.match(rb'{"id": \d+, "goal"', entry.glance()) is not None
 
 
-def _is_side_file(entry: Entry) -> bool:
+def _is_side_file(entry: ArchiveEntry) -> bool:
     """Tell whether a file opens with something, but with no sign of dialogues."""
     head = entry.glance().decode("latin-1").strip()
     return bool(head) and not (_MENTIONS_DIALOGUES.search(head) or personachat.is_parlai(head))
 
 
-def _read(entry: Entry, download: MultiWoz) -> Found:
+def _read(entry: ArchiveEntry, download: MultiWoz) -> Found:
     if entry.name.endswith(".txt"):
         yield from _from_text(entry)
     elif is_simulated(entry):
@@ -115,7 +116,7 @@ def _read(entry: Entry, download: MultiWoz) -> Found:
         yield from _from_json(entry, download)
 
 
-def _from_text(entry: Entry) -> Found:
+def _from_text(entry: ArchiveEntry) -> Found:
     if entry.name == "script_clean.txt":  # ScriptBase-J's second copy of a film
         return
     text = entry.text()
@@ -125,7 +126,7 @@ def _from_text(entry: Entry) -> Found:
         yield from (("scripts", found) for found in screenplay.from_script(text, entry.place))
 
 
-def _from_json(entry: Entry, download: MultiWoz) -> Found:
+def _from_json(entry: ArchiveEntry, download: MultiWoz) -> Found:
     opening = entry.glance().strip()
     if not (opening or entry.read().strip()):
         raise InputError(f"{entry.place}: it is empty")
@@ -142,7 +143,7 @@ def _from_json(entry: Entry, download: MultiWoz) -> Found:
             yield from _from_records(entry, [record], download)
 
 
-def _from_records(entry: Entry, records: list[Any], download: MultiWoz) -> Found:
+def _from_records(entry: ArchiveEntry, records: list[Any], download: MultiWoz) -> Found:
     if not (records and isinstance(records[0], dict)):
         return
     matches = [(name, convert) for name, keys, convert in JSON_FORMATS if keys <= records[0].keys()]

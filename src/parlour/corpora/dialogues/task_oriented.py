@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.records import SYSTEM, USER, RecordedDialogue, RecordedTurn, role, split_in
 
 Json = dict[str, Any]
 
 
-def unified(dialogue: Json, entry: Entry) -> RecordedDialogue:
+def unified(dialogue: Json, entry: ArchiveEntry) -> RecordedDialogue:
     """Convert from ConvLab-3's unified format."""
     turns = [
         RecordedTurn(role(turn["speaker"]), turn["utterance"].strip(), _unified_acts(turn))
@@ -27,7 +27,7 @@ def _unified_acts(turn: Json) -> list[list[str]] | None:
     ]
 
 
-def schema_guided(dialogue: Json, entry: Entry) -> RecordedDialogue:
+def schema_guided(dialogue: Json, entry: ArchiveEntry) -> RecordedDialogue:
     """Convert from SGD, where the folder gives the split and each folder counts its ids anew."""
     folder = entry.path.parent.name
     split = split_in(folder)
@@ -47,7 +47,7 @@ def _schema_guided_acts(turn: Json) -> list[list[str]]:
     ]
 
 
-def taskmaster(dialogue: Json, entry: Entry) -> RecordedDialogue:
+def taskmaster(dialogue: Json, entry: ArchiveEntry) -> RecordedDialogue:
     """Convert from Taskmaster, which has no acts."""
     turns = [
         RecordedTurn(role(turn["speaker"]), turn["text"].strip()) for turn in dialogue["utterances"]
@@ -55,7 +55,7 @@ def taskmaster(dialogue: Json, entry: Entry) -> RecordedDialogue:
     return RecordedDialogue(str(dialogue["conversation_id"]), turns)
 
 
-def simulated(dialogue: Json, entry: Entry) -> RecordedDialogue:
+def simulated(dialogue: Json, entry: ArchiveEntry) -> RecordedDialogue:
     """Convert from what `eval --save` writes. It has words if the users spoke in words."""
     turns = [
         RecordedTurn(speaker, turn.get(f"{speaker}_text", ""), turn[speaker])

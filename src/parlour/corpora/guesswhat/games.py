@@ -10,7 +10,8 @@ from typing import Any
 
 import msgspec
 
-from parlour.archives.archive import Entry, walk
+from parlour.archives.archive import walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.coco.annotations import Annotation, Box, Picture, box_of, outline_of
 from parlour.corpora.records import split_in
 from parlour.errors import InputError
@@ -41,7 +42,7 @@ class Game:
     split: str = ""
 
 
-def has_games(entry: Entry) -> bool:
+def has_games(entry: ArchiveEntry) -> bool:
     """Tell whether a file's first line is a game."""
     first_line = entry.glance().lstrip().split(b"\n")[0]
     return (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.records import Skipped, split_in
 from parlour.errors import MALFORMED
 from parlour.tables.header import NoHeader
@@ -18,7 +18,7 @@ PROMPTS = ("prompt", "question", "input", "context", "message")
 REPLIES = ("reply", "response", "answer", "output", "completion")
 
 
-def from_dailydialog(entry: Entry) -> Iterator[Pair]:
+def from_dailydialog(entry: ArchiveEntry) -> Iterator[Pair]:
     """Yield the pairs of DailyDialog, which ends each turn with `__eou__`."""
     for line in entry.lines():
         turns = [turn for turn in map(from_tokens, line.split("__eou__")) if turn]
@@ -33,7 +33,7 @@ def are_messages(head: str) -> bool:
     return False
 
 
-def from_messages(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
+def from_messages(entry: ArchiveEntry, skipped: Skipped) -> Iterator[Pair]:
     """Yield the pairs of JSON Lines. Where there is an assistant, only it replies."""
     expected = 'expected {"messages": [{"role": TEXT, "content": TEXT}, ...]} on each line'
     for number, messages in entry.numbered_records(expected, _spoken):
@@ -69,13 +69,15 @@ def _text(content: Any) -> str:
     return one_line(content or "")
 
 
-def is_table(entry: Entry) -> bool:
+def is_table(entry: ArchiveEntry) -> bool:
+    """Tell whether a table has a column of prompts and one of replies."""
     with suppress(NoHeader):
         return bool(named_rows(entry.lines, (PROMPTS, REPLIES), entry.place))
     return False
 
 
-def from_table(entry: Entry, skipped: Skipped) -> Iterator[Pair]:
+def from_table(entry: ArchiveEntry, skipped: Skipped) -> Iterator[Pair]:
+    """Yield a pair for each row of such a table."""
     for line, cells in read_columns(entry, PROMPTS, REPLIES):
         prompt, reply = map(one_line, cells)
         if prompt and reply:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from parlour.archives.archive import Entry, walk
+from parlour.archives.archive import walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.dialogues import read_corpus
 from parlour.corpora.records import Skipped
 from parlour.errors import InputError, needs_extra
@@ -34,7 +35,7 @@ def own_format(name: str) -> str | None:
     return next((OWN_FORMATS[ending] for ending in endings if ending in OWN_FORMATS), None)
 
 
-def format_of(entry: Entry) -> str | None:
+def format_of(entry: ArchiveEntry) -> str | None:
     """Recognise a file's format, if it is one of these."""
     ending = Path(entry.name).suffix
     if entry.name in _UNUSED:
@@ -86,7 +87,7 @@ class Mixture:
 
             yield from stack_exchange.pairs(threads, self.skipped)
 
-    def _recognise(self, entry: Entry, is_named: bool) -> str | None:
+    def _recognise(self, entry: ArchiveEntry, is_named: bool) -> str | None:
         if is_named:  # it is read as what it was meant to be, so that its fault is told
             return format_of(entry) or own_format(entry.name)
         try:
@@ -100,7 +101,7 @@ class Mixture:
             self.skipped.add("files in no known format", place=entry.place)
         return name
 
-    def _read(self, entry: Entry, name: str, is_named: bool) -> Iterable[Pair]:
+    def _read(self, entry: ArchiveEntry, name: str, is_named: bool) -> Iterable[Pair]:
         """A thread's messages may be in any file, so their pairs wait until all are read."""
         match name:
             case "dailydialog":
@@ -124,7 +125,7 @@ class Mixture:
         return ()
 
     def _film(
-        self, read: Callable[[Entry], Iterator[Pair]], entry: Entry, is_named: bool
+        self, read: Callable[[ArchiveEntry], Iterator[Pair]], entry: ArchiveEntry, is_named: bool
     ) -> list[Pair]:
         """Among thousands of volunteers' uploads some are damaged, and only those are lost."""
         try:

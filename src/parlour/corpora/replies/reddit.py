@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.archives.lines import MAX_LINE
 from parlour.corpora.records import Skipped
 from parlour.errors import InputError
@@ -27,7 +27,7 @@ class Post(msgspec.Struct, gc=False):
     title: str = ""
 
 
-def messages(entry: Entry, skipped: Skipped) -> Iterator[Message]:
+def messages(entry: ArchiveEntry, skipped: Skipped) -> Iterator[Message]:
     """Yield a dump's posts. A submission's id is negated, as comments are numbered apart."""
     decode = msgspec.json.Decoder(Post).decode
     deleted = 0
@@ -67,7 +67,7 @@ def _parent(comment: Post) -> int:
     return -submission if parent is None or parent == submission else parent
 
 
-def _lines(entry: Entry) -> Iterator[bytes | str]:
+def _lines(entry: ArchiveEntry) -> Iterator[bytes | str]:
     """Yield lines undecoded, which is faster, unless an editor has saved them as UTF-16."""
     with entry.open() as file:
         opening = file.read(4)

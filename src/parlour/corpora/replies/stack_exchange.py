@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.records import Skipped
 
 from .markup import from_html, from_markdown
@@ -15,12 +15,12 @@ QUESTION = "1"  # the values of PostTypeId
 ANSWER = "2"
 
 
-def site_of(entry: Entry) -> str:
+def site_of(entry: ArchiveEntry) -> str:
     """Return what a site's files have in common. The largest sites have an archive for each."""
     return re.sub(r"(-(posts|comments)\.7z)?[/\\][^/\\]*$", "", f"./{entry.place.lower()}")
 
 
-def messages(entry: Entry, skipped: Skipped) -> Iterator[Message]:
+def messages(entry: ArchiveEntry, skipped: Skipped) -> Iterator[Message]:
     """Yield a file's posts or comments. A comment's id is negated, as they are numbered apart."""
     for number, element in enumerate(elements(entry, "row"), 1):
         row = element.attrib

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import srt
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 
 from .markup import from_tokens, without_tags
@@ -18,7 +18,7 @@ _NOT_SPEECH = re.compile(r"\{[^{}]*\}|\[[^\[\]]*\]|\([^()]*\)|^\W*[A-Z][A-Z .]+:
 _CREDIT = re.compile(r"www\.|https?:|subtitle[sd] by|sync(ed)? by|opensubtitles", re.I)
 
 
-def from_opus(entry: Entry) -> Iterator[Pair]:
+def from_opus(entry: ArchiveEntry) -> Iterator[Pair]:
     """Yield the pairs of a film in OPUS's XML."""
 
     def lines() -> Iterator[Line]:
@@ -36,7 +36,7 @@ def from_opus(entry: Entry) -> Iterator[Pair]:
     return _conversations(lines(), entry)
 
 
-def from_subrip(entry: Entry) -> Iterator[Pair]:
+def from_subrip(entry: ArchiveEntry) -> Iterator[Pair]:
     """Yield the pairs of an SRT file. A dash at the start of a line is a new speaker."""
     text = entry.text().replace("\r\n", "\n").replace("\r", "\n")
     try:
@@ -54,7 +54,7 @@ def from_subrip(entry: Entry) -> Iterator[Pair]:
     return _conversations(lines, entry)
 
 
-def _conversations(lines: Iterable[Line], entry: Entry) -> Iterator[Pair]:
+def _conversations(lines: Iterable[Line], entry: ArchiveEntry) -> Iterator[Pair]:
     # OPUS keeps a film's uploads together, in YEAR/FILM/.
     folder = entry.path.parent
     is_filed = folder.name.isdigit() and folder.parent.name.isdigit()

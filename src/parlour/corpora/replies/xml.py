@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 
 # XML 1.0 forbids these characters, even as references. Real dumps have them all the same.
@@ -28,7 +28,7 @@ _UTF_16 = {  # by a file's first two bytes
 }
 
 
-def elements(entry: Entry, tag: str) -> Iterator[Element]:
+def elements(entry: ArchiveEntry, tag: str) -> Iterator[Element]:
     """Yield the elements with this tag. Each is forgotten once the next is asked for."""
     try:
         with entry.open() as file:

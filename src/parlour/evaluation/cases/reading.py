@@ -11,7 +11,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
-from parlour.archives.archive import Entry, existing, one_file, walk
+from parlour.archives.archive import existing, one_file, walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError, first_problem, unknown
 from parlour.world.importers.choices import Choices
 
@@ -103,7 +104,7 @@ def open_cases(path: Path, with_tables: bool) -> Iterator[CaseSet]:
             yield CaseSet(_read(entry, tables), tables)
 
 
-def _cases_entry(path: Path) -> Entry:
+def _cases_entry(path: Path) -> ArchiveEntry:
     """The file itself or, in an archive, the least deeply buried `cases.jsonl`."""
     existing([path])
     entries = list(walk([path], [".jsonl"]))
@@ -115,7 +116,7 @@ def _cases_entry(path: Path) -> Entry:
     return min(found, key=lambda entry: entry.place.count("/"))
 
 
-def _read(entry: Entry, tables: dict[str, Path] | None = None) -> list[Case]:
+def _read(entry: ArchiveEntry, tables: dict[str, Path] | None = None) -> list[Case]:
     """Given `tables`, each case must name one of them."""
     ids: set[str] = set()
 
@@ -141,11 +142,11 @@ def _read(entry: Entry, tables: dict[str, Path] | None = None) -> list[Case]:
     return cases
 
 
-def _named_tables(entry: Entry) -> set[str]:
+def _named_tables(entry: ArchiveEntry) -> set[str]:
     return {case.table for case in _read(entry) if case.table}
 
 
-def _tables_beside(file: Path, entry: Entry) -> dict[str, Path]:
+def _tables_beside(file: Path, entry: ArchiveEntry) -> dict[str, Path]:
     """A link that leads out of the set's folder is not in the set."""
     folder = file.parent.resolve()
     paths = {table: file.parent / table for table in _named_tables(entry)}
@@ -156,7 +157,7 @@ def _tables_beside(file: Path, entry: Entry) -> dict[str, Path]:
     }
 
 
-def _unpack_tables(archive: Path, entry: Entry, scratch: Path) -> dict[str, Path]:
+def _unpack_tables(archive: Path, entry: ArchiveEntry, scratch: Path) -> dict[str, Path]:
     """Only the tables that the cases name are written, each in a folder of its own."""
     folder = PurePosixPath(entry.place).parent
     wanted = {folder / table: table for table in _named_tables(entry)}

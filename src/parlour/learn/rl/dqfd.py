@@ -21,7 +21,7 @@ from torch import Tensor
 from parlour.arrays import Array
 from parlour.learn.learner import Progress, draw, greedy, legal_argmax
 from parlour.learn.settings import QLearning
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 from parlour.nets.policy_network import PolicyNetwork
 
 from .replay import Replay, Transitions
@@ -35,7 +35,7 @@ def loss(
 
     Whatever needs no gradient is done in NumPy, whose calls cost less on arrays this small.
     """
-    tensor = partial(sent, device=online.device)
+    tensor = partial(to_device, device=online.device)
     rows = np.arange(len(batch.actions))
     with torch.inference_mode():
         best = greedy(online, batch.later_states, batch.later_legal)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from parlour.learn.learner import Progress, draw
 from parlour.learn.settings import PolicyGradient
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 from parlour.nets.policy_network import PolicyNetwork
 
 from .policy_gradient import advantages, objective
@@ -55,7 +55,9 @@ class PPO(EnvLearner):
             rollout = self._roll_out()
             frames = len(rollout.actions)
             for _ in range(s.epochs):
-                for rows in sent(self.rng.permutation(frames), self.network.device).split(s.batch):
+                for rows in to_device(self.rng.permutation(frames), self.network.device).split(
+                    s.batch
+                ):
                     batch = Rollout(*(part[rows] for part in rollout))
                     value = loss(self.network, batch, s, s.entropy_weight * left)
                     self.optimise(value, s.learning_rate * left, clip=1.0)
@@ -75,7 +77,7 @@ class PPO(EnvLearner):
             states = env.states.copy()
             legal = env.legal.copy()
             log_policy, value = self.network.policy(
-                sent(states, device).float(), sent(legal, device)
+                to_device(states, device).float(), to_device(legal, device)
             )
             values.append(value.numpy(force=True))
             if t < s.horizon:
@@ -89,4 +91,4 @@ class PPO(EnvLearner):
         estimates = advantages(rewards, np.stack(values), ended, s.gamma, s.trace).astype("f")
         returns = estimates + np.stack(values[:-1])
         estimates = (estimates - estimates.mean()) / (estimates.std() + 1e-8)
-        return Rollout(*(sent(p, device).flatten(0, 1) for p in (*played, estimates, returns)))
+        return Rollout(*(to_device(p, device).flatten(0, 1) for p in (*played, estimates, returns)))

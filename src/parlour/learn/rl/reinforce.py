@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from parlour.arrays import Array
 from parlour.learn.learner import Learner, Progress
 from parlour.learn.settings import Reinforcement
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 
 from .policy_gradient import advantages, objective
 
@@ -62,4 +62,4 @@ def _advantage(played: Episodes, trace: float) -> Tensor:
     rewards[acted] = played.rewards
     values[acted] = played.baselines.numpy(force=True)
     estimates = advantages(rewards.T[:-1], values.T, ~acted.T[1:], 1.0, trace)
-    return sent(estimates.T[acted[:, :-1]], played.baselines.device)
+    return to_device(estimates.T[acted[:, :-1]], played.baselines.device)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from parlour.arrays import Array
 from parlour.corpora.vocabulary import END, START
-from parlour.nets.device import CPU, sent
+from parlour.nets.device import CPU, to_device
 
 PADDING = -1
 POOL = 50  # batches that are sorted by length together
@@ -58,7 +58,7 @@ def padded(
     block = np.full((len(rows), max(lengths), *rows[0].shape[1:]), filler, dtype)
     for padded_row, row in zip(block, rows, strict=True):
         padded_row[: len(row)] = row
-    return sent(block, device), sent(np.array(lengths), device)
+    return to_device(block, device), to_device(np.array(lengths), device)
 
 
 def shuffled(records: int, seed: int, start: int, stop: int) -> Array:

@@ -16,8 +16,8 @@ from parlour.decode.choosing import STARTS, best, gumbel
 from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.nets.arithmetic import autocast, working_dtype
 from parlour.nets.decoder import EncoderDecoder
-from parlour.nets.device import device_of, sent
-from parlour.nets.layers import SteadyDropout
+from parlour.nets.device import device_of, to_device
+from parlour.nets.layers import LockedDropout
 
 from .batches import PADDING, SequenceBatch
 from .schedule import Schedule
@@ -45,7 +45,9 @@ def mix(
     with torch.inference_mode():
         rollout = start()
         # The rows to replace after each step. The first token is never among them.
-        for step, own in enumerate(sent(rows, fed.device).split(np.bincount(steps).tolist())[1:]):
+        for step, own in enumerate(
+            to_device(rows, fed.device).split(np.bincount(steps).tolist())[1:]
+        ):
             rollout.feed(fed[step])
             if len(own):
                 logits = rollout.logits(own)
@@ -73,17 +75,17 @@ def sequence_loss(
     replaced = ((rng.random(shape) >= epsilon) & (batch.targets != PADDING).numpy())[rows]
     replaced[:, 0] = False
     for layer in network.modules():
-        if isinstance(layer, SteadyDropout):
+        if isinstance(layer, LockedDropout):
             layer.batch = shape[0]
             layer.rows = rows
     batch = batch.to(device, rows)
     encoded = network.encoder(*batch.sources)
     if schedule.schedule == "uniform":
-        any_token = sent(rng.integers(decoder.output.out_features, size=shape)[rows], device)
-        fed = torch.where(sent(replaced, device), any_token, batch.fed)
+        any_token = to_device(rng.integers(decoder.output.out_features, size=shape)[rows], device)
+        fed = torch.where(to_device(replaced, device), any_token, batch.fed)
     else:
         dtype = working_dtype()
-        starts = sent(rng.integers(STARTS, size=shape)[rows], device)
+        starts = to_device(rng.integers(STARTS, size=shape)[rows], device)
 
         def start() -> FeedableDecoder:
             frozen = FrozenDecoder(decoder, dtype, batch.fed.numel())

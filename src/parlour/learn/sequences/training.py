@@ -119,11 +119,11 @@ def learner_for(task: SequenceTask, dataset: Dataset) -> Supervised:
         torch.manual_seed(int(rng.integers(2**63)))
         tokens = (batch.targets >= 0).sum(1)
         learner.progress.tokens += int(tokens.sum())
-        own, share = distributed.own_rows(tokens)
+        own, share = distributed.shard(tokens)
         with autocast(dtype):
             return share * sequence_loss(network, batch, recipe.feeding, epsilon(update), rng, own)
 
-    summed = distributed.summed(network, loss)
+    summed = distributed.all_reduced(network, loss)
     learner = Supervised(network, summed, len(rows), recipe.learning, recipe.seed)
     return learner
 

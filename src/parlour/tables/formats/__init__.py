@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePath
 
-from parlour.archives.archive import Entry, walk
+from parlour.archives.archive import walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.tables.grids import Grid
 
 from .database import database_grids
@@ -14,7 +15,7 @@ from .spreadsheet import spreadsheet_grids
 
 _TEXT = (".csv", ".tsv", ".tab")
 _JSON = (".jsonl", ".ndjson", ".json")
-_BINARY: dict[str, Callable[[Entry], Iterator[Grid]]] = {
+_BINARY: dict[str, Callable[[ArchiveEntry], Iterator[Grid]]] = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], spreadsheet_grids),
     **dict.fromkeys([".sqlite", ".sqlite3", ".db"], database_grids),
     **dict.fromkeys([".parquet", ".pq"], parquet_grids),
@@ -34,7 +35,7 @@ def grids_in(paths: Sequence[Path], encoding: str | None = None) -> Iterator[Gri
                 yield from _grids_of(entry, encoding)
 
 
-def _grids_of(entry: Entry, encoding: str | None) -> Iterator[Grid]:
+def _grids_of(entry: ArchiveEntry, encoding: str | None) -> Iterator[Grid]:
     ending = PurePath(entry.name).suffix
     if ending in _BINARY:
         yield from _BINARY[ending](entry)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 from parlour.tables.grids import Grid, Reference, Row, as_text
 
@@ -24,7 +24,7 @@ FROM pragma_foreign_key_list(?)
 """
 
 
-def database_grids(entry: Entry) -> Iterator[Grid]:
+def database_grids(entry: ArchiveEntry) -> Iterator[Grid]:
     """The file is opened only for reading."""
     with _connection(entry) as database:
         names = [str(name) for (name,) in database.execute(_TABLES)]
@@ -41,7 +41,7 @@ def _references(database: sqlite3.Connection, name: str) -> dict[str, Reference]
     return {own: Reference(table, to) for key, own, table, to in keys if to and widths[key] == 1}
 
 
-def _rows(entry: Entry, name: str) -> Iterator[Row]:
+def _rows(entry: ArchiveEntry, name: str) -> Iterator[Row]:
     quoted = name.replace('"', '""')
     with _connection(entry) as database:
         cursor = database.execute(f'SELECT * FROM "{quoted}"')
@@ -51,7 +51,7 @@ def _rows(entry: Entry, name: str) -> Iterator[Row]:
 
 
 @contextmanager
-def _connection(entry: Entry) -> Iterator[sqlite3.Connection]:
+def _connection(entry: ArchiveEntry) -> Iterator[sqlite3.Connection]:
     path = Path(entry.place)
     is_bare = path.name.lower() == entry.name and path.is_file()
     address = path.resolve().as_uri() + "?mode=ro" if is_bare else ":memory:"

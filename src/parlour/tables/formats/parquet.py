@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any
 
-from parlour.archives.archive import Entry
 from parlour.archives.budget import MAX_BYTES, require_room
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError, needs_extra
 from parlour.tables.grids import Grid, Row, as_text
 
 from .records import records_grid
 
 
-def parquet_grids(entry: Entry) -> Iterator[Grid]:
+def parquet_grids(entry: ArchiveEntry) -> Iterator[Grid]:
     """Nested columns are flattened as JSON's are."""
     with needs_extra("parquet"):
         from pyarrow import parquet

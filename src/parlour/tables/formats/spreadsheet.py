@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
-from parlour.archives.archive import Entry
 from parlour.archives.budget import MAX_BYTES, require_room
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 from parlour.tables.grids import Grid, Row, as_text
 
@@ -16,7 +16,7 @@ from .layouts import Layout, Merge, layouts_in
 from .number_formats import formatted
 
 
-def spreadsheet_grids(entry: Entry) -> Iterator[Grid]:
+def spreadsheet_grids(entry: ArchiveEntry) -> Iterator[Grid]:
     """A grid for each sheet that is neither hidden nor empty."""
     from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 

@@ -14,7 +14,7 @@ from parlour.decode.recurrent import FrozenDecoder, RecurrentStepper
 from parlour.decode.stepper import by_beam
 from parlour.learn.sequences.batches import SequenceExample
 from parlour.nets.decoder import Encoded
-from parlour.nets.layers import LSTM, SteadyDropout
+from parlour.nets.layers import LSTM, LockedDropout
 
 OPENING = UNKNOWN  # subwords need no such token; it opens every prompt, so that none is empty
 EMBEDDING_SCALE = 0.5
@@ -34,7 +34,7 @@ class GlimpseEncoder(nn.Module):
     def __init__(self, embedding: nn.Embedding, dropout: float) -> None:
         super().__init__()
         self.embedding = embedding
-        self.dropout = SteadyDropout(dropout)
+        self.dropout = LockedDropout(dropout)
         self.lstm = LSTM(embedding.embedding_dim, embedding.embedding_dim)
 
     def embed(self, tokens: Tensor) -> Tensor:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from parlour.archives.archive import Entry, one_file
+from parlour.archives.archive import one_file
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError, malformed
 from parlour.files import (
     read_text,
@@ -56,7 +57,7 @@ def write_sheet(first: Path, second: Path, sheet: Path, limit: int) -> int:
     return len(prompts)
 
 
-def _saved(entry: Entry) -> dict[str, str]:
+def _saved(entry: ArchiveEntry) -> dict[str, str]:
     def pair(record: dict[str, Any]) -> tuple[str, str]:
         turns = [record["input"]] if isinstance(record["input"], str) else record["input"]
         return well_formed("\n".join(turns)), well_formed(str(record["output"]))

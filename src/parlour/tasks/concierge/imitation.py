@@ -16,7 +16,7 @@ from parlour.corpora.records import SYSTEM, USER
 from parlour.errors import InputError
 from parlour.learn.settings import Imitation
 from parlour.learn.supervised import Supervised
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 from parlour.nets.policy_network import PolicyNetwork
 from parlour.world.conversation import Conversation
 from parlour.world.vocabulary import delexicalise
@@ -78,7 +78,7 @@ def imitator(
     """What trains the network to play the actions shown."""
 
     def loss(rows: Array) -> torch.Tensor:
-        states, legal, actions = (sent(part[rows], network.device) for part in shown)
+        states, legal, actions = (to_device(part[rows], network.device) for part in shown)
         return nll_loss(network.policy(states.float(), legal)[0], actions)
 
     return Supervised.shuffling(network, loss, len(shown.actions), settings, seed)

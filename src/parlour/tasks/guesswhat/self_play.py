@@ -9,7 +9,7 @@ from torch import nn
 from parlour.decode.choosing import OneStream
 from parlour.learn.rl.reinforce import Episodes
 from parlour.nets.arithmetic import autocast, dtype_of
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 
 from .models.batches import GameExample, SceneBatch
 from .models.encoders import mlp
@@ -40,7 +40,7 @@ class SelfPlayer(nn.Module):
         stream = OneStream(rng)
         views = [self.views[row] for row in rng.integers(len(self.views), size=s.batch)]
         board = SceneBatch(views, players.lexicon)
-        targets = sent(rng.integers([len(view.objects) for view in views]), board.device)
+        targets = to_device(rng.integers([len(view.objects) for view in views]), board.device)
         dtype = dtype_of(recipe.precision)
         with torch.no_grad(), autocast(dtype):
             match = Match(
@@ -61,7 +61,7 @@ class SelfPlayer(nn.Module):
         asked = played.dialogues.asked
         repeats = played.dialogues.repeats()
         is_known = np.vectorize(self.known.__contains__)(played.dialogues.texts)
-        novel = asked & ~sent(is_known, board.device)
+        novel = asked & ~to_device(is_known, board.device)
         costs = s.question_cost * asked + s.repeat_cost * repeats + s.novelty_cost * novel
         costs = nn.functional.pad(costs, (0, 1))
         ends_turn = chose.are_first.roll(-1)

@@ -10,7 +10,7 @@ from parlour.arrays import Array
 from parlour.corpora.treebank import WORD
 from parlour.corpora.vocabulary import END, Vocabulary
 from parlour.decode.stepper import by_beam
-from parlour.nets.device import sent
+from parlour.nets.device import to_device
 
 MAX_DEPTH = 64
 DEPTH, WORDS_LEFT, OPENS_LEFT, STACK = range(4)  # columns of a beam's state
@@ -48,14 +48,14 @@ class Symbols:
             allowed[-1][self.word] = has_words and depth > 0
             may_close.append(depth > 1 or not has_words)
         closers = vocabulary.encode(f"){name[1:]}" for name in names)
-        self.opens = sent(opens, device)
-        self.change = sent(change, device)
-        self.closer = sent(np.array(closers), device)
-        self.allowed = sent(np.array(allowed), device)
-        self.may_close = sent(np.array(may_close), device)
-        self.floors = sent(np.zeros(STACK, np.int64), device)
-        self.caps = sent(np.array(CAPS), device)
-        self.case_weights = sent(np.array(CASE_WEIGHTS), device)
+        self.opens = to_device(opens, device)
+        self.change = to_device(change, device)
+        self.closer = to_device(np.array(closers), device)
+        self.allowed = to_device(np.array(allowed), device)
+        self.may_close = to_device(np.array(may_close), device)
+        self.floors = to_device(np.zeros(STACK, np.int64), device)
+        self.caps = to_device(np.array(CAPS), device)
+        self.case_weights = to_device(np.array(CASE_WEIGHTS), device)
 
 
 class WellFormed:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from parlour.corpora.timit import RATE, Utterance
+from parlour.corpora.timit import RATE, Recording
 
 VOWELS = {"iy": (280, 2250), "eh": (550, 1800), "aa": (720, 1100), "uw": (310, 870)}
 FRICATIVES = {"s": (5500, 7000), "sh": (2600, 3600)}
 SILENCE = "h#"
 
 
-def utterances(speakers: int = 20, each: int = 8) -> Iterator[Utterance]:
+def utterances(speakers: int = 20, each: int = 8) -> Iterator[Recording]:
     """The same recordings on every call."""
     rng = np.random.default_rng(0)
     formants = VOWELS | FRICATIVES
@@ -33,4 +33,4 @@ def utterances(speakers: int = 20, each: int = 8) -> Iterator[Utterance]:
                 sounds.append(np.fft.irfft(np.fft.rfft(source) * sum(peaks), length))
             ends = np.cumsum([len(sound) for sound in sounds])
             samples = np.concatenate(sounds) + 0.05 * rng.normal(size=ends[-1])
-            yield Utterance(str(speaker), samples, list(zip(ends / RATE, names, strict=True)))
+            yield Recording(str(speaker), samples, list(zip(ends / RATE, names, strict=True)))

@@ -18,7 +18,7 @@ from parlour.learn.recipe import Callback, NewRun, Result
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
 from parlour.learn.trainer import Trainer, Validation
-from parlour.nets.device import chosen_device, device_of, seeded, sent
+from parlour.nets.device import chosen_device, device_of, seeded, to_device
 from parlour.nets.matchers import BiEncoder, Classifier, CrossEncoder, Tagger
 from parlour.nets.text import TextEncoder
 from parlour.runs.folder import Run
@@ -92,7 +92,7 @@ def learner_for(model: Classifier, shown: Examples, settings: Descent, seed: int
 
     def loss(rows: Array) -> torch.Tensor:
         utterances, replies, labels = shown.take(rows)
-        return model.loss(utterances, replies, sent(labels, device_of(model)))
+        return model.loss(utterances, replies, to_device(labels, device_of(model)))
 
     return Supervised.shuffling(model, loss, len(shown.labels), settings, seed)
 

@@ -16,7 +16,7 @@ from parlour.corpora.dataset import Dataset, Facts
 from parlour.corpora.guesswhat import Game, Turn
 from parlour.corpora.vocabulary import START
 from parlour.learn.sequences.batches import PADDING, padded
-from parlour.nets.device import chosen_device, sent
+from parlour.nets.device import chosen_device, to_device
 from parlour.nets.images import box_features
 from parlour.tasks.guesswhat.corpus import games_at
 from parlour.tasks.guesswhat.scenes import geometry
@@ -99,7 +99,7 @@ class SceneBatch:
 
     def each(self, numbers: Sequence[int]) -> Tensor:
         """Such as each game's target, where the networks are."""
-        return sent(np.array(numbers, np.int64), self.device)
+        return to_device(np.array(numbers, np.int64), self.device)
 
     @cached_property
     def surroundings(self) -> Tensor:
@@ -115,7 +115,7 @@ class SceneBatch:
         size = np.log(geometry.share_of_picture(places) + 1e-4) / 2 + 2
         counts = np.stack([1 / alike.sum(-1).clip(1), size], -1)
         parts = [among_first.reshape(*categories.shape, -1), touched, counts]
-        return sent(np.concatenate(parts, -1, dtype=np.float32, casting="unsafe"), self.device)
+        return to_device(np.concatenate(parts, -1, dtype=np.float32, casting="unsafe"), self.device)
 
     @cached_property
     def image(self) -> Tensor:
@@ -125,7 +125,7 @@ class SceneBatch:
     def looks(self, rows: Sequence[int]) -> Tensor:
         """One row of each scene's, scaled alike whichever network made them."""
         chosen = [view.looks[row] for view, row in zip(self.views, rows, strict=True)]  # type: ignore[index]
-        features = sent(np.stack(chosen), self.device).float()
+        features = to_device(np.stack(chosen), self.device).float()
         return torch.nn.functional.layer_norm(features, features.shape[1:])
 
 
@@ -159,7 +159,7 @@ class DialogueBatch:
         made = cls.blank(len(dialogues), turns, words, lexicon.device)
         games, places = (np.arange(turns) < counts[:, None]).nonzero()
         made.write(games, places, tokens, texts)
-        made.answers[games, places] = sent(answers, lexicon.device)
+        made.answers[games, places] = to_device(answers, lexicon.device)
         return made
 
     def write(self, games: Array, turns: Array, tokens: list[list[int]], texts: list[str]) -> None:
@@ -167,7 +167,7 @@ class DialogueBatch:
         block = np.full((len(tokens), self.questions.shape[2]), PADDING)
         filled = np.arange(block.shape[1]) < np.array([*map(len, tokens)])[:, None]
         block[filled] = [token for question in tokens for token in question]
-        self.questions[games, turns] = sent(block, self.questions.device)
+        self.questions[games, turns] = to_device(block, self.questions.device)
         self.texts[games, turns] = texts
 
     def turn(self, number: int) -> "DialogueBatch":
@@ -191,7 +191,7 @@ class DialogueBatch:
 
     def repeats(self) -> Tensor:
         """Which questions were asked before in their game, word for word."""
-        same = sent(self.texts[:, :, None] == self.texts[:, None], self.answers.device)
+        same = to_device(self.texts[:, :, None] == self.texts[:, None], self.answers.device)
         return same.tril(-1).any(2) & self.asked
 
     def turns_of(self, game: int) -> tuple[Turn, ...]:

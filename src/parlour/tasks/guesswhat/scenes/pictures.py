@@ -10,7 +10,8 @@ import numpy as np
 from PIL import ImageDraw
 from PIL.Image import Image
 
-from parlour.archives.archive import Entry, walk
+from parlour.archives.archive import walk
+from parlour.archives.entry import ArchiveEntry
 from parlour.arrays import Array
 from parlour.corpora import coco
 from parlour.corpora.coco import Box, Picture, scene_id
@@ -19,7 +20,9 @@ from parlour.corpora.guesswhat import in_pixels
 from .drawings import drawn_photo
 
 
-def photo_files(paths: Sequence[Path], names: Collection[str]) -> Iterator[tuple[str, Entry]]:
+def photo_files(
+    paths: Sequence[Path], names: Collection[str]
+) -> Iterator[tuple[str, ArchiveEntry]]:
     """The first file found for each of these scenes."""
     found: set[str] = set()
     for entry in walk(coco.nearby(paths), coco.PHOTOS):

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.dialogue.acts import DONT_CARE, Act, Intent
 from parlour.nlu.example import Example
 from parlour.nlu.mentions.quantities import is_reference
@@ -33,7 +33,7 @@ _UNLABELLED = frozenset(
 _INTENTS = {intent.value: intent for intent in Intent}
 
 
-def read(entries: Sequence[Entry]) -> Iterator[Example]:
+def read(entries: Sequence[ArchiveEntry]) -> Iterator[Example]:
     """Needs the databases, from which it makes the world that the turns are about."""
     databases = [entry for entry in entries if entry.name.endswith("_db.json")]
     if not any(entry.name == "train_db.json" for entry in databases):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.dialogue.acts import Act, Intent
 from parlour.nlu.example import DomainSchema, Example, SlotSchema
 from parlour.tables.values import find_values, spell
@@ -36,7 +36,9 @@ _DETAILS = (
 _NOT_MARKED = frozenset(Intent) - {Intent.INFORM, Intent.SHOW, Intent.REFER, Intent.UNKNOWN}
 
 
-def read_clinc(entries: Sequence[Entry], tables: Sequence[DomainSchema]) -> Iterator[Example]:
+def read_clinc(
+    entries: Sequence[ArchiveEntry], tables: Sequence[DomainSchema]
+) -> Iterator[Example]:
     """Each remark is set beside one of these tables, at random."""
     rng = Random(0)
     for entry in (entry for entry in entries if entry.name.startswith("data_oos_plus")):
@@ -48,7 +50,9 @@ def read_clinc(entries: Sequence[Entry], tables: Sequence[DomainSchema]) -> Iter
                 yield Example([rng.choice(tables)], text, [act], system_acts=asked)
 
 
-def read_restaurants(entries: Sequence[Entry], tables: Sequence[DomainSchema]) -> Iterator[Example]:
+def read_restaurants(
+    entries: Sequence[ArchiveEntry], tables: Sequence[DomainSchema]
+) -> Iterator[Example]:
     """The details are added to a few columns of one of these tables, at random."""
     rng = Random(0)
     for entry in (entry for entry in entries if entry.name == "train_0.json"):

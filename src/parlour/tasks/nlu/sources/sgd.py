@@ -12,7 +12,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.dialogue.acts import Act, Intent
 from parlour.nlu.example import DomainSchema, Example, SlotSchema
 
@@ -61,7 +61,7 @@ _ROLES = {
 }
 
 
-def read(entries: Sequence[Entry]) -> Iterator[Example]:
+def read(entries: Sequence[ArchiveEntry]) -> Iterator[Example]:
     """The user turns of the train split that are about one service."""
     own = [entry for entry in entries if entry.place.split("/")[-2] == "train"]
     schemas = [entry for entry in own if entry.name == "schema.json"]

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.dialogue.acts import ALL, Act, Intent
 from parlour.nlu.example import DomainSchema, Example, SlotSchema
 from parlour.nlu.mentions.words import text_key
@@ -42,7 +42,7 @@ _QUESTION_FILES = ("train_spider.json", "sft_cosql_train.json")
 _WORDINGS = ("SpiderQuestion", "SpiderSynQuestion", "question")
 
 
-def read(entries: Sequence[Entry], left_out: Collection[str]) -> Iterator[Example]:
+def read(entries: Sequence[ArchiveEntry], left_out: Collection[str]) -> Iterator[Example]:
     """The questions that acts can express, but for those on the databases `left_out`."""
     tables = {
         (entry.name.removesuffix(".sqlite"), name): [domain]
@@ -61,7 +61,7 @@ def read(entries: Sequence[Entry], left_out: Collection[str]) -> Iterator[Exampl
                     yield example
 
 
-def _tables(entry: Entry) -> Iterator[tuple[str, DomainSchema]]:
+def _tables(entry: ArchiveEntry) -> Iterator[tuple[str, DomainSchema]]:
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(entry.read())
         database.text_factory = lambda data: data.decode(errors="replace")

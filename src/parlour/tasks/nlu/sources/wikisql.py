@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.dialogue.acts import Act, Intent
 from parlour.nlu.example import DomainSchema, Example, SlotSchema
 from parlour.nlu.mentions.words import text_key
@@ -25,7 +25,7 @@ _AGGREGATES = {
 _NOUNS = ("record", "row", "entry", "result", "item")
 
 
-def read(entries: Sequence[Entry], left_out: Collection[str]) -> Iterator[Example]:
+def read(entries: Sequence[ArchiveEntry], left_out: Collection[str]) -> Iterator[Example]:
     """The questions whose tables are here, but for the tables that are `left_out`."""
     files = {entry.name.removesuffix(".html.csv"): entry for entry in entries}
 
