@@ -18,7 +18,6 @@ from helpers import cellar_rows, run_parlour, tiny_corpus_and_encoder, write_csv
 
 from parlour.agent import policies
 from parlour.cli import COMMANDS
-from parlour.nlu import teaching
 from parlour.study.plan import Study, plan
 from parlour.world.spec import Spec
 
@@ -62,9 +61,6 @@ def home(data, monkeypatch, tmp_path):
     """What a reader is taken to have."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
-    monkeypatch.setenv("PARLOUR_CACHE", str(tmp_path / "cache"))  # for so poor an understanding
-    for name, count in (("MAX_LESSONS", 300), ("MAX_LABELLED", 100)):
-        monkeypatch.setattr(teaching, name, count)
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, sockets: None)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     for name, count in (("wines.csv", 60), ("new-wines.csv", 50)):
