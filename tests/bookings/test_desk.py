@@ -44,6 +44,8 @@ def teas(tmp_path_factory):
         (["Inform/colour/green", "Book; Unknown//value; Inform/quantity/2; Inform/day/Friday", "Affirm"], []),
         (["Book; Inform/colour/green; Inform/quantity/2; Inform/day/Friday", "Affirm"], []),
         ([f"{HOJICHA}; Inform/name/Smoky Pine", "Affirm"], []),
+        ([f"{HOJICHA}; Inform/day/Sunday", "Affirm"], []),
+        ([*ONE, "Change; Inform/day/Sunday; Inform/day/Friday", "Affirm"], [("Hojicha", "2", "Sunday")]),
         ([*ONE, *ONE], [FIRST]),
         ([*ONE, "Terms", "Affirm"], [FIRST]),
         ([*ONE, "Deny; Cancel", "Affirm"], [FIRST]),

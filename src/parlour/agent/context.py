@@ -57,7 +57,7 @@ def resolve(
         turn.acts += _spelt_out(search, topic, state, turn, act, acts) if search else [act]
     if state.in_words:
         _take_the_nearest(world, state, turn)
-        turn.acts = _with_party_added_up(world, turn.acts)
+        turn.acts = _with_party_added_up(world, state, turn.acts)
     turn.tracked = _tracked(world, state, turn)
     return turn
 
@@ -179,8 +179,8 @@ def _reversed(search: Search, topic: Topic, state: DialogueState) -> list[Act]:
     ]
 
 
-def _with_party_added_up(world: World, acts: list[Act]) -> list[Act]:
-    """Two adults and two children are four people, unless a change is from two to four."""
+def _with_party_added_up(world: World, state: DialogueState, acts: list[Act]) -> list[Act]:
+    """Two adults and two children are four people, unless a number was given before."""
     party = [
         act
         for act in acts
@@ -189,7 +189,9 @@ def _with_party_added_up(world: World, acts: list[Act]) -> list[Act]:
         and act.slot in world.spec.domains[act.domain].details
         and act.value.isdecimal()
     ]
-    if len(party) < 2 or Intent.CHANGE in intents_of(acts) or len({a.domain for a in party}) > 1:
+    if len(party) < 2 or len({act.domain for act in party}) > 1:
+        return acts
+    if Intent.CHANGE in intents_of(acts) or party[0].slot in state.topics[party[0].domain].slots:
         return acts
     total = replace(party[0], value=str(sum(int(act.value) for act in party)))
     return [act for act in acts if act not in party] + [total]

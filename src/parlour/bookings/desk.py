@@ -109,6 +109,7 @@ class Desk:
             proposal.read_back_in = state.turn
             return [Act(Intent.READ_BACK, domain, value="cancel", parts=(*map(_listed, targets),))]
 
+        proposal.details = {name: value for name, value in proposal.details.items() if value}
         refusals = faults(self.world, domain, proposal.details, state.now)
         for refusal in refusals:
             del proposal.details[refusal.slot]

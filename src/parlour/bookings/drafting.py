@@ -18,7 +18,7 @@ _QUESTIONS |= {Intent.VALUES, Intent.AVERAGE, Intent.TOTAL, Intent.COMPARE, Inte
 
 def draft(world: World, state: DialogueState, standing: list[Booking]) -> Proposal | Act | None:
     """A proposal; or a notice of why there is none; or nothing, if the turn is about the search."""
-    turn = BookingTurn(world, state)
+    turn = BookingTurn(world, state, standing)
     earlier = state.proposal
     if Intent.DENY in turn.intents and not _is_correction(turn, standing):
         is_called_off = earlier or turn.about_details or turn.intents & {Intent.BOOK, Intent.CANCEL}

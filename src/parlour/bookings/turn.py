@@ -4,6 +4,8 @@ from parlour.dialogue.acts import RELATIONS, Act, Intent, intents_of
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.world.world import World
 
+from .ledger import Booking
+
 _POINTERS = (Intent.REFER, Intent.ANOTHER)
 _ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 
@@ -11,7 +13,7 @@ _ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 class BookingTurn:
     """What the turn says about the row to book, and about the details."""
 
-    def __init__(self, world: World, state: DialogueState) -> None:
+    def __init__(self, world: World, state: DialogueState, standing: list[Booking]) -> None:
         self.state = state
         self.acts = state.user_acts
         self.intents = intents_of(self.acts)
@@ -24,18 +26,23 @@ class BookingTurn:
         self.about_details = [act for act in own if act.slot in self.detail_slots]
         self.about_rows = [act for act in own if act not in self.about_details and _selects(act)]
         self.names = [act for act in self.about_rows if act.slot and act.slot == self.key]
-        self.details = self._details()
+        self.details = self._details(standing)
 
-    def _details(self) -> dict[str, str]:
-        """Those that the turn gives, as the tracker holds them: "the same day" is a day by now."""
-        told = {act.slot for act in self.about_details if act.intent == Intent.INFORM}
-        details = {
-            name: slot.value
-            for name, slot in self.topic.slots.items()
-            if name in told and slot.turn == self.state.turn and slot.value
-        }
-        unknown = [act for act in self.about_details if act.intent == Intent.UNKNOWN]
-        return details | {act.slot: act.words for act in unknown}
+    def _details(self, standing: list[Booking]) -> dict[str, str]:
+        """Those that the turn gives. One that it gives twice is empty, so that it is asked for."""
+        known = [booking.details for booking in standing]
+        known += [self.state.proposal.details] if self.state.proposal else []
+        details = {a.slot: a.words for a in self.about_details if a.intent == Intent.UNKNOWN}
+        informs = [act for act in self.about_details if act.intent == Intent.INFORM]
+        for name in {act.slot for act in informs}:
+            values = {act.value for act in informs if act.slot == name}
+            slot = self.topic.slots.get(name)
+            if len(values) > 1:  # in "from Friday to Sunday", only Sunday is new
+                values -= {earlier.get(name) for earlier in known}
+                details[name] = values.pop() if len(values) == 1 else ""
+            elif slot and slot.turn == self.state.turn:
+                details[name] = slot.value  # in which the tracker has resolved "the same day"
+        return details
 
     @property
     def points_at_a_row(self) -> bool:
