@@ -76,6 +76,11 @@ def test_totals_are_left_out_and_reported(read, text, kept):
     assert any("totals" in note for note in table.notes)
 
 
+def test_a_backslash_escapes_a_quote_only_where_nothing_else_would_do(read):
+    assert read('name,size\n"Ant","12\\" wide"\n"Bee","7\\""').columns["size"][1] == '7"'
+    assert read('name,path\n"Ant","C:\\"\n"Bee","D:\\"').columns["path"][1] == "D:\\"
+
+
 def test_a_name_that_spans_columns_joins_those_below_it(read):
     table = read("car,fuel,,seats\n,city,road,\nAnt,7,5,2\nBee,9,6,4")
     assert [*table.columns] == ["car", "fuel city", "fuel road", "seats"]

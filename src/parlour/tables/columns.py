@@ -9,7 +9,7 @@ import numpy as np
 
 from parlour.arrays import Array
 
-CHUNK = 2_000  # rows
+CHUNK = 500  # rows, few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)

@@ -95,19 +95,21 @@ def _header_place(rows: list[Row]) -> int:
 
 
 def _are_values(names: list[str], below: list[list[str]], figures: list[int]) -> bool:
-    """Figures may be names too: years above other numbers, or the rounds 1, 2, 3."""
+    """Figures may be names too: years or days above other numbers, or the rounds 1, 2, 3."""
     heads = [names[place] for place in figures]
     if not heads or not all(map(is_figure, heads)) or any(map(is_usual_name, names)):
         return False
-    has_years_below = any(_is_year(cell_at(below[0], place)) for place in figures)
-    if all(map(_is_year, heads)) and not has_years_below:
+    firsts = [cell_at(below[0], place) for place in figures]
+    if all(head[-1].isalpha() for head in heads) and not any(c[-1:].isalpha() for c in firsts):
+        return False  # such as days above counts
+    if all(map(_is_year, heads)) and not any(map(_is_year, firsts)):
         return False
     numbers = [int(head) for head in heads if head.isdecimal() and len(head) < 5]
     return len(numbers) < 3 or any(after != before + 1 for before, after in pairwise(numbers))
 
 
 def _is_year(cell: str) -> bool:
-    return re.match(r"(19|20)\d\d(?![\d.,])", cell) is not None
+    return re.match(r"(1[5-9]|20)\d\d(?![\d.,])", cell) is not None
 
 
 def _continues(names: list[str], row: list[str], figures: list[int]) -> bool:

@@ -19,21 +19,30 @@ from parlour.tables.totals import is_label_of_total
 
 from .spec import MAX_ROWS
 
-_last_read: dict[object, Table] = {}  # a training opens one table several times, in two folders
+# A new world is opened as soon as it is written, and a training opens its world several times.
+_last_table: dict[object, Table] = {}
 
 
 def read_table(path: Path, names: list[str], escaped: bool, most_rows: int | None) -> Table:
     """In an `escaped` file, an apostrophe guards each cell that would pass for a formula."""
     data = read_bytes(path)
-    key = (hashlib.sha256(data).digest(), *names, escaped)
-    table = _last_read.get(key) or _parse(data, path, names, escaped)
-    _last_read.clear()
-    _last_read[key] = table
+    key = _key(data, names, escaped)
+    table = _last_table.get(key) or _parse(data, path, names, escaped)
+    _remember(key, table)
     table = replace(table, place=str(path))
     if not most_rows or len(table) <= most_rows:
         return table
     kept = np.sort(np.random.default_rng(0).choice(len(table), most_rows, replace=False))
     return replace(table.take(kept), left_out=len(table) - most_rows)
+
+
+def _key(data: bytes, names: list[str], escaped: bool) -> object:
+    return hashlib.sha256(data).digest(), *names, escaped
+
+
+def _remember(key: object, table: Table) -> None:
+    _last_table.clear()
+    _last_table[key] = table
 
 
 def _parse(data: bytes, path: Path, names: list[str], escaped: bool) -> Table:
@@ -63,6 +72,9 @@ def write_escaped(path: Path, columns: dict[str, Column]) -> None:
     """Write columns so that a spreadsheet runs none of their cells."""
     cells = (column.map(spreadsheet_text) for column in columns.values())
     write_rows(path, map(spreadsheet_text, columns), zip(*cells, strict=True))
+    rows = len(next(iter(columns.values())))
+    table = Table(path.stem, str(path), columns, range(2, 2 + rows))
+    _remember(_key(path.read_bytes(), [*columns], escaped=True), table)
 
 
 def write_rows(path: Path, names: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -2,12 +2,13 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import PurePath
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError
 from parlour.files import LEGACY_ENCODING, encoding_of, lines_in
 from parlour.tables.grids import Grid, Row
@@ -21,21 +22,22 @@ ENCODING_CURE = "save it as UTF-8, or give --encoding"
 csv.field_size_limit(MAX_CELL)
 
 
-def text_grid(entry: Entry, encoding: str | None) -> Grid:
+def text_grid(entry: ArchiveEntry, encoding: str | None) -> Grid:
     """The separator is worked out from the first lines."""
-    lines, notes = decoded(entry, encoding)
+    data = entry.read()
+    lines, notes = decoded(data, entry.place, encoding)
     sample = [*islice(filter(str.strip, lines()), SNIFFED_LINES)]
     if any("\0" in line for line in sample):
         raise InputError(f"{entry.place}: not a table; save it as CSV or XLSX")
     separator = _separator_of(sample)
-    rows = csv_rows(lines(), separator, entry.place)
+    has_backslashes = b'\\"' in data and not _is_standard(lines(), separator)
+    rows = csv_rows(lines(), separator, entry.place, "\\" if has_backslashes else None)
     return Grid(PurePath(entry.name).stem, entry.place, rows, separator, notes=notes)
 
 
-def decoded(entry: Entry, encoding: str | None) -> tuple[Lines, tuple[str, ...]]:
+def decoded(data: bytes, place: str, encoding: str | None) -> tuple[Lines, tuple[str, ...]]:
     """A file's lines, and a note if its encoding is a guess that the owner should check."""
-    data = entry.read()
-    found = encoding_of(data, entry.place, encoding, ENCODING_CURE)
+    found = encoding_of(data, place, encoding, ENCODING_CURE)
     notes: tuple[str, ...] = ()
     if found == LEGACY_ENCODING and not encoding:
         line = next(line for line in lines_in(data, found) if not line.isascii())
@@ -44,9 +46,13 @@ def decoded(entry: Entry, encoding: str | None) -> tuple[Lines, tuple[str, ...]]
     return lambda: lines_in(data, found), notes
 
 
-def csv_rows(lines: Iterable[str], separator: str, place: object) -> Iterator[Row]:
+def csv_rows(
+    lines: Iterable[str], separator: str, place: object, escape: str | None = None
+) -> Iterator[Row]:
     """Refuses a quote that is never closed, which would swallow the rows after it."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        lines, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=True
+    )
     try:
         for cells in reader:
             yield reader.line_num, cells
@@ -61,6 +67,15 @@ def first_rows(lines: Iterable[str], separator: str) -> list[Row]:
     with suppress(csv.Error):
         rows.extend((reader.line_num, cells) for cells in islice(reader, SNIFFED_LINES))
     return rows
+
+
+def _is_standard(lines: Iterable[str], separator: str) -> bool:
+    """Not if a backslash marks the quotes within a cell, as MySQL and PHP write them."""
+    try:
+        deque(csv_rows(lines, separator, ""), maxlen=0)
+    except InputError:
+        return False
+    return True
 
 
 def _separator_of(sample: Sequence[str]) -> str:

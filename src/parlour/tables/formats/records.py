@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import PurePath
 from typing import Any
 
-from parlour.archives.archive import Entry
+from parlour.archives.entry import ArchiveEntry
 from parlour.errors import InputError, malformed
 from parlour.files import well_formed
 from parlour.tables.grids import Grid, as_text
@@ -18,9 +18,9 @@ _TURNS = {"turns", "utterances", "log", "dialogue", "dialog", "messages"}
 _EXPECTED = "expected a JSON object for each row"
 
 
-def json_grids(entry: Entry, encoding: str | None) -> Iterator[Grid]:
+def json_grids(entry: ArchiveEntry, encoding: str | None) -> Iterator[Grid]:
     """Nested objects are flattened: {"price": {"net": 3}} has the column "price net"."""
-    lines, _ = decoded(entry, encoding)
+    lines, _ = decoded(entry.read(), entry.place, encoding)
     stem = PurePath(entry.name).stem
     if _is_record_a_line(lines, entry):
         yield records_grid(stem, entry.place, lambda: _line_records(lines, entry.place))
@@ -49,7 +49,7 @@ def records_grid(name: str, place: str, records: Records) -> Grid:
     return Grid(name, place, chain([(0, header)], rows), is_plain=True)
 
 
-def _is_record_a_line(lines: Lines, entry: Entry) -> bool:
+def _is_record_a_line(lines: Lines, entry: ArchiveEntry) -> bool:
     filled = filter(None, map(str.strip, lines()))
     first = next(filled, "")
     is_whole = first.startswith("{") and first.endswith("}")

@@ -20,7 +20,7 @@ _SHORT_PAIRS = ({"y", "n"}, {"t", "f"}, {"1", "0"}, {"1.0", "0.0"})
 _QUESTION = re.compile(r"(is|has|have|can|allows?|accepts|offers|serves|takes|includes|with)\b")
 _COUNT = re.compile(
     r"\b(number|num|no|nr|count|qty|quantity|total|id|rank|level|floor|round|score|price"
-    r"|won|lost|drawn?|tied?|played|gold|silver|bronze)\b|^.$"
+    r"|won|lost|drawn?|tied?|played|gold|silver|bronze)\b|^.$|^\d"
 )
 _CODE = re.compile(
     r"\b(id|uuid|key|code|zip|zipcode|postcode|postal|phone|telephone|tel|mobile|fax|isbn|sku|ean"
@@ -111,6 +111,18 @@ def _says_yes_or_no(header: str, spelt: set[str]) -> bool:
         return False
     counts = singular(header) != header or _COUNT.search(header) is not None
     return is_question or min(spelt).isalpha() or not counts
+
+
+def is_tally(name: str, columns: dict[str, Cells]) -> bool:
+    """Whether its 0 and 1 stand among other small counts, as in a table of goals or medals."""
+    if not {*columns[name].values} <= {"0", "1"} or _QUESTION.match(words_of_name(name)):
+        return False
+    counts = [
+        own
+        for own in columns.values()
+        if 2 < len(own.column.texts) < 30 and {"0", "1", "2"} <= {*own.values}
+    ]
+    return len(counts) > 1 and 3 * len(counts) >= len(columns)
 
 
 def is_code(name: str, text: Cells) -> bool:

@@ -50,10 +50,9 @@ class Figures:
 
     def __init__(self, table: Table, columns: list[Column], choices: Choices) -> None:
         samples = [*map(sample_of, columns)]
-        marks = decimal_marks(cell for sample in samples for cell in sample)
+        # Typed numbers, as of a spreadsheet, were written out with a point.
+        marks = {*filter(None, map(_usual_mark, samples))} if table.separator else {"."}
         self._mark = _MARKS[choices.decimal] or _sole(marks)
-        if not table.separator:  # typed numbers were written out with a point
-            self._mark = _MARKS[choices.decimal] or "."
         self._is_english = table.separator not in (";", "\t")
         self._told_order = choices.dates
         self._order = _sole({*filter(None, map(date_order, samples))})
@@ -98,6 +97,13 @@ class Figures:
             return DateCells(texts, name, order=order).read, ""
         numbers = NumberCells(texts, name, mark=self._mark, unit=unit, is_english=self._is_english)
         return numbers.read, numbers.unit
+
+
+def _usual_mark(sample: list[str]) -> str | None:
+    """The decimal mark that a third of a column's marked cells show. One may be a slip."""
+    marked = [cell for cell in sample if "," in cell or "." in cell]
+    shown = [mark for cell in marked for mark in decimal_marks([cell])]
+    return _sole({*shown}) if 3 * len(shown) >= len(marked) else None
 
 
 def _sole(options: set[str]) -> str | None:

@@ -16,7 +16,7 @@ from parlour.world.spellings import spellings_in, write_spellings
 from parlour.world.tables import write_escaped
 
 from . import roles
-from .cells import Cells, as_flag, as_text, is_code, is_label
+from .cells import Cells, as_flag, as_text, is_code, is_label, is_tally
 from .lists import as_list, as_list_of_numbers
 from .measures import Figures, split_moments
 from .names import nouns_of
@@ -113,7 +113,8 @@ def _read(
     for name, text in texts.items():
         if name in settled:
             continue
-        if flag := as_flag(name, text):
+        flag = as_flag(name, text)
+        if flag and not is_tally(name, texts):
             columns[name] = flag
         elif is_code(name, text):
             columns[name] = replace(text, is_label=True)

@@ -39,15 +39,15 @@ _SECRET = _any_of(
     "|(?:credit |debit )card (?:no|number)|door code|alarm code|key ?safe|lockbox"
 )
 _INTERNAL = re.compile(
-    r"\b(?:internal|secret|hidden|private|staff|admin|office) (?:note|comment|remark|memo|use|only)"
-    r"s?\b|\b(?:internal|secret) (?:ref|reference|code|id|rating|score|status|info|cost|price)\b"
+    r"\b(?:internal|secret|hidden|private|staff|admin|office) (?:note|comment|remark|memo|only)"
+    r"s?\b|\b(?:internal|secret) (?:use|ref|reference|code|id|rating|score|status|info|cost|price)\b"
     r"|^(?:internal|secret)$|\b(?:note|comment|remark)s? (?:internal|private|for staff)\b"
     r"|\b(?:do not|don't) (?:share|publish|show)\b"
 )
 _PERSONAL = re.compile(
     r"\b(?:home|personal|private|emergency|billing|shipping|ship|delivery) "
     r"(?:e ?mail|(?:tele)?phone|tel|mobile|contact|address|post(?:al)? ?code)\b"
-    r"|\bnext of kin\b|^ship(?: to)? name$"
+    r"|\bnext of kin\b|^ship(?:ping)? to\b"
 )
 _OWNERS_COST = re.compile(
     r"\bcogs\b|\bcost (?:price|of goods|to us)\b|\b(?:our|landed|supplier|vendor) (?:cost|price)\b"
@@ -118,6 +118,8 @@ def private_columns(table: Table) -> list[str]:
         cells = table.columns[name].texts[:20]
         if header.endswith(("card number", "card no")):  # of a bank's card, not a trading card
             return any(re.fullmatch(r"[\d -]{13,19}", cell) for cell in cells)
+        if header == "ship name":  # of whoever an order goes to, unless it is a vessel's
+            return "ship address" in headers.values()
         is_name = _is_customers_name(header) and any(map(is_word, cells))
         return is_name and not _is_named_after(_CUSTOMERS, table)
 
