@@ -7,7 +7,16 @@ import numpy as np
 
 from parlour.arrays import Array
 from parlour.bookings.selection import is_about_bookings, points_at_booking
-from parlour.dialogue.acts import RELATIONS, Act, Intent, Notice, intents_of, notice, position_in
+from parlour.dialogue.acts import (
+    CHOICE,
+    RELATIONS,
+    Act,
+    Intent,
+    Notice,
+    intents_of,
+    notice,
+    position_in,
+)
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel import acts as kernel
 from parlour.world.world import World
@@ -22,8 +31,8 @@ _BOUNDS = (Intent.AT_LEAST, Intent.AT_MOST, Intent.ABOVE, Intent.BELOW, Intent.N
 _ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 _NEED_FIGURES = (*_ORDERS, Intent.LOW, Intent.HIGH, Intent.AVERAGE, Intent.TOTAL)
 _NEED_A_SLOT = {*_NEED_FIGURES, *RELATIONS, Intent.VALUES} - {Intent.INFORM}
-_GENERAL = (Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT, Intent.RESTART)
-_GENERAL += (Intent.AFFIRM, Intent.DENY, Intent.UNKNOWN)  # type: ignore[assignment]
+_COURTESIES = (Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT)
+_GENERAL = (*_COURTESIES, Intent.RESTART, Intent.AFFIRM, Intent.DENY, Intent.UNKNOWN)
 _PARTY = ("people", "guests", "passengers", "persons")
 
 
@@ -52,6 +61,8 @@ def resolve(
     for act in acts:
         if not act.domain and act.intent not in _GENERAL and state.in_words:
             act = replace(act, domain=turn.domain)
+        if act.intent in _NEED_A_SLOT and act.slot in ("", CHOICE):
+            continue
         search = searches.get(act.domain)
         topic = state.topics.get(act.domain, Topic())
         turn.acts += _spelt_out(search, topic, state, turn, act, acts) if search else [act]
@@ -82,7 +93,7 @@ def _spelt_out(
 ) -> list[Act]:
     """The plain acts that one act stands for."""
     slot = search.spec.slots.get(act.slot)
-    if act.intent in _NEED_A_SLOT and (slot is None or slot.booking):
+    if act.intent in _NEED_A_SLOT and slot and slot.booking:
         return [act] if act.intent == Intent.EXCLUDE else []
     if slot and slot.kind == "text" and act.intent in (*_NEED_FIGURES, *_BOUNDS):
         state.notices.append(notice(Notice.NO_ORDER, act.domain, act.slot))
@@ -202,14 +213,15 @@ def _tracked(world: World, state: DialogueState, turn: Resolved) -> list[Act]:
         return [act for act in turn.acts if not _is_only_tested(world, turn, act)]
     if is_about_bookings(state, turn.acts):
         return []
+    known = {act.slot for act in turn.acts if act.intent in RELATIONS}
     tracked = []
     for act in turn.acts:
         spec = world.spec.domains.get(act.domain)
-        if act.intent == Intent.UNKNOWN and spec and act.slot in spec.columns:
+        if act.intent == Intent.UNKNOWN and spec and act.slot in set(spec.columns) - known:
             act = Act(Intent.INFORM, act.domain, act.slot, act.words)  # which no row has
         is_detail = bool(spec and act.slot in spec.details)
         is_refused = is_detail and Intent.DENY in intents_of(turn.acts) and not state.proposal
-        is_left_out = act.intent in (Intent.SHOW, Intent.UNKNOWN, *_GENERAL[:5], Intent.AFFIRM)
+        is_left_out = act.intent in (Intent.SHOW, Intent.UNKNOWN, *_COURTESIES, Intent.AFFIRM)
         if not (is_refused or is_left_out or _is_only_tested(world, turn, act)):
             tracked.append(act)
     return _with_opening(state, turn, tracked)

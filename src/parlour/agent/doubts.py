@@ -6,6 +6,9 @@ from parlour.dialogue.acts import CHOICE, RELATIONS, Act, Intent, intents_of, po
 from parlour.dialogue.state import DialogueState
 from parlour.world.world import World
 
+_ABOUT_BOOKINGS = {Intent.BOOK, Intent.CHANGE, Intent.CANCEL}
+_TURNING_AWAY = {Intent.DENY, Intent.RESTART}
+
 
 def fitted(world: World, act: Act) -> Act:
     """The act, or an Unknown if the world lacks its domain or slot, as any NLU may err."""
@@ -41,6 +44,13 @@ def with_answer(state: DialogueState, acts: list[Act]) -> list[Act]:
             chosen = [option for option in [position_in(options, act.value)] if option]
         if len(chosen) == 1 and (act.intent not in RELATIONS or act.value in ("", chosen[0].value)):
             return [*question.parts, chosen[0], *(other for other in acts if other is not act)]
+    # A user who goes on regardless gets the likeliest reading, which the reply then states.
+    is_overruled = any(act.slot == options[0].slot or act.intent in _TURNING_AWAY for act in acts)
+    is_about_search = not intents_of(question.parts) & _ABOUT_BOOKINGS
+    if intents_of(acts) == {Intent.AFFIRM}:
+        return [*question.parts, options[0]]
+    if is_about_search and intents_of(acts) & RELATIONS and not is_overruled:
+        return [options[0], *acts]
     return acts
 
 
@@ -55,7 +65,7 @@ def without_doubts(state: DialogueState, acts: list[Act]) -> list[Act]:
     settled = [
         act for act in sure if act.intent in RELATIONS and Intent.VERIFY not in intents_of(acts)
     ]
-    if intents_of(acts) & {Intent.BOOK, Intent.CHANGE, Intent.CANCEL}:
+    if intents_of(acts) & _ABOUT_BOOKINGS:
         settled = []
     waiting = [act for act in sure if act not in settled] + doubtful[1:]
     question = Act(Intent.CLARIFY, first.domain, words=first.words, alternatives=options)

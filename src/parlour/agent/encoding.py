@@ -45,11 +45,8 @@ def encode_user_act(codec: Codec, act: Act) -> Coded | None:
             kernel.NUMBER + count * kernel.NUMBER_SCALE, kernel.SHOW, domain, kernel.CHOICE
         )
     intent, step = _STRICT_BOUNDS.get(act.intent, (CODES.get(act.intent), 0))
-    if (
-        act.intent == Intent.CONTAINS
-        and codec.world.spec.domains[act.domain].slots[act.slot].separator
-    ):
-        intent = kernel.INFORM
+    if act.intent == Intent.CONTAINS and _is_list(codec.world, act):
+        intent = kernel.INFORM  # the nearest that the kernel has
     if intent is None or intent in _SYSTEM_ONLY:
         return None
     slot = slot_number(codec.world, act.domain, act.slot)
@@ -59,6 +56,10 @@ def encode_user_act(codec: Codec, act: Act) -> Coded | None:
     if value >= kernel.TIME:
         value += step
     return Coded(value, intent, domain, slot)
+
+
+def _is_list(world: World, act: Act) -> bool:
+    return bool(act.slot and world.spec.domains[act.domain].slots[act.slot].separator)
 
 
 def rows_asked(show: Act, everything: int = MAX_SHOWN) -> int:

@@ -35,9 +35,9 @@ def answer(search: Search, state: DialogueState) -> list[Act]:
     names = {
         act.value for act in turn if act.intent == Intent.INFORM and act.slot == search.spec.key
     }
-    if Intent.COMPARE in intents and (
-        len(names) > 1 or len(topic.mentioned) > 1 or topic.count > 1
-    ):
+    is_comparing = Intent.COMPARE in intents and (len(topic.mentioned) > 1 or topic.count > 1)
+    is_of_a_pair = len(names) == topic.count == 2 and Intent.SHOW not in intents
+    if is_comparing or (is_of_a_pair and (asked or intents.intersection(_ORDERS))):
         return _compare(search, topic, turn, is_named=len(names) > 1)
     if Intent.VERIFY in intents and (tests := _tests(search, turn)):
         return _verify(search, topic, tests, asked)
@@ -51,6 +51,8 @@ def answer(search: Search, state: DialogueState) -> list[Act]:
     )
     if is_about_each and 1 < topic.count <= MAX_ANSWERED_TOGETHER and not search.spec.needs:
         return _list(search, topic, asked, MAX_ANSWERED_TOGETHER)
+    if is_about_each and not topic.constraints and search.spec.venue:
+        return [_values(search, slot, search.rows([])) for slot in asked]
     return []
 
 
@@ -62,10 +64,13 @@ def _slots(search: Search, turn: list[Act], *intents: Intent) -> list[str]:
 def _summarise(search: Search, topic: Topic, turn: list[Act]) -> list[Act]:
     """Counts, averages, totals, extremes and values, over all the rows that match."""
     rows = search.rows(topic.constraints)
+    if Intent.REFER in intents_of(turn) and Intent.COUNT not in intents_of(turn):
+        rows = np.array(topic.rows[:1])
+    searched = {act.slot for act in turn if act.intent == Intent.INFORM}
     reply = []
     for act in turn:
         if act.intent == Intent.COUNT:
-            is_of_values = act.slot in search.spec.columns
+            is_of_values = act.slot in search.spec.columns and act.slot not in searched
             count = len(search.values(act.slot, rows)) if is_of_values else len(rows)
             reply.append(Act(act.intent, act.domain, act.slot if is_of_values else "", str(count)))
         elif act.intent == Intent.VALUES:

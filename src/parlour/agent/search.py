@@ -73,11 +73,11 @@ class Search:
             return has
         column = self.table.columns[slot]
         wanted = singular(fold(value))
-        # A single letter or digit is looked for anywhere, and a word only where one begins.
-        pattern = re.compile(
-            re.escape(wanted) if len(wanted) == 1 else rf"(?<!\w){re.escape(wanted)}"
-        )
-        found = np.array([bool(pattern.search(fold(text))) for text in column.texts])
+        texts = [fold(text) for text in column.texts]
+        word_start = re.compile(rf"(?<!\w){re.escape(wanted)}")
+        found = np.array([bool(word_start.search(text)) for text in texts])
+        if len(wanted) == 1 or not found.any():  # a letter, or part of a word
+            found = np.array([wanted in text for text in texts])
         return found[column.codes]
 
     def codes(self, slot: str) -> Array:

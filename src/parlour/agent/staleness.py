@@ -58,10 +58,16 @@ def drop_stale(search: Search, state: DialogueState, row: int | None) -> None:
         topic.order = None
     if Intent.ANOTHER in intents_of(turn) and not is_new_search:
         _keep_the_last(search, state)
+    elif Intent.ANOTHER in intents_of(turn) and not _fits_offer(search, topic, new):
+        state.tracked = [act for act in state.tracked if act.intent != Intent.ANOTHER]
 
 
 def _asks_of_several(state: DialogueState) -> bool:
     return bool(intents_of(state.user_acts) & _ABOUT_SEVERAL)
+
+
+def _fits_offer(search: Search, topic: Topic, constraints: list[Act]) -> bool:
+    return bool(topic.rows) and topic.rows[0] in search.rows(constraints)
 
 
 def _of_slot(constraints: list[Act], slot: str) -> list[Act]:

@@ -41,11 +41,15 @@ def needs_policy(world: World, state: DialogueState, about_bookings: list[Act]) 
 
 
 def unused_words(state: DialogueState, reply: list[Act]) -> list[Act]:
-    """The parts of the turn that could not be used, unless a refusal or a no names them already."""
+    """The parts of the turn that could not be used, unless the reply accounts for them already."""
     unknown = [act for act in state.user_acts if act.intent == Intent.UNKNOWN]
-    if intents_of(reply) & {Intent.NO_OFFER, Intent.DENY, Intent.NOTICE}:
-        return [act for act in unknown if not act.slot]
-    return unknown
+    searched = {(act.slot, act.value) for act in state.tracked}
+    is_explained = bool(intents_of(reply) & {Intent.DENY, Intent.NOTICE})
+    return [
+        act
+        for act in unknown
+        if not (act.slot and (is_explained or (act.slot, act.words) in searched))
+    ]
 
 
 def courtesy(state: DialogueState) -> list[Act]:

@@ -54,13 +54,13 @@ def _values(phrases: Phrases, act: Act, topic: Topic) -> str:
 
 def listing(phrases: Phrases, acts: Sequence[Act], topic: Topic) -> str:
     """Each row by its first cell, with any others in brackets."""
-    by_row: dict[int | None, list[Act]] = {}
+    by_row: dict[int | None, dict[str, Act]] = {}
     for act in acts:
         if act.intent in (Intent.INFORM, Intent.SELECT):
-            by_row.setdefault(act.row, []).append(act)
-    items = [_item(phrases, cells) for cells in by_row.values()]
+            by_row.setdefault(act.row, {})[act.slot] = act
+    items = [_item(phrases, [*cells.values()]) for cells in by_row.values()]
     listed = "; ".join(items) if any("," in item for item in items) else joined(items)
-    slot = next(iter(by_row.values()))[0].slot
+    slot = next(act.slot for act in acts if act.intent == Intent.INFORM)
     start = f"I have {found(phrases, topic)}"
     if slot != phrases.spec.key:
         return f"{start}. By {phrases.words(slot)}: {listed}."
@@ -72,7 +72,8 @@ def listing(phrases: Phrases, acts: Sequence[Act], topic: Topic) -> str:
 
 
 def _item(phrases: Phrases, cells: list[Act]) -> str:
-    first, *others = cells
+    first, *rest = cells
+    others = [act for act in rest if act.slot]
     head = phrases.choice(first) if first.slot else phrases.name(first.row)
     if len(others) == 1:
         return f"{head} ({phrases.choice(others[0])})"

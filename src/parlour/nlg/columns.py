@@ -58,9 +58,11 @@ _DATES = {
 }
 _TEXTS = {
     "colou?r": Wording("is {}", ADJECTIVE),
-    "genre|type|kind|category|style": Wording("", ADJECTIVE),
-    "brand|make|cuisine": Wording("", ADJECTIVE, is_proper=True),
-    "city|town|village|neighbou?rhood|district": Wording("is in {}", "in {}"),
+    "genre|type|kind|style": Wording("", ADJECTIVE),
+    "brand|make|cuisine|category": Wording("", ADJECTIVE, is_proper=True),
+    r"city( of \w+)?|town|village|neighbou?rhood|district|area|location": Wording(
+        "is in {}", "in {}"
+    ),
     "day": Wording("is on {}", "on {}"),
     "author|artist": Wording("is by {}", "by {}"),
     "director": Wording("is directed by {}", "directed by {}"),
@@ -105,7 +107,7 @@ def _wording(domain: Domain, slot: Slot) -> Wording:
     for pattern, wording in _BY_KIND[slot.kind].items():
         if re.fullmatch(pattern, words):
             return wording
-    if slot.kind == "text" and words in ("country", "region", "state", "area", "location"):
+    if slot.kind == "text" and words in ("country", "region", "state"):
         is_place = any(_PLACE_COLUMNS.search(other.words) for other in domain.slots.values())
         return Wording("is in {}", "in {}") if is_place else Wording("is from {}", "from {}")
     counted = re.fullmatch(r"(?:number of )(\w+)|(\w*(?:rooms|beds|doors|pages|seats))", words)

@@ -12,6 +12,7 @@ from .phrases import Phrases
 
 MAX_CHOICES = 8  # values that a refusal suggests
 MAX_HINTS = 3
+_MOVING_ON = {Intent.ANOTHER, Intent.REFER, Intent.LOWEST, Intent.HIGHEST, Intent.BOOK}
 
 
 def found(phrases: Phrases, topic: Topic) -> str:
@@ -41,6 +42,8 @@ def statements(
         else:
             offer = subject if facts else _with_evidence(phrases, topic, row)
             yield from _offer(phrases, topic, offer, heard, is_chosen)
+            if not (facts or topic.constraints or topic.order or heard & _MOVING_ON):
+                yield from _hint(phrases)
         subject = "it"
     elif counts := [act.value for act in stated if act.slot == CHOICE]:
         matches = found(phrases, topic) if topic else f"{counts[0]} {plural(phrases.noun)}"
@@ -83,6 +86,8 @@ def _offer(
         yield f"There is also {offer}."
     elif is_chosen and (topic.count == 1 or Intent.REFER in heard):
         yield f"That is {offer}."
+    elif topic.count == 1 and offer == f"the {phrases.noun}":  # it has no name
+        yield f"I have {matches}."
     elif topic.count == 1:
         yield f"I have {matches}: {offer}."
     elif topic.order:
@@ -92,9 +97,11 @@ def _offer(
         yield f"Of {matches}, that is {offer}."
     else:
         yield f"I have {matches}. How about {offer}?"
-        hints = [phrases.topic(slot) for slot in best_slots(phrases)[:MAX_HINTS]]
-        if hints and not topic.constraints:
-            yield f"I can also search by {joined(hints, 'or')}."
+
+
+def _hint(phrases: Phrases) -> Iterator[str]:
+    if topics := [phrases.topic(slot) for slot in best_slots(phrases)[:MAX_HINTS]]:
+        yield f"I can also search by {joined(topics, 'or')}."
 
 
 def _with_evidence(phrases: Phrases, topic: Topic, row: int) -> str:
@@ -105,9 +112,9 @@ def _with_evidence(phrases: Phrases, topic: Topic, row: int) -> str:
     said = {slot for slot in exact if exact.count(slot) == 1}
     if spec.key in said:  # the search was not repeated
         said = {spec.key}
-        if not phrases.headlines:
-            searched_by = [slot for slot in best_slots(phrases) if not spec.slots[slot].separator]
-            headlines = [slot for slot in searched_by if not spec.slots[slot].description][:2]
+    if not headlines and (spec.key in said or not spec.key):
+        plain = [s for s in best_slots(phrases) if not spec.slots[s].separator and s not in exact]
+        headlines = [slot for slot in plain if not spec.slots[slot].description][:2]
     if not spec.key:  # its name is made of its headlines
         said |= set(phrases.headlines)
     searched = [act.slot for act in topic.constraints]
@@ -135,8 +142,15 @@ def cell_sentences(
     elif others:
         start = f"for {subject}, " if phrases.spec.table else ""
         yield verdict + start + joined([_cell_is(phrases, act, "the") for act in others]) + "."
-    if unknown := [phrases.words(act.slot) for act in facts if act.value == "unknown"]:
+    if unknown := [_missing(phrases, act) for act in facts if act.value == "unknown"]:
         yield f"I have no {joined(unknown, 'or')} on record for {subject}."
+
+
+def _missing(phrases: Phrases, act: Act) -> str:
+    """A table's own mark, such as "n/a", may mean more than that the cell is empty."""
+    mark = phrases.value(act)
+    is_telling = mark.lower() != "unknown" and any(map(str.isalpha, mark))
+    return f"{phrases.words(act.slot)} ({mark})" if is_telling else phrases.words(act.slot)
 
 
 def _cell_is(phrases: Phrases, act: Act, article: str, owner: str = "") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from parlour.dialogue.acts import Act, Intent
-from parlour.english import joined, plural
+from parlour.english import plural
 from parlour.world.lexicon import fold
 from parlour.world.world import World
 
@@ -43,13 +43,14 @@ class Phrases:
         """A cell as its table wrote it, or a value with its unit."""
         slot = self.spec.slots[act.slot]
         if act.row is not None and act.slot in self.spec.columns:
-            text = self.world.shown(self.domain, act.row, act.slot) or act.value
-            return joined(text.split(", ")) if slot.separator else text
+            return self.world.shown(self.domain, act.row, act.slot) or act.value
         if slot.kind == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", act.value):
             day = date.fromisoformat(act.value)
             return f"{day:%A} {day.day} {day:%B} {day.year}"
-        if slot.unit and re.fullmatch(r"-?[\d.]+", act.value):
-            return slot.unit.replace("{}", act.value)
+        if slot.kind == "number" and re.fullmatch(r"-?\d+(\.\d+)?", act.value):
+            # A bound that was converted from another unit has more places than anyone wants.
+            number = re.sub(r"^(-?[1-9]\d+\.\d\d)\d{3,}$", r"\1", act.value)
+            return (slot.unit or "{}").replace("{}", number)
         return act.value
 
     def choice(self, act: Act) -> str:

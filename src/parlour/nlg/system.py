@@ -158,8 +158,6 @@ class SystemNLG:
                 readings.append(searched_for(phrases, [act]))
             else:
                 owner = "" if is_one_domain else f"{phrases.noun}'s "
-                readings.append(
-                    f"the {owner}{phrases.words(act.slot) if act.slot else phrases.noun}"
-                )
+                readings.append(f"the {owner}{phrases.topic(act.slot)}")
         start = f'By "{question.words[:MAX_QUOTED]}", do' if question.words else "Do"
         return f"{start} you mean {joined(readings, 'or')}?"
