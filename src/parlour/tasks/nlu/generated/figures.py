@@ -26,6 +26,8 @@ def spelt(number: int) -> str:
 
 
 def say_number(figure: str, rng: Random, in_words: bool = True) -> str:
+    if figure.startswith("-") and rng.random() < 0.4:
+        return f"minus {say_number(figure[1:], rng, in_words)}"
     if not figure.isdigit():
         return figure
     number = int(figure)
