@@ -9,12 +9,16 @@ from parlour.arrays import Array
 from parlour.dialogue.acts import DONT_CARE, RELATIONS, Act, Intent
 
 from . import labels
+from .example import SlotSchema
 from .features import EncodedTurn
 from .labels import SLOT_LABELS, TURN_LABELS
+from .mentions.words import stems_of
 from .spans import SpanDecoder, sigmoid
 
 LIKELY = 0.5
 SURE_YES = 0.8  # only a yes makes a booking, so a doubtful one is left out
+FAINT = 0.05
+SURE = 0.85
 BEST_GUESS = 0.2  # for a turn that would otherwise have no act
 _WITHOUT_DOMAIN = {
     *(Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT),
@@ -22,6 +26,16 @@ _WITHOUT_DOMAIN = {
 }
 _NEVER_GUESSED = {Intent.AFFIRM, Intent.BOOK, Intent.CHANGE, Intent.CANCEL, Intent.BYE}
 _EXTREMES = (Intent.LOWEST, Intent.HIGHEST)
+_SUMMED = [
+    {Intent.REQUEST, Intent.VALUES, Intent.COUNT, Intent.AVERAGE, Intent.TOTAL, Intent.UNKNOWN},
+    {Intent.LOWEST, Intent.HIGHEST, Intent.LOW, Intent.HIGH},
+]
+# Within each set, the likeliest act usually rules out the others. Only a sure one joins it.
+_RIVALS = [
+    {Intent.LOWEST, Intent.HIGHEST, Intent.LOW, Intent.HIGH},
+    {Intent.BOOK, Intent.CANCEL, Intent.TERMS, Intent.BOOKINGS},
+    {Intent.CHANGE, Intent.CANCEL, Intent.TERMS, Intent.ALSO},
+]
 # Of each set, a turn has at most one act; or, for acts with a slot, one for each slot.
 _EXCLUSIVE = [
     {Intent.AFFIRM, Intent.DENY},
@@ -42,6 +56,11 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
         needed = SURE_YES if act.intent == Intent.AFFIRM else LIKELY
         if act.confidence >= needed and not any(_clash(act, other) for other in acts):
             acts.append(act)
+    acts += list(_divided(scored, acts))
+    spoken_of = {act.slot for act in acts}
+    slots = (slot for heading in turn.headings for slot in heading.slots.values())
+    flags = [slot for slot in slots if slot.kind == "flag" and slot.name in spoken_of]
+    acts = [act for act in acts if not _names_a_flag(act, flags)]
     if not acts:
         guesses = (act for act in scored if act.intent not in _NEVER_GUESSED)
         acts = [act for act in guesses if act.confidence >= BEST_GUESS][:1]
@@ -51,28 +70,48 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
 
 def _slot_acts(turn: EncodedTurn, logits: Array, spans: SpanDecoder) -> Iterator[Act]:
     chances = sigmoid(logits)
-    for group, label in np.argwhere(chances >= BEST_GUESS):
-        if group and turn.headings[group - 1].slots:
-            domain, slot = spans.slot_of(group)
-            intent, value = SLOT_LABELS[label]
-            needs_flag = value not in ("", DONT_CARE)
-            needs_number = intent in (Intent.AVERAGE, Intent.TOTAL)
-            if (needs_flag and slot.kind != "flag") or (needs_number and slot.kind != "number"):
-                continue
-            yield Act(intent, domain, slot.name, value, float(chances[group, label]))
+    chances[[True, *(not heading.slots for heading in turn.headings)]] = 0
+    for group, label in np.argwhere(chances >= FAINT):
+        domain, slot = spans.slot_of(group)
+        intent, value = SLOT_LABELS[label]
+        needs_flag = value not in ("", DONT_CARE)
+        needs_number = intent in (Intent.AVERAGE, Intent.TOTAL)
+        if (needs_flag and slot.kind != "flag") or (needs_number and slot.kind != "number"):
+            continue
+        chance = float(chances[group, label]) * spans.relevance(domain)
+        yield Act(intent, domain, slot.name, value, chance)
+
+
+def _divided(scored: list[Act], chosen: list[Act]) -> Iterator[Act]:
+    """The best reading of an act that is likely, but only with its possible slots summed."""
+    for intents in _SUMMED:
+        readings = [act for act in scored if act.intent in intents]
+        is_likely = sum(act.confidence for act in readings) >= LIKELY
+        if is_likely and not any(act.intent in intents for act in chosen):
+            yield readings[0]
+
+
+def _names_a_flag(act: Act, flags: list[SlotSchema]) -> bool:
+    """Whether a value is only a flag's name, as "vegan" is when there is a "vegan options"."""
+    words = set(stems_of(act.words))
+    return any(words and words <= set(stems_of(flag.words)) for flag in flags)
 
 
 def _turn_acts(logits: Array, spans: SpanDecoder) -> Iterator[Act]:
     for (intent, value), chance in zip(TURN_LABELS, sigmoid(logits).tolist(), strict=True):
-        if chance >= BEST_GUESS:
-            domain = "" if intent in _WITHOUT_DOMAIN else spans.domain
-            is_column = (intent, value) == labels.UNKNOWN_COLUMN
-            yield Act(
-                intent, domain, "", value, chance, spans.missing_column() if is_column else ""
-            )
+        act = Act(intent, "" if intent in _WITHOUT_DOMAIN else spans.domain, "", value, chance)
+        if (intent, value) == labels.UNKNOWN_COLUMN:
+            words, tagged = spans.missing_column()
+            act = replace(act, words=words, confidence=max(chance, tagged))
+        if act.confidence >= FAINT:
+            yield act
 
 
 def _clash(act: Act, chosen: Act) -> bool:
+    is_pair = act.slot == chosen.slot and {act.intent, chosen.intent} == set(_EXTREMES)
+    is_rival = any({act.intent, chosen.intent} <= group for group in _RIVALS)
+    if is_rival and not is_pair and (act.intent, act.slot) != (chosen.intent, chosen.slot):
+        return act.confidence < SURE
     if act.slot != chosen.slot:
         return False
     if act.slot and chosen.intent in {*RELATIONS, Intent.UNKNOWN} and act.intent in RELATIONS:

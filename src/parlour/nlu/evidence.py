@@ -10,7 +10,7 @@ from parlour.dialogue.acts import Act, Intent, Notice
 from .example import Kind
 from .headings import Heading, Naming, naming_of
 from .mentions.candidate import Candidate
-from .mentions.cells import Utterance
+from .mentions.cells import SplitTurn
 from .mentions.gazetteer import Gazetteer
 
 MAX_DOMAINS = 8
@@ -68,7 +68,7 @@ class Matches:
     """The headings that the network will read, and their candidates."""
 
     def __init__(
-        self, said: Utterance, context: Context, headings: list[Heading], gazetteer: Gazetteer
+        self, said: SplitTurn, context: Context, headings: list[Heading], gazetteer: Gazetteer
     ) -> None:
         self.said = said
         self.context = context
@@ -148,10 +148,11 @@ class Matches:
             return
         span = (candidate.start, candidate.end)
         rivals = [sure for sure in self._sure if sure.overlaps(*span)]
+        if any(_within(span, (rival.start, rival.end)) for rival in rivals):
+            candidate.evidence["inside longer"] = 1
         naming = self.namings[number]
         named = {word for other in self.namings for word in other.words}
         candidate.evidence |= {
-            "inside longer": any(_within(span, (rival.start, rival.end)) for rival in rivals),
             "only column": all(self._place[r.domain, r.slot] == number for r in rivals),
             "named before": _nearness(naming, [own[0] - word for word in naming.words]),
             "named after": _nearness(naming, [word - own[-1] for word in naming.words]),

@@ -20,7 +20,7 @@ from .evidence import FLAGS, Context, Matches
 from .example import DomainSchema
 from .headings import Heading, headings_of
 from .mentions.candidate import EVIDENCE, Candidate
-from .mentions.cells import CellIndex, Utterance
+from .mentions.cells import CellIndex, SplitTurn
 from .mentions.gazetteer import Gazetteer, Indexer, Paraphrases
 
 MAX_TOKENS = 96  # of a turn; a longer one is read in pieces
@@ -51,7 +51,7 @@ class Relation(IntEnum):
 class EncodedTurn:
     """The network's input, and what its positions stand for."""
 
-    text: str
+    said: SplitTurn
     offsets: Array
     """[token, 2]: the characters of each token of the turn. Token 0 is the start mark."""
     headings: list[Heading]
@@ -59,9 +59,24 @@ class EncodedTurn:
     candidates: list[Candidate]
     arrays: dict[str, Array]
 
+    @property
+    def text(self) -> str:
+        """What the user said."""
+        return self.said.text
+
     def tokens_in(self, start: int, end: int) -> Array:
         """The numbers of the tokens that share a character with a span."""
         return np.flatnonzero((self.offsets[:, 0] < end) & (self.offsets[:, 1] > start))
+
+    def may_be_a_value(self, tokens: list[int]) -> bool:
+        """False if they only name a column or a domain, or are words such as "it"."""
+        flags = self.arrays["flags"][tokens]
+        is_name = flags[:, _FLAG["slot's name"]] + flags[:, _FLAG["domain's noun"]] > 0
+        return any(
+            is_content and word.start < end and start < word.end
+            for start, end in self.offsets[tokens][~is_name]
+            for word, is_content in zip(self.said.words, self.said.is_content, strict=True)
+        )
 
     def group_of(self, domain: str, slot: str = "") -> int:
         """The group of a slot or of a domain, or 0 if it is not in the input."""
@@ -90,11 +105,11 @@ class Featurizer:
         self, text: str, system_acts: Sequence[Act], domain: str, now: datetime
     ) -> EncodedTurn:
         """Encode a turn of at most MAX_TOKENS tokens."""
-        said = Utterance.of(text, self.encoder)
+        said = SplitTurn.of(text, self.encoder)
         context = Context(system_acts, domain, now)
         matches = Matches(said, context, self.headings, self.gazetteer)
         tokens = self.encoder.tokenizer.encode(text)
-        turn = EncodedTurn(text, np.array(tokens.offsets), matches.headings, matches.candidates, {})
+        turn = EncodedTurn(said, np.array(tokens.offsets), matches.headings, matches.candidates, {})
         names = [self._name_tokens(naming.name) for naming in matches.namings]
 
         ids = [*tokens.ids, *(token for name in names for token in name)]

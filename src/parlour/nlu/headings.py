@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from rapidfuzz import fuzz
+
 from .example import DomainSchema, SlotSchema
-from .mentions.cells import Utterance
+from .mentions.cells import MIN_SPELLING, SplitTurn
 from .mentions.words import stems_of, text_key
 
 
@@ -58,7 +60,7 @@ def headings_of(domains: Sequence[DomainSchema]) -> list[Heading]:
     return [*nouns, *shared.values()]
 
 
-def naming_of(heading: Heading, said: Utterance) -> Naming:
+def naming_of(heading: Heading, said: SplitTurn) -> Naming:
     """Find a heading's name in a turn."""
     name = next((name for name in heading.names if text_key(name) in said.phrases), None)
     whole = said.phrases[text_key(name)] if name else []
@@ -74,5 +76,7 @@ def naming_of(heading: Heading, said: Utterance) -> Naming:
 
 
 def _alike(one: str, other: str) -> bool:
-    """The same word but for its ending, as "directed" and "director" are."""
-    return one == other or (len(one) >= 5 and one[:5] == other[:5])
+    """The same word but for a typo, or for its ending, as "directed" and "director" are."""
+    if len(one) < 5:
+        return one == other
+    return one[:5] == other[:5] or fuzz.ratio(one, other) >= MIN_SPELLING

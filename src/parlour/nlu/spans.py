@@ -53,6 +53,10 @@ class SpanDecoder:
         domain = max(slots, key=lambda name: self.domains.get(name, -np.inf))
         return domain, slots[domain]
 
+    def relevance(self, domain: str) -> float:
+        """1 for a domain that the turn may well be about, and less for an unlikely one."""
+        return min(1.0, 4 * float(np.exp(self.domains.get(domain, -np.inf))))
+
     def acts(self) -> list[Act]:
         """In the order of their words."""
         chosen = list(self._chosen())
@@ -62,19 +66,28 @@ class SpanDecoder:
         spelt = {act.slot for act in acts}
         acts += [own[0] for found, own in chosen if not found.end and found.slot not in spelt]
         distinct = {(act.intent, act.domain, act.slot, act.value or act.words): act for act in acts}
-        return list(distinct.values())
+        return [act for act in distinct.values() if not self._is_outdone(act, acts)]
 
-    def missing_column(self) -> str:
-        """The words that most seem to name a column that the table lacks."""
+    def _is_outdone(self, act: Act, acts: list[Act]) -> bool:
+        """A booking detail has one value, so the less likely of two is a misreading."""
+        group = self.turn.group_of(act.domain, act.slot) if act.slot else 0
+        if not group or not self.turn.headings[group - 1].slot.is_detail:
+            return False
+        alike = (other for other in acts if (other.intent, other.slot) == (act.intent, act.slot))
+        return any(other.confidence > act.confidence for other in alike)
+
+    def missing_column(self) -> tuple[str, float]:
+        """The words that most seem to name a column that is not there, and their chance."""
         chances = self.tags[1:-1, labels.MISSING_COLUMN]
         if not len(chances):
-            return ""
+            return "", 0.0
         first = last = int(chances.argmax())
         while first > 0 and chances[first - 1] > chances.max() / 2:
             first -= 1
         while last + 1 < len(chances) and chances[last + 1] > chances.max() / 2:
             last += 1
-        return self.turn.text[slice(*self._whole_words(first + 1, last + 1))]
+        start, end = self._whole_words(first + 1, last + 1)
+        return self.turn.text[start:end], float(chances.max())
 
     def _chosen(self) -> Iterator[tuple[Candidate, list[Act]]]:
         """The best candidate of each set of rivals, if that is likelier than none of them."""
@@ -131,7 +144,11 @@ class SpanDecoder:
             own = list(run)
             start, end = self._whole_words(own[0], own[-1])
             words = self.turn.text[start:end]
-            if group is None or not any(map(str.isalnum, words)):
+            if (
+                group is None
+                or not any(map(str.isalnum, words))
+                or not self.turn.may_be_a_value(own)
+            ):
                 continue
             act = Act(Intent.UNKNOWN, self.domain, "", "value", words=words)
             act = replace(act, confidence=float(self.tags[own, labels.VALUE].mean()))

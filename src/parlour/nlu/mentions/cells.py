@@ -1,5 +1,6 @@
 """An index of one column's cells, which finds them in a turn, whole or in part."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,13 +19,15 @@ from .words import Word, key_of, phrases_of, stems_of, words_of
 MAX_VALUES = 8  # that one candidate lists
 MAX_ABBREVIATED = 5_000  # cells; in a longer column, any few letters are some cell's initials
 MAX_EMBEDDED = 300  # cells; a longer column is matched by spelling alone
+MAX_SCANNED = 50_000  # cells, for letters inside a word
 MIN_SPELLING = 80  # of 100
 MIN_SIMILARITY = 0.6
 _MAX_COMPARED = 200
+_QUOTED = re.compile(r"""(?<!\w)["'‘“]([^"'’”]+)["'’”](?!\w)""")  # noqa: RUF001
 
 
 @dataclass(frozen=True)
-class Utterance:
+class SplitTurn:
     """A turn's text, split once for all the columns."""
 
     text: str
@@ -34,7 +37,7 @@ class Utterance:
     vectors: Array
 
     @classmethod
-    def of(cls, text: str, encoder: PretrainedEncoder) -> "Utterance":
+    def of(cls, text: str, encoder: PretrainedEncoder) -> "SplitTurn":
         """Split a text."""
         words = words_of(text)
         is_content = [not encoder.is_function_word(word.plain) for word in words]
@@ -81,7 +84,7 @@ class CellIndex:
         return unit_length(self.vectors.sum(axis=0))
 
     def whole(
-        self, said: Utterance, phrases: Mapping[str, list[tuple[int, int]]], how: str
+        self, said: SplitTurn, phrases: Mapping[str, list[tuple[int, int]]], how: str
     ) -> Iterator[Candidate]:
         """The cells whose keys are among these phrases of the turn."""
         for key, ranges in phrases.items():
@@ -92,7 +95,7 @@ class CellIndex:
                 closest = max(cells, key=lambda cell: fuzz.ratio(cell.casefold(), around))
                 yield Candidate(start, end, (closest,), {how: 1, "coverage": 1})
 
-    def acronyms(self, said: Utterance) -> Iterator[Candidate]:
+    def acronyms(self, said: SplitTurn) -> Iterator[Candidate]:
         """Cells named by their initials, as "SF" names San Francisco."""
         for word, is_content in zip(said.words, said.is_content, strict=True):
             if is_content and word.plain.isalpha() and word.plain in self.by_initials:
@@ -101,7 +104,17 @@ class CellIndex:
                 evidence = {"acronym": 1, "ambiguity": _ambiguity(len(numbers))}
                 yield Candidate(word.start, word.end, values, evidence)
 
-    def similar(self, said: Utterance) -> Iterator[Candidate]:
+    def quoted(self, said: SplitTurn) -> Iterator[Candidate]:
+        """Letters in quotation marks that are inside a cell's word, as "son" is in Jason."""
+        for match in _QUOTED.finditer(said.text):
+            letters = match[1].casefold()
+            if not letters.isalpha() or stems_of(letters)[0] in self.by_word:
+                continue
+            if cells := [cell for cell in self.values[:MAX_SCANNED] if letters in cell.casefold()]:
+                evidence = {"part": 1, "coverage": 0.3, "ambiguity": _ambiguity(len(cells))}
+                yield Candidate(*match.span(1), tuple(cells[:MAX_VALUES]), evidence, (match[1],))
+
+    def similar(self, said: SplitTurn) -> Iterator[Candidate]:
         """For each word, the cell nearest to it in meaning, if one is near."""
         if not said.words or not 0 < len(self.values) <= MAX_EMBEDDED:
             return
@@ -112,7 +125,7 @@ class CellIndex:
                 nearest = self.values[int(similarity[number].argmax())]
                 yield Candidate(word.start, word.end, (nearest,), {"similar": 1})
 
-    def parts(self, said: Utterance, skips: bool) -> Iterator[Candidate]:
+    def parts(self, said: SplitTurn, skips: bool) -> Iterator[Candidate]:
         """The longest runs of words that one cell has all of, with typos forgiven.
 
         With `skips`, a run may pass over a word such as "of" that the cell lacks.
@@ -135,7 +148,7 @@ class CellIndex:
                 reached = stop
                 yield self._part(said, first, stems[first:stop], cells)
 
-    def _respelt(self, said: Utterance, number: int) -> str:
+    def _respelt(self, said: SplitTurn, number: int) -> str:
         """The word as this column spells it, or nothing."""
         stem = said.words[number].stem
         if stem in self.by_word:
@@ -146,7 +159,7 @@ class CellIndex:
         match = process.extractOne(stem, known, scorer=fuzz.ratio, score_cutoff=MIN_SPELLING)
         return match[0] if match else ""
 
-    def _part(self, said: Utterance, first: int, stems: list[str], cells: list[int]) -> Candidate:
+    def _part(self, said: SplitTurn, first: int, stems: list[str], cells: list[int]) -> Candidate:
         values = sorted((self.values[number] for number in cells[:_MAX_COMPARED]), key=len)
         own = words_of(values[0])
         found = [word for word in own if word.stem in stems]

@@ -7,17 +7,17 @@ from functools import cache
 from importlib.resources import files
 from itertools import permutations
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from ..encoder import PretrainedEncoder
 from ..example import DomainSchema, SlotSchema
 from .candidate import Candidate
-from .cells import CellIndex, Utterance
+from .cells import CellIndex, SplitTurn
 from .quantities import Quantities, Scale, is_reference
 from .words import text_key
 
 Paraphrases = Mapping[str, Sequence[str]]
-"""The key of some words, and the keys of the cells that people have meant by them."""
+"""The key of some words, and the keys of the cells that people meant by them, commonest first."""
 Indexer = Callable[[Sequence[str], PretrainedEncoder], CellIndex]
 
 MAX_IMPLIED = 6  # values; each value of so short a column is a candidate in every turn
@@ -42,15 +42,18 @@ class SlotFinder:
         self.aliases = {text_key(alias): value for alias, value in slot.aliases.items()}
 
     def spelt(
-        self, said: Utterance, paraphrased: Mapping[str, list[tuple[int, int]]]
+        self, said: SplitTurn, paraphrased: Mapping[str, list[tuple[int, int]]]
     ) -> list[Candidate]:
         """The values that the turn's words spell, the surest kind of match first."""
         found = [*self._aliased(said), *self.cells.whole(said, said.phrases, "exact")]
         if not self.cells.values:
             return found
-        found += self.cells.whole(said, paraphrased, "paraphrase")
+        meant: dict[tuple[int, int], Candidate] = {}
+        for candidate in self.cells.whole(said, paraphrased, "paraphrase"):
+            meant.setdefault((candidate.start, candidate.end), candidate)
         is_prose = self.slot.kind == "description"
-        looser = [*self.cells.parts(said, skips=not is_prose)]
+        looser = [*meant.values(), *self.cells.parts(said, skips=not is_prose)]
+        looser += self.cells.quoted(said)
         if not is_prose:
             looser += [*self.cells.acronyms(said), *self.cells.similar(said)]
         for candidate in looser:
@@ -72,7 +75,7 @@ class SlotFinder:
             if value not in spelt and not is_reference(value):
                 yield Candidate(0, 0, (value,), {"implied": 1})
 
-    def _aliased(self, said: Utterance) -> Iterator[Candidate]:
+    def _aliased(self, said: SplitTurn) -> Iterator[Candidate]:
         for key, value in self.aliases.items():
             for first, stop in said.phrases.get(key, ()):
                 evidence = {"exact": 1.0, "coverage": 1.0}
@@ -97,7 +100,7 @@ class Gazetteer:
             for slot in domain.slots
         }
 
-    def spelt(self, said: Utterance) -> list[Candidate]:
+    def spelt(self, said: SplitTurn) -> list[Candidate]:
         """The cells that the turn's words may name, in any slot."""
         paraphrased = self._paraphrased(said)
         found = []
@@ -109,7 +112,7 @@ class Gazetteer:
 
     def completed(
         self,
-        said: Utterance,
+        said: SplitTurn,
         spelt: list[Candidate],
         slots: Iterable[tuple[str, str]],
         now: datetime,
@@ -124,14 +127,21 @@ class Gazetteer:
             found += [*own, *_owned(finder, finder.implied(own))]
         return found
 
-    def _paraphrased(self, said: Utterance) -> dict[str, list[tuple[int, int]]]:
+    def _paraphrased(self, said: SplitTurn) -> dict[str, list[tuple[int, int]]]:
+        """The keys of cells that phrases of the turn may stand for, the likeliest first."""
         meant = defaultdict(list)
         for key, ranges in said.phrases.items():
-            for other in {*self.paraphrases.get(key, ()), *_nationalities().get(key, ())}:
+            for other in (*_nationalities().get(key, ()), *self.paraphrases.get(key, ())):
                 meant[other] += ranges
-        return dict(sorted(meant.items()))
+        for number, word in enumerate(said.words):
+            if len(word.stem) > 4 and self.encoder.rarity(word.plain) == 1:  # perhaps a typo
+                known = _nationalities().keys()
+                near = process.extractOne(word.stem, known, scorer=fuzz.ratio, score_cutoff=85)
+                for other in _nationalities()[near[0]] if near else ():
+                    meant[other].append((number, number + 1))
+        return meant
 
-    def _weigh_spelling(self, said: Utterance, candidate: Candidate) -> None:
+    def _weigh_spelling(self, said: SplitTurn, candidate: Candidate) -> None:
         heard = said.text[candidate.start : candidate.end].casefold()
         cell = candidate.values[0][:40].casefold()
         words = [word for word in said.words if candidate.overlaps(word.start, word.end)]

@@ -1,22 +1,34 @@
 """Numbers, times and dates in a turn, as candidates for each slot that could hold them."""
 
 import calendar
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from math import asinh
 
-from parlour.tables.values import Mention, Value, find_values, spellings
+from parlour.tables.values import (
+    Ambiguous,
+    Mention,
+    NumberCells,
+    Value,
+    find_values,
+    parse_date,
+    parse_time,
+    spellings,
+)
 from parlour.tables.values.headers import measure_of
 from parlour.tables.values.units import convert
 
 from ..example import SlotSchema
 from .candidate import Candidate
 from .cells import CellIndex
-from .words import text_key
+from .words import stems_of, text_key
 
 _READINGS = {"number": ("number", "duration"), "time": ("time",), "date": ("date",)}
+_FIGURES = re.compile(r"\d+(?:[:.]\d+)+")
 _WEEKDAYS = {name.casefold() for name in calendar.day_name}
 
 
@@ -56,8 +68,10 @@ class Scale:
 
     def ordered(self, value: str) -> float | str | None:
         """A value as it sorts, or None for a stray cell."""
+        if self.slot.kind == "time":
+            return None if parse_time(value) is None else value
         if self.slot.kind != "number":
-            return value if value[:1].isdigit() and value[2:5].strip("0123456789") else None
+            return value if parse_date(value) else None
         try:
             return float(value)
         except ValueError:
@@ -67,6 +81,9 @@ class Scale:
         """The mention as a value of this slot, preferring a reading that is one of its cells."""
         slot = self.slot
         spelt = spellings(mention, slot.kind, slot.unit, slot.words, within=self.ends)
+        if slot.kind == "number" and not self.unit:  # "2 weeks" is 2 in a column of weeks
+            named = stems_of(slot.words)
+            spelt = [own.text for own in mention.readings if text_key(own.unit) in named] or spelt
         if slot.kind == "date" and not slot.is_detail and self.ends:
             in_its_years = spellings(mention, "date", years=self.years)
             if not any(self.ends[0][:4] <= day[:4] <= self.ends[1][:4] for day in spelt):
@@ -76,9 +93,17 @@ class Scale:
             places = spellings(mention, "ordinal")
             spelt = [place for place in places if self.ordered(place) in self.cells]
         if slot.kind == "time":
+            if self.ends and not slot.is_detail:  # a timetable's "7:15" is the morning's
+                spelt = sorted(own for own in spelt if self.ends[0] <= own <= self.ends[1]) or spelt
             return next(iter(spelt), None)
         known = (self.cells.get(self.ordered(value) or 0.0) for value in spelt)
         return next(filter(None, known), next(iter(spelt), None))
+
+    def read_as_cell(self, text: str) -> str | None:
+        """Figures that only a table would write, such as the lap time 1:43.453."""
+        with suppress(Ambiguous):
+            return NumberCells([text], self.slot.words, unit=self.slot.unit).read(text)
+        return None
 
     def fit(self, value: str, reading: Value) -> dict[str, float]:
         """The evidence that a value belongs here."""
@@ -104,6 +129,11 @@ class Quantities:
 
     def __init__(self, text: str, now: datetime) -> None:
         self.mentions = find_values(text, now)
+        self.unread = [
+            match
+            for match in _FIGURES.finditer(text)
+            if not any(own.start <= match.start() < own.end for own in self.mentions)
+        ]
 
     def without_slot(self) -> Iterator[Candidate]:
         """Each may be how many to show, a place in a list, or a number of no clear column."""
@@ -113,6 +143,20 @@ class Quantities:
 
     def of(self, scale: Scale, cells: CellIndex) -> Iterator[Candidate]:
         """Those that a slot could hold."""
+        for candidate in self._of(scale, cells):
+            candidate.evidence["inside longer"] = any(
+                candidate.overlaps(own.start, own.end)
+                and own.end - own.start > candidate.end - candidate.start
+                for own in self.mentions
+            )
+            yield candidate
+        for match in self.unread if scale.slot.kind == "number" else ():
+            if value := scale.read_as_cell(match[0]):
+                reading = Value("number", value)
+                mention = Mention(*match.span(), (reading,))
+                yield _candidate(mention, reading, value, scale.fit(value, reading))
+
+    def _of(self, scale: Scale, cells: CellIndex) -> Iterator[Candidate]:
         for mention in self.mentions:
             if scale.slot.kind in _READINGS:
                 if (value := scale.spell(mention)) is not None:

@@ -2,29 +2,26 @@
 
 import json
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 from random import Random
 
-from rapidfuzz import fuzz
-
 from parlour.archives.archive import files_under, walk
 from parlour.arrays import Array
-from parlour.dialogue.acts import Intent
 from parlour.errors import InputError
 from parlour.nlu.encoder import PretrainedEncoder
 from parlour.nlu.example import Example
 from parlour.nlu.features import MAX_TOKENS, EncodedTurn, Featurizer
-from parlour.nlu.mentions.cells import MIN_SPELLING, CellIndex
+from parlour.nlu.mentions.cells import CellIndex
 from parlour.nlu.mentions.gazetteer import Paraphrases
-from parlour.nlu.mentions.words import stems_of, text_key
+from parlour.nlu.mentions.words import text_key
 
 from .generated import generate
-from .sources import multiwoz, remarks, sgd, spider, wikisql
+from .sources import multiwoz, remarks, sgd, simulated, spider, wikisql
 from .targets import Targets
 from .variations import varied
 
@@ -37,7 +34,8 @@ SHARES = {
     "sgd": 0.24,
     "wikisql": 0.12,
     "spider": 0.08,
-    "multiwoz": 0.08,
+    "multiwoz": 0.07,
+    "simulated": 0.025,
     "clinc150": 0.025,
     "restaurants8k": 0.015,
 }
@@ -61,11 +59,13 @@ def read_sources(paths: Sequence[Path], case_sets: Sequence[Path]) -> Sources:
     entries = list(walk(files, _ENDINGS))
     left_out = _tables_of(case_sets)
     tables = [example.domains[0] for example in generate(400, seed=0)]
+    cambridge = multiwoz.world_of(entries)
     sources = {
         "sgd": sgd.read(entries),
         "wikisql": wikisql.read(entries, left_out),
         "spider": spider.read(entries, left_out),
-        "multiwoz": multiwoz.read(entries),
+        "multiwoz": multiwoz.read(entries, cambridge) if cambridge else (),
+        "simulated": simulated.read(cambridge) if cambridge else (),
         "clinc150": remarks.read_clinc(entries, tables),
         "restaurants8k": remarks.read_restaurants(entries, tables),
     }
@@ -79,26 +79,6 @@ def _tables_of(case_sets: Sequence[Path]) -> Collection[str]:
     """The folders that cases keep their tables in, which are named after the corpus's own."""
     lines = (line for entry in walk(case_sets, [".jsonl"]) for line in entry.lines())
     return {json.loads(line)["table"].split("/")[0].lower() for line in lines if line.strip()}
-
-
-def learn_paraphrases(examples: Iterable[Example]) -> dict[str, list[str]]:
-    """The words that people used more than once for a value that they did not spell."""
-    counts = Counter(
-        (act.words.lower(), act.value)
-        for example in examples
-        for act in example.acts
-        if act.intent == Intent.INFORM and act.words and act.value[:1].isalpha()
-    )
-    paraphrases = defaultdict(set)
-    for (words, value), count in counts.items():
-        said, meant = text_key(words), text_key(value)
-        is_spelt = fuzz.ratio(said, meant) >= MIN_SPELLING or {*stems_of(value)} <= {
-            *stems_of(words)
-        }
-        is_closed_class = meant in ("yes", "no", "dontcar") or meant.endswith("dai")
-        if count > 1 and not is_spelt and not is_closed_class:
-            paraphrases[said].add(meant)
-    return {said: sorted(meant) for said, meant in sorted(paraphrases.items())}
 
 
 def split(sources: Sources) -> list[Sources]:
@@ -156,8 +136,9 @@ class Mix:
                 examples = list(generate(count, rng.getrandbits(32)))
             else:
                 examples = self.sources[name].draw(count, rng)
-            drawn += [(name, varied(example, rng, name == GENERATED)) for example in examples]
-        return drawn
+            drawn += [(name, example) for example in examples]
+        tables = [example.domains[0] for name, example in drawn if name in (GENERATED, "sgd")]
+        return [(name, varied(own, tables, rng, name == GENERATED)) for name, own in drawn]
 
     def batches(self, number: int, count: int, size: int) -> list[list[EncodedExample]]:
         """Batches of turns of about one length, so that little of each is padding."""

@@ -18,10 +18,12 @@ from parlour.runs.folder import Run
 from parlour.runs.measures import summarise
 from parlour.runs.plots import validation_curves
 
-from .data import GENERATED, EncodedExample, Mix, learn_paraphrases, read_sources, split
+from .data import GENERATED, EncodedExample, Mix, read_sources, split
 from .export import export
+from .generated import generate
 from .loss import losses, stacked
 from .network import NluNetwork
+from .paraphrases import learn_paraphrases
 from .recipe import Understanding
 from .scores import HeldOutReadings, HeldOutTurn
 
@@ -40,7 +42,9 @@ def train(run: Run, recipe: Understanding, callback: Callback) -> Result:
     encoder = open_encoder(recipe.encoder)
     with seeded(recipe.seed):
         network = NluNetwork(encoder)
-    paraphrases = learn_paraphrases(chain(*training.values()))
+    # Generated turns show that a word such as "priced" stands for no one value.
+    invented = generate(sum(map(len, training.values())) // 20, recipe.seed)
+    paraphrases = learn_paraphrases(chain(invented, *training.values()), encoder)
     if recipe.start:
         folder = model_folder(recipe.start_run)
         set_weights(network, load_weights(folder / WEIGHTS, encoder), folder / WEIGHTS)

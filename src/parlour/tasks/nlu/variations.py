@@ -1,6 +1,6 @@
 """Ways to vary an example, so that the network learns to read a schema and not to recall one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -14,13 +14,16 @@ SPARE_SLOTS = (2, 3, 4, 5, 6, 8, 12)  # how many to keep of those that a turn sa
 OTHER_NAME = 0.35
 NO_DETAILS = 0.3
 OTHER_CONTEXT = 0.4
+OTHER_DOMAINS = 0.08
 MISSING_VALUE = 0.06
-MISSING_COLUMN = 0.04
+MISSING_COLUMN = 0.1
 _ANSWERS = (Intent.AFFIRM, Intent.DENY, Intent.CHANGE, Intent.CANCEL, Intent.ALSO, Intent.REFER)
 
 
-def varied(example: Example, rng: Random, is_generated: bool) -> Example:
-    """The same turn, about a somewhat different table and perhaps after another reply."""
+def varied(
+    example: Example, tables: Sequence[DomainSchema], rng: Random, is_generated: bool
+) -> Example:
+    """The same turn, about a somewhat different table, perhaps among some of these others."""
     example = _with_flag_requests(example)
     if not is_generated:
         example = _renamed(example, rng)
@@ -33,7 +36,9 @@ def varied(example: Example, rng: Random, is_generated: bool) -> Example:
     if rng.random() < MISSING_VALUE:
         example = _without_a_value(example, rng)
     elif rng.random() < MISSING_COLUMN:
-        example = _without_a_column(example)
+        example = _without_a_column(example, is_generated)
+    if rng.random() < OTHER_DOMAINS:
+        example = _among_others(example, rng.choices(tables, k=rng.randint(1, 2)), rng)
     return _narrowed(example, rng)
 
 
@@ -135,16 +140,45 @@ def _without_a_value(example: Example, rng: Random) -> Example:
     return _with_slots(example, lambda _, own: smaller if own is slot else own)
 
 
-def _without_a_column(example: Example) -> Example:
-    """Take a column that the turn asks for by name out of the table."""
+def _without_a_column(example: Example, is_generated: bool) -> Example:
+    """Take a column that the turn asks for, or bounds by name, out of the table.
+
+    A corpus's table may have another column that would do, so there the name must be said.
+    """
     for act in example.acts:
-        slot = _slot_of(example, act) if act.intent == Intent.REQUEST else None
-        is_alone = sum(own.slot == act.slot for own in example.acts) == 1
-        if slot and is_alone and not slot.is_key and (words := words_in(example.text, slot.words)):
-            unknown = Act(Intent.UNKNOWN, value="column", words=words)
-            example = replace(example, acts=[unknown if a is act else a for a in example.acts])
-            return _with_slots(example, lambda _, own, gone=slot: None if own is gone else own)
+        slot = _slot_of(example, act)
+        if not slot or slot.is_key or slot.is_detail or len(example.domains) > 1:
+            continue
+        words = words_in(example.text, slot.words, f"{slot.words}s")
+        is_asked = act.intent == Intent.REQUEST and (is_generated or words)
+        is_measured = slot.kind == "number" and act.intent != Intent.UNKNOWN and words
+        if is_asked or is_measured:
+            acts = [own for own in example.acts if own.slot != act.slot]
+            acts.append(Act(Intent.UNKNOWN, value="column", words=words))
+            example = replace(example, acts=acts)
+            return _without_slot(example, slot)
     return example
+
+
+def _without_slot(example: Example, gone: SlotSchema) -> Example:
+    return _with_slots(example, lambda _, slot: None if slot is gone else slot)
+
+
+def _among_others(example: Example, tables: list[DomainSchema], rng: Random) -> Example:
+    """A turn stays in the domain last spoken of, unless it names its own."""
+    if len(example.domains) > 1:
+        return example
+    [own] = example.domains
+    text = example.text.lower()
+    taken = {own.noun, *text.split()}
+    others = {table.noun: table for table in tables if table.name != own.name}
+    others = {noun: table for noun, table in others.items() if noun not in taken}
+    if not others:
+        return example
+    domains = [own, *(replace(table, name=f"other {noun}") for noun, table in others.items())]
+    if own.noun in text and not example.system_acts:
+        return replace(example, domains=domains, domain=rng.choice(domains).name)
+    return replace(example, domains=domains, domain=own.name)
 
 
 def _narrowed(example: Example, rng: Random) -> Example:

@@ -33,18 +33,23 @@ _UNLABELLED = frozenset(
 _INTENTS = {intent.value: intent for intent in Intent}
 
 
-def read(entries: Sequence[ArchiveEntry]) -> Iterator[Example]:
-    """Needs the databases, from which it makes the world that the turns are about."""
+def world_of(entries: Sequence[ArchiveEntry]) -> World | None:
+    """The world that the turns are about, if its databases are here."""
     databases = [entry for entry in entries if entry.name.endswith("_db.json")]
     if not any(entry.name == "train_db.json" for entry in databases):
-        return
+        return None
     with TemporaryDirectory() as scratch:
         for entry in databases:
             Path(scratch, entry.name).write_bytes(entry.read())
         folder = Path(scratch, "world")
         folder.mkdir()
         import_multiwoz([Path(scratch, entry.name) for entry in databases], folder)
-        labeller = _Labeller(World(folder))
+        return World(folder)
+
+
+def read(entries: Sequence[ArchiveEntry], world: World) -> Iterator[Example]:
+    """The labelled user turns."""
+    labeller = _Labeller(world)
     for entry in entries:
         if entry.name in ("train.json", "val.json"):
             for dialogue in entry.json().values():
