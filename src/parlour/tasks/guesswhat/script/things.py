@@ -139,7 +139,7 @@ KINDS = word_lists("""
 LOOKS = word_lists("""
     *: white, black, red, blue, green, yellow, brown, grey, pink, silver, dark, light in colour,
         round, shiny, made of wood, made of metal, made of plastic, on the floor, on the wall,
-        on a dataset, partly hidden, fully visible, can you see all of it?,
+        on a shelf, partly hidden, fully visible, can you see all of it?,
         does it have writing on it?
     person: a man, a woman, male, female, a child, a boy, a girl, an adult, a lady, a player,
         standing, sitting, walking, smiling, facing us, looking at the camera, wearing a hat,
