@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-BENCHES := recipes concierge tables reading interfaces sequences chat guesswhat
+BENCHES := recipes concierge tables cases reading interfaces sequences chat guesswhat
 DATA ?= $(PARLOUR_DATA)
 
 .PHONY: demo test soak installs install bench

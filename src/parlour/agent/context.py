@@ -24,6 +24,7 @@ from parlour.world.world import World
 from . import doubts
 from .search import Search
 
+MIN_LACKING = 0.9  # confidence in a value that the table lacks, for it to empty a search
 SPREAD = 1 / 3  # "cheap" is the lowest third of a column
 NEARNESS = 0.15  # "about 20" is within this share of 20
 NEAR_IN_TIME = {"time": 60, "date": 3}  # minutes; days
@@ -217,7 +218,8 @@ def _tracked(world: World, state: DialogueState, turn: Resolved) -> list[Act]:
     tracked = []
     for act in turn.acts:
         spec = world.spec.domains.get(act.domain)
-        if act.intent == Intent.UNKNOWN and spec and act.slot in set(spec.columns) - known:
+        is_lacking = act.intent == Intent.UNKNOWN and (act.confidence >= MIN_LACKING or not known)
+        if is_lacking and spec and act.slot in set(spec.columns) - known:
             act = Act(Intent.INFORM, act.domain, act.slot, act.words)  # which no row has
         is_detail = bool(spec and act.slot in spec.details)
         is_refused = is_detail and Intent.DENY in intents_of(turn.acts) and not state.proposal

@@ -26,7 +26,7 @@ from .policies import RULE
 from .search import searches_of
 from .stages import NLG, NLU, DialoguePolicy, Guardrails, Tracker
 from .tracker import RuleTracker
-from .turns import courtesy, needs_policy, unused_words
+from .turns import caveat, courtesy, needs_policy, unused_words
 from .wire import WireAct, WireTurn, from_wire, to_wire
 
 
@@ -144,7 +144,7 @@ class Dialogue:
         answer = desk.carry_out(state, self._answer(about_bookings))
         reply = [*state.notices, *answer, *about_bookings]
         if agent.guardrails:
-            reply = unused_words(state, reply) + reply
+            reply = (unused_words(state, reply) or caveat(state, answer)) + reply
         reply = reply or courtesy(state)
         state.system_text = agent.nlg(reply, state)
         agent.tracker.hear_system(state, reply)

@@ -44,8 +44,8 @@ def answer(search: Search, state: DialogueState) -> list[Act]:
     if Intent.SHOW in intents and state.in_words:
         show = next(act for act in turn if act.intent == Intent.SHOW)
         return _list(search, topic, asked, rows_asked(show, MAX_LISTED))
-    if Intent.DESCRIBE in intents and not asked:
-        return _describe(search, topic)
+    if Intent.DESCRIBE in intents:
+        return _describe(search, topic, asked)
     is_about_each = (
         asked and state.in_words and not (topic.pinned or topic.order or len(names) == 1)
     )
@@ -158,7 +158,7 @@ def _list(search: Search, topic: Topic, asked: list[str], count: int) -> list[Ac
     return reply
 
 
-def _describe(search: Search, topic: Topic) -> list[Act]:
+def _describe(search: Search, topic: Topic, asked: list[str]) -> list[Act]:
     """The row's descriptions, and the other cells that people search by before the rest."""
     row = topic.rows[0]
     slots = search.spec.slots
@@ -166,7 +166,7 @@ def _describe(search: Search, topic: Topic) -> list[Act]:
     filled = [name for name in filled if name != search.spec.key]
     chosen = sorted(filled, key=lambda name: not (slots[name].description or slots[name].search))
     chosen = [name for name in filled if name in chosen[:MAX_DESCRIBED]]
-    facts = [search.fact(row, name) for name in [search.spec.key, *chosen]]
+    facts = [search.fact(row, name) for name in dict.fromkeys([search.spec.key, *asked, *chosen])]
     return [Act(Intent.DESCRIBE, search.domain, row=row), *facts]
 
 

@@ -4,6 +4,7 @@ from parlour.dialogue.acts import RELATIONS, Act, Intent, Notice, intents_of, no
 from parlour.dialogue.state import DialogueState
 from parlour.world.world import World
 
+MIN_SURE = 0.6
 _SEARCHING = {*RELATIONS, Intent.LOWEST, Intent.HIGHEST, Intent.CLEAR, Intent.ANOTHER, Intent.REFER}
 _ASKING = {Intent.REQUEST, Intent.DESCRIBE, Intent.SHOW, Intent.COMPARE, Intent.VERIFY}
 _ASKING |= {Intent.AVERAGE, Intent.TOTAL, Intent.VALUES}
@@ -50,6 +51,12 @@ def unused_words(state: DialogueState, reply: list[Act]) -> list[Act]:
         for act in unknown
         if not (act.slot and (is_explained or (act.slot, act.words) in searched))
     ]
+
+
+def caveat(state: DialogueState, answer: list[Act]) -> list[Act]:
+    """A warning, where an answer rests on an act that the NLU was unsure of."""
+    is_unsure = any(act.confidence < MIN_SURE for act in state.user_acts if act.slot)
+    return [notice(Notice.UNSURE)] if answer and is_unsure else []
 
 
 def courtesy(state: DialogueState) -> list[Act]:

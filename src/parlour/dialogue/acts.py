@@ -87,6 +87,7 @@ class Notice(StrEnum):
     """What the agent tells the user beside the facts."""
 
     NOT_UNDERSTOOD = "not understood"
+    UNSURE = "unsure"  # the agent acts on the turn, but may have misread it
     DROPPED = "dropped"  # the constraints in `parts` no longer hold
     NO_MORE = "no more"  # every match has been shown
     NO_ORDER = "no order"  # the slot holds no figures to rank or to average

@@ -24,6 +24,7 @@ _FIXED = {
     ),
 }
 _NOTICES = {
+    Notice.UNSURE: "I may have misread that, so please check.",
     Notice.NO_MORE: "That is the last of the {nouns} that match.",
     Notice.NO_ORDER: "I have the {slot} only in words, so I cannot rank it or add it up.",
     Notice.NO_SUCH_POSITION: "I am not sure which one you mean. Could you give me its name?",
