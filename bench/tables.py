@@ -15,6 +15,7 @@ from timing import command, flags, heading, report, scored, serving
 import parlour
 
 CLIENT_SECONDS = 8
+TEXT_DIALOGUES = 1_500  # played through the whole pipeline; their turns are then the clients'
 
 
 def write_shop(path: Path, rows: int) -> None:
@@ -93,9 +94,8 @@ def measure(rows: int, folder: Path) -> dict[str, object]:
     trained, cells["`train dqfd`"] = command("train", "dqfd", "--world", world, "--out", run)
     with serving(run) as (port, cells["`serve`, until it answers"]):
         cells["Success in acts"] = scored(trained["eval"])
-        cells["Success through text"] = scored(
-            command("eval", run, "--text", "-n", 2_000, "--save", saved)[0]
-        )
+        in_words, _ = command("eval", run, "--text", "-n", TEXT_DIALOGUES, "--save", saved)
+        cells["Success through text"] = scored(in_words)
         played = map(json.loads, saved.read_text().splitlines())
         dialogues = [[turn["user_text"] for turn in dialogue["turns"]] for dialogue in played]
         cells["HTTP turns, 1 client"] = load(port, dialogues[:300], 1)

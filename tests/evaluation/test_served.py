@@ -71,7 +71,7 @@ def test_eval_in_words_and_serve_give_the_same_replies(cellar, tmp_path):
     assert any(turn["user"] == YES for turn in turns_of(transcripts))
 
     def without_references(text):
-        return re.sub(r"\b[A-Z0-9]{8}\b", "", text)
+        return re.sub(r"\b[A-Z0-9]{8,}\b", "", text)
 
     with closing(Store(tmp_path / "store.sqlite")) as store:
         model = ServedModel("wines", ConciergeBackend(parlour.load(cellar.folder)), store)

@@ -10,6 +10,7 @@ from parlour.evaluation.nlu_scores import score_understanding
 # What is said, its label, and what the NLU makes of it.
 TURNS = [
     ("cheap inn", "Inform/Inn/Rate/60", "thank/general/none/none; AtMost/Inn/Rate/60"),
+    ("book for two", "Inform/Inn/Guests/2", "Request/Inn/Ref/?; Inform/Inn/Guests/2"),
     ("sea view", "Inform/Inn/View/sea", "Inform/Inn/View/garden"),
     ("phone?", "Request/Inn/Phone/?; Request/Inn/Fax/?", "Request/Inn/Phone/?"),
     ("", "Request/Inn/Address/?", ""),
@@ -38,8 +39,8 @@ def test_an_act_is_right_only_whole_and_every_labelled_turn_counts(town, corpus)
         return from_wire(town, acts(next(heard for said, _, heard in TURNS if said == text)))
 
     scores = score_understanding(town, nlu, corpus)
-    assert (scores["n"], len(scores["misses"])) == (5, 4)
-    assert (scores["precision"], scores["recall"]) == (2 / 3, 2 / 6)
+    assert (scores["n"], len(scores["misses"])) == (6, 4)
+    assert (scores["precision"], scores["recall"]) == (3 / 4, 3 / 7)
     assert score_understanding(town, nlu, corpus, "validation")["f1"] == 1
     with pytest.raises(InputError, match="no dialogues of the split train; it has test, valid"):
         score_understanding(town, nlu, corpus, "train")

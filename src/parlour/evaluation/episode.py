@@ -35,6 +35,8 @@ class AgentTurn(NamedTuple):
     """None if they are to be read from the text."""
     understood: list[WireAct] | None = None
     """What the agent made of the user's words, if it tells."""
+    tracked: list[Act] | None = None
+    """What it took from them, where we can see that: a reading that it asks about is left out."""
 
 
 Respond = Callable[[str | list[WireAct]], AgentTurn]
@@ -116,7 +118,7 @@ class Episode:
         if turn.is_aside:
             heard = talk.codec.encode_user(record["heard"])
         if in_words and acts is not None:
-            heard = self._as_heard(heard, acts, reply.understood)
+            heard = self._as_heard(heard, acts, reply)
             record["heard"] = talk.codec.spell(heard)
         if in_words and reply.understood is not None:
             record["understood"] = reply.understood
@@ -132,19 +134,18 @@ class Episode:
         record["system"] = talk.codec.decode(talk.batch.dialogues.reply[0])
         return acts
 
-    def _as_heard(
-        self, said: list[Coded], reply: list[WireAct], understood: list[WireAct] | None
-    ) -> list[Coded]:
+    def _as_heard(self, said: list[Coded], acts: list[WireAct], reply: AgentTurn) -> list[Coded]:
         """The judge takes an order to be what the tracker heard, so that must be the agent's view.
 
         To the tracker a Cancel is a cancellation, so it hears one only when the agent reports one.
         """
-        intents = {act[0] for act in reply}
-        if understood is None and intents.isdisjoint({Intent.READ_BACK, Intent.CANCEL}):
+        if reply.tracked is not None:
+            said = encode_user(self.talk.codec, reply.tracked)
+        elif reply.understood is not None:
+            said = encode_user(self.talk.codec, from_wire(self.world, reply.understood))
+        elif not any(act[0] in (Intent.READ_BACK, Intent.CANCEL) for act in acts):
             return said
-        if understood is not None:
-            said = encode_user(self.talk.codec, from_wire(self.world, understood))
-        reports = from_wire(self.world, [act for act in reply if act[0] == Intent.CANCEL])
+        reports = from_wire(self.world, [act for act in acts if act[0] == Intent.CANCEL])
         kept = [act for act in said if act.intent != kernel.CANCEL]
         return kept + encode_user(self.talk.codec, reports)
 

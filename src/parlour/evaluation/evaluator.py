@@ -28,7 +28,7 @@ def start_of(agent: Agent, careful: bool = True) -> StartDialogue:
 
         def respond(turn: str | list[WireAct]) -> AgentTurn:
             reply = dialogue.respond(turn)
-            return AgentTurn(reply.text, reply.acts, reply.understood)
+            return AgentTurn(reply.text, reply.acts, reply.understood, dialogue.state.tracked)
 
         return respond
 

@@ -134,8 +134,14 @@ def _understand(nlu: NLU, pairs: list[tuple[str, DialogueState]]) -> list[list[A
 
 
 def _as_labelled(codec: Codec, understood: list[Act]) -> list[Coded]:
-    """In the acts that corpora have: a bare domain, or a courtesy, only where nothing else is."""
+    """In the acts that corpora have.
+
+    "Book it for two" is just its detail, and a bare domain or a courtesy is labelled only where
+    nothing else is.
+    """
     turn = encode_user(codec, [_as_stated(codec.world, act) for act in understood])
+    if any(act.slot >= 0 and codec.schema.fields[act.slot].spec.booking for act in turn):
+        turn = [act for act in turn if act.slot != kernel.REF]
     bare = [act for act in turn if (act.intent, act.slot) == (kernel.INFORM, kernel.NO_SLOT)]
     told = {act.domain for act in turn if act not in bare}
     turn = [act for act in turn if act not in bare or act.domain not in told]

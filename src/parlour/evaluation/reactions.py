@@ -55,19 +55,17 @@ def answer_read_back(talk: Conversation, read_back: ReadBack) -> list[Act]:
 def meant_by(world: World, reply: list[WireAct], text: str, turn: list[Act]) -> list[Act]:
     """The acts of the user's turn that a Clarify is about; none if the reply has no Clarify.
 
-    They are those whose slot or value the question mentions or, failing that, all.
+    They are those whose value the question mentions, or else whose slot, or else all.
     """
     doubts = [act for act in reply if act[0] == Intent.CLARIFY]
     if not doubts:
         return []
     question = words_of(" ".join([text, *(part for act in doubts for part in act[2:])]))
-
-    def is_mentioned(act: Act) -> bool:
-        slot = world.spec.domains[act.domain].slots[act.slot]
-        return any(has_run(question, words_of(words)) for words in (act.value, slot.words))
-
     of_slots = [act for act in turn if act.slot not in ("", CHOICE)]
-    return [*filter(is_mentioned, of_slots)] or of_slots or turn
+    by_value = [act for act in of_slots if has_run(question, words_of(act.value))]
+    titles = {act: world.spec.domains[act.domain].slots[act.slot].words for act in of_slots}
+    by_slot = [act for act in of_slots if has_run(question, words_of(titles[act]))]
+    return by_value or by_slot or of_slots or turn
 
 
 def _is_another_row(talk: Conversation, domain: int) -> bool:

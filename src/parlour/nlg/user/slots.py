@@ -51,7 +51,7 @@ class SlotWords:
         self._table = world.tables.get(world.schema.domain_names.index(domain))
         self._telling: dict[str, bool] = {}
         self.spec = self._domain.slots[name]
-        self.is_key = name == self._domain.key
+        self.is_name = self._domain.venue and name == self._domain.key
 
     def title(self, voice: Voice) -> str:
         """What the slot is called. A synonym is used only if no other slot answers to it."""
@@ -237,7 +237,7 @@ class SlotWords:
             if len(texts) == 1:
                 return Modifier(self._in_phrase(phrase, texts[0], voice))
             return Modifier(filled(phrase, v=listed(phrase)))
-        if is_telling and not phrase and not self.is_key and voice.varies(0.7):
+        if is_telling and not phrase and not self.is_name and voice.varies(0.7):
             if self.spec.separator:
                 return Modifier(voice.say("plain items", v=listed("")))
             if len(texts) == 1 and voice.varies(0.6):

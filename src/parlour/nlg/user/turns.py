@@ -149,7 +149,7 @@ class _Passage:
             return False
         (act,) = constraints
         return (
-            self.slots[act.slot].is_key and act.intent == Intent.INFORM and act.value != DONT_CARE
+            self.slots[act.slot].is_name and act.intent == Intent.INFORM and act.value != DONT_CARE
         )
 
     def _naming(self, act: Act, asked: list[SlotWords]) -> list[str]:

@@ -82,5 +82,6 @@ class Voice:
         if self._rng is None:
             return word
         place = self._rng.randrange(1, len(word) - 1)
-        one, two = word[place : place + 2]
+        one = word[place]
+        two = word[place + 1]
         return word[:place] + self.choice([two, two + one, one + one + two]) + word[place + 2 :]

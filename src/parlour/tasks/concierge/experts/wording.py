@@ -53,7 +53,9 @@ def _word_action(world: World, nlg: SystemNLG, atoms: list[Atom]) -> str:
             slot = acts.NO_SLOT
         value = _stock_value(world, slot, atom.tag)
         labels = schema.domain_label(domain), schema.slot_label(slot)
-        spelt.append([INTENT_NAMES[atom.intent], *labels, value])
+        is_offer = (atom.intent, atom.domain, slot) == (acts.INFORM, acts.BOOKING, acts.NO_SLOT)
+        intent = acts.OFFER_BOOK if is_offer else atom.intent  # as MultiWOZ labels an offer
+        spelt.append([INTENT_NAMES[intent], *labels, value])
     reply = [act for act in from_wire(world, spelt) if act.intent != Intent.UNKNOWN]
     return nlg(reply) or "..."
 
@@ -63,11 +65,12 @@ def _booked_domain(world: World, atoms: list[Atom]) -> int:
     schema = world.schema
     shared = [atom.slot_label for atom in atoms if atom.domain == acts.BOOKING]
 
-    def fit(domain: int) -> tuple[int, bool]:
+    def fit(domain: int) -> tuple[int, bool, bool]:
         found = (schema.find_slot(domain, label) for label in shared)
         slots = [slot for slot in found if slot is not None]
         details = [slot for slot in slots if slot >= 0 and schema.fields[slot].spec.booking]
-        return len(slots) + len(details), bool(schema.domains[domain].details)
+        is_spoken_of = any(atom.domain == domain for atom in atoms)
+        return len(slots) + len(details), is_spoken_of, bool(schema.domains[domain].details)
 
     return max(range(len(schema.domains)), key=fit)
 
