@@ -14,6 +14,7 @@ from parlour.corpora import coco
 from parlour.corpora.dialogues import read_corpus
 from parlour.corpora.dialogues.multiwoz import MultiWoz
 from parlour.corpora.replies.mixture import Mixture
+from parlour.tasks.caption.corpus import captioned
 
 NOT_TEXT = bytes([0x81, 0x8D, 0x00, 0x8F, 0x90, 0x9D, 0xFF]) * 9
 
@@ -110,10 +111,13 @@ def test_a_cut_photo_is_left_out_and_told_of(tmp_path):
     jpeg = io.BytesIO()
     Image.radial_gradient("L").save(jpeg, "JPEG")
     write(tmp_path, {"1.jpg": jpeg.getvalue()[:-900], "2.jpg": jpeg.getvalue()})
-    notes = []
-    opened = coco.open_photos(walk([tmp_path], coco.PHOTOS), notes)
-    assert [entry.name for entry, _ in opened] == ["2.jpg"]
-    assert "Skipped 1 broken photos" in notes[0] and "1.jpg" in notes[0]
+    images = [{"id": n, "file_name": f"{n}.jpg"} for n in (1, 2)]
+    captions = [{"image_id": n, "caption": "A glow"} for n in (1, 2)]
+    write(tmp_path, {"captions.json": {"images": images, "annotations": captions}})
+    dataset = captioned([tmp_path], "photos", "pixels", None)
+    assert list(dataset.texts()) == ["2.jpg\na glow"]
+    (note,) = dataset.facts["notes"]
+    assert "Skipped 1 broken photos" in note and "1.jpg" in note
     with pytest.raises(InputError, match=r"1\.jpg: a broken image"):
         list(coco.open_photos(walk([tmp_path / "1.jpg"], coco.PHOTOS), []))
 

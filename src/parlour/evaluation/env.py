@@ -162,7 +162,7 @@ class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
             self._begin(0, self.np_random)  # so that later dialogues owe nothing to earlier seeds
         elif self._seed is None:
             self._begin(None, self.np_random)
-        for row in np.flatnonzero(mask):
+        for row in np.flatnonzero(mask).tolist():
             self._begin_row(row, seeds[row])
         io = self._run(Stage.OBSERVE)
         return io.states, self._info(io)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from .arithmetic import autocast, without_tf32
-from .device import CPU
+from .device import CPU, device_of
 
 
 class LSTM(nn.LSTM):
@@ -16,7 +16,7 @@ class LSTM(nn.LSTM):
         super().__init__(inputs, width, layers, batch_first=True)
 
     def forward(self, steps: Any, state: Any = None) -> Any:
-        device = self.weight_hh_l0.device
+        device = device_of(self)
         if device == CPU:
             return super().forward(steps, state)
         if state is not None:
