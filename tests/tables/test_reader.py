@@ -84,6 +84,8 @@ def test_a_backslash_escapes_a_quote_only_where_nothing_else_would_do(read):
 def test_a_name_that_spans_columns_joins_those_below_it(read):
     table = read("car,fuel,,seats\n,city,road,\nAnt,7,5,2\nBee,9,6,4")
     assert [*table.columns] == ["car", "fuel city", "fuel road", "seats"]
+    table = read("Car,Car,Fuel,Fuel\nname,make,city,road\nAnt,Ford,7,5\nBee,Kia,9,6")
+    assert [*table.columns] == ["name", "make", "Fuel city", "Fuel road"]
 
 
 @pytest.mark.parametrize(

@@ -147,9 +147,9 @@ def test_a_row_may_be_called_unknown(opened, choices):
 
 
 def test_symbols_in_names_and_headers(opened):
-    world = opened("name,Floor (m²),NO₂,½ day | Loft™,20,1.5,3 | ﬂat №2,30,2.5,4")
+    world = opened("name,Floor (m²),NO₂,½ day | Jo\u2019s Loft™,20,1.5,3 | ﬂat №2,30,2.5,4")
     assert world.find("things", {"name": "Flat No2", "Floor (m²)": 30}) == [1]
-    assert world.find("things", {"name": "LOFT™"}) == [0]
+    assert world.find("things", {"name": "JO'S LOFT™"}) == [0]
     assert evaluate(world, RULE, 50)["success"] == 1
 
 
@@ -202,6 +202,18 @@ def test_only_listed_details_are_closed(opened):
 def test_a_doubtful_column_is_text_when_a_table_is_served_directly(opened):
     world = opened("name,due | Ant,01/02/2024 | Bee,03/04/2024")
     assert cells_of(world, "due") == ["01/02/2024", "03/04/2024"] and "--dates" in world.notes[0]
+
+
+def test_dates_that_lost_their_format_are_pointed_out(opened):
+    (note,) = opened("name,fee,start date | Ant,45000,45301 | Bee,46000,45420").notes
+    assert "'start date' may hold" in note
+
+
+def test_a_slip_in_one_column_does_not_turn_thousands_into_decimals(opened):
+    seats = ["1,250", "2,500", "3,750", "4,000"]
+    rows = (f'Row {n},"{own}","{own}{"0" * (n == 0)}"' for n, own in enumerate(seats))
+    world = opened(" | ".join(["name,capacity,crowd", *rows]))
+    assert cells_of(world, "capacity") == ["1250", "2500", "3750", "4000"]
 
 
 def test_newer_rows_are_converted_or_refused(opened):

@@ -73,7 +73,7 @@ def header_of(grid: Grid, rows: list[Row], line: int | None) -> Header:
         cure = f"say --header {lines[place]} if this line has the names, or --header 0 if none has"
         raise InputError(f"{grid.place}, line {lines[place]}: {cause}; {cure}")
     if len(below) > 1 and _continues(names, below[0], figures):
-        return Header(_joined(names, below[0]), lines[place + 1])
+        return Header(_joined(names, below[0], figures), lines[place + 1])
     return Header(names, lines[place])
 
 
@@ -129,16 +129,27 @@ def _continues(names: list[str], row: list[str], figures: list[int]) -> bool:
     return is_spanned or are_bracketed or (has_no_other and has_text)
 
 
-def _joined(upper: list[str], lower: list[str]) -> list[str]:
-    """A name above stands over the empty cells to its right too."""
+def _joined(upper: list[str], lower: list[str], figures: list[int]) -> list[str]:
+    """A name above stands over the empty cells to its right too.
+
+    Over figures it says what they measure. Over several columns of text it only groups them.
+    """
+    overs = [name.rstrip("* ") for name in upper]
+    for place in range(1, len(overs)):
+        overs[place] = overs[place] or overs[place - 1]
+    belows = [_lower_name(cell_at(lower, place)) for place in range(len(upper))]
+    groups = {over for place, over in enumerate(overs) if place not in figures and belows[place]}
+    groups = {over for over in groups if overs.count(over) > 1}
     names: list[str] = []
-    over = ""
-    for place, above in enumerate(upper):
-        over = above.rstrip("* ") or over
-        below = cell_at(lower, place)
-        if below.lower() in MISSING:
-            below = ""
-        elif not re.search(r"\w", below):
-            below = f"({below})"
-        names.append(" ".join(dict.fromkeys([over, below])).strip() if above or below else "")
+    for above, over, below in zip(upper, overs, belows, strict=True):
+        if over in groups and below and belows.count(below) == 1:
+            names.append(below)
+        else:
+            names.append(" ".join(dict.fromkeys([over, below])).strip() if above or below else "")
     return names
+
+
+def _lower_name(cell: str) -> str:
+    if cell.lower() in MISSING:
+        return ""
+    return cell if re.search(r"\w", cell) else f"({cell})"

@@ -14,6 +14,7 @@ from .words import is_figure, is_word
 MAX_CANDIDATES = 20_000
 _PLAINLY = r"sub[ -]?totals?|grand totals?|zwischensumme|sous-total"
 _LABEL = re.compile(rf"(?:{_PLAINLY}|totals?|sum|average|totale|totaal|summe|gesamt|итого)[ :]*")
+_HINT = re.compile("tota|sum|average|gesamt|итого")
 _WITH_NAME = re.compile(rf"(?:{_PLAINLY}|totals?)\b.+|.+\b(?:{_PLAINLY}|totals?)[ :]*")
 
 
@@ -67,6 +68,8 @@ def _candidates(columns: Sequence[Column]) -> list[int]:
     """The rows with a label in one of the first columns, and the last row."""
     rows = {len(columns[0]) - 1}
     for column in columns[:3]:
+        if not _HINT.search(" ".join(column.texts).lower()):
+            continue
         codes = [
             code
             for code, text in enumerate(map(str.lower, column.texts))

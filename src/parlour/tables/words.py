@@ -12,14 +12,15 @@ IN_PLACE_OF_FIGURES = re.compile(
     r"free|none|nil|na|tb[acd]|poa|varies|various|sold out|closed|(price )?on request|ask|call",
     re.IGNORECASE,
 )
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _FIGURE = re.compile(r"(?:[^\w\s]{1,2} ?)?\d[\d.,:/ '\u00a0\u202f-]*(?:[%$€£]|[a-zA-Z]{1,3})?")
 
 
 def fold(text: str) -> str:
-    """Spellings that differ only in case, spacing or Unicode form are one value."""
+    """Spellings that differ only in case, spacing, quote marks or Unicode form are one value."""
     if text.isascii():
         return " ".join(text.lower().split())
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    folded = unicodedata.normalize("NFKC", text).casefold().translate(_STRAIGHT)
     return " ".join(unicodedata.normalize("NFKC", folded).split())
 
 

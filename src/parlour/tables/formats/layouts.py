@@ -203,7 +203,7 @@ def _after(before: range, repeats: str | None, limit: int) -> range:
 
 
 def _xls_layouts(data: bytes, complaint: str) -> dict[str, Layout]:
-    import xlrd
+    import xlrd  # type: ignore[import-untyped]
 
     try:
         book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())

@@ -17,7 +17,7 @@ from .records import records_grid
 def parquet_grids(entry: ArchiveEntry) -> Iterator[Grid]:
     """Nested columns are flattened as JSON's are."""
     with needs_extra("parquet"):
-        from pyarrow import parquet
+        from pyarrow import parquet  # type: ignore[import-untyped]
 
     with _refusing(entry.place):
         file = parquet.ParquetFile(io.BytesIO(entry.read()))

@@ -40,7 +40,7 @@ def spreadsheet_grids(entry: ArchiveEntry) -> Iterator[Grid]:
             place=f"{entry.place}, sheet {sheet.name}",
             rows=_rows(sheet, layout),
             hidden_columns=frozenset(layout.hidden_columns),
-            notes=(*notes, *_hidden_rows(layout, last=sheet.end[0])),
+            notes=(*notes, *_hidden_rows(layout, last=sheet.total_height)),
         )
         notes = []
 

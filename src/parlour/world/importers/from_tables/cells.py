@@ -13,6 +13,7 @@ from parlour.tables.words import MISSING, NO_VALUE
 SAMPLE = 300  # distinct cells by which most kinds are ruled out
 Kind = Literal["text", "number", "time", "date"]
 
+_NAMES = ("Nan", "Null")  # spelt so, these are no missing values
 _YES = {"yes", "y", "true", "t", "1", "1.0", "oui", "ja", "si", "sí", "sim", "vrai", "wahr", "да"}
 _YES |= {"✓", "✔"}
 _NO = {"no", "n", "false", "f", "0", "0.0", "non", "nein", "não", "faux", "falsch", "нет", "✗", "✘"}
@@ -82,8 +83,9 @@ def sample_of(column: Column) -> list[str]:
 
 def as_text(column: Column) -> Cells:
     """With its missing values made empty. A reply may still say "unknown", but never "NULL"."""
-    written = column.without(NO_VALUE, but=("Nan", "Null"))  # those two are names
-    return Cells(written.without(MISSING - NO_VALUE), written)
+    cells = column.without(MISSING - {""}, but=_NAMES)
+    written = column if cells is column else column.without(NO_VALUE, but=_NAMES)
+    return Cells(cells, written)
 
 
 def as_flag(name: str, text: Cells, must: bool = False) -> Cells | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from parlour.english import words_of_name
 from parlour.tables.columns import Column
 from parlour.tables.table import Table
 from parlour.tables.values import (
@@ -45,13 +46,19 @@ def split_moments(text: Cells) -> tuple[Cells, Cells | None] | None:
     return days, Cells(minutes, times) if has_times else None
 
 
+def may_be_day_numbers(name: str, cells: Cells) -> bool:
+    """A spreadsheet counts days from 1900, and shows the count once a date loses its format."""
+    is_when = re.search(r"\b(date|day|since|until|due)\b|ed( on| at)?$", words_of_name(name))
+    are_days = all(re.fullmatch(r"[34]\d{4}(\.\d+)?", cell) for cell in sample_of(cells.column))
+    return bool(is_when) and cells.kind == "number" and not cells.unit and are_days
+
+
 class Figures:
     """The columns of one table settle each other's doubts about decimal marks and dates."""
 
     def __init__(self, table: Table, columns: list[Column], choices: Choices) -> None:
         samples = [*map(sample_of, columns)]
-        # Typed numbers, as of a spreadsheet, were written out with a point.
-        marks = {*filter(None, map(_usual_mark, samples))} if table.separator else {"."}
+        marks = {*filter(None, map(_usual_mark, samples))}
         self._mark = _MARKS[choices.decimal] or _sole(marks)
         self._is_english = table.separator not in (";", "\t")
         self._told_order = choices.dates

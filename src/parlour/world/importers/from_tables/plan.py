@@ -18,7 +18,7 @@ from parlour.world.tables import write_escaped
 from . import roles
 from .cells import Cells, as_flag, as_text, is_code, is_label, is_tally
 from .lists import as_list, as_list_of_numbers
-from .measures import Figures, split_moments
+from .measures import Figures, may_be_day_numbers, split_moments
 from .names import nouns_of
 from .options import ColumnOptions
 
@@ -67,6 +67,11 @@ def plan_of(
     nouns = [noun] if noun else nouns_of(key, table.name, table.columns)
     if key:
         columns[key] = as_names(table.columns[key], nouns[0])
+    notes += [
+        f"{own!r} may hold a spreadsheet's numbers for dates; if so, save it as dates"
+        for own, cells in columns.items()
+        if may_be_day_numbers(own, cells)
+    ]
     asked = [own for own in columns if options.has("search", name, own) and own != key]
     searched = asked or roles.searched_of(columns, key)
     return Plan(name, table.place, nouns, columns, table.headers, key, searched, notes)

@@ -39,8 +39,8 @@ _SECRET = _any_of(
     "|(?:credit |debit )card (?:no|number)|door code|alarm code|key ?safe|lockbox"
 )
 _INTERNAL = re.compile(
-    r"\b(?:internal|secret|hidden|private|staff|admin|office) (?:note|comment|remark|memo|only)"
-    r"s?\b|\b(?:internal|secret) (?:use|ref|reference|code|id|rating|score|status|info|cost|price)\b"
+    r"\b(?:internal|secret|hidden|private|staff|admin|office) (?:note|comment|remark|memo|only)s?\b"
+    r"|\b(?:internal|secret) (?:use|ref|reference|code|id|rating|score|status|info|cost|price)\b"
     r"|^(?:internal|secret)$|\b(?:note|comment|remark)s? (?:internal|private|for staff)\b"
     r"|\b(?:do not|don't) (?:share|publish|show)\b"
 )
