@@ -10,7 +10,7 @@ from parlour.errors import InputError, unknown
 from parlour.files import new_folder
 from parlour.learn.recipe import Preset
 from parlour.runs.report import Section
-from parlour.tasks.concierge.recipe import PRACTISED_ROWS
+from parlour.tasks.concierge.recipe import TRAINING_ROWS
 from parlour.world.importers import blaming, write_world
 from parlour.world.importers.choices import Choices
 from parlour.world.world import SPEC_FILE, World
@@ -60,7 +60,7 @@ def _new(asked: New) -> None:
     with working("Building"), new_folder(asked.out) as draft:
         decided = write_world(asked.sources, draft, asked.preset == "paper", asked.tables)
         # Cells that were just respelt need no second check.
-        most_rows = PRACTISED_ROWS if decided else None
+        most_rows = TRAINING_ROWS if decided else None
         with blaming(asked.sources[0], draft):
             facts = World(draft, most_rows).describe()
     steps = [

@@ -14,7 +14,7 @@ from parlour.world.spec import MAX_ROWS
 
 from . import budgets
 
-PRACTISED_ROWS = 50_000
+TRAINING_ROWS = 50_000
 GOOD_EXPERTS = ("rule", "confirm")
 
 
@@ -35,7 +35,7 @@ class PolicyRecipe(Recipe):
     """Dialogues in each of those scores."""
     test_dialogues: int = 5_000
     """Dialogues in the final score."""
-    most_rows: int = PRACTISED_ROWS
+    most_rows: int = TRAINING_ROWS
     """A longer table is trained on as a sample of this many. The final score uses all."""
     learning: Learning = Learning()
     users: UserConfig = UserConfig()
