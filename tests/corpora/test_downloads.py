@@ -186,11 +186,13 @@ def test_windows_paths_keep_their_splits_and_their_dialogues(tmp_path):
     }
 
 
-def test_a_side_file_that_cannot_be_read_is_noted_but_a_file_of_dialogues_is_refused(tmp_path):
+def test_a_side_file_that_cannot_be_read_is_noted_but_a_file_of_dialogues_is_refused(
+    tmp_path, caplog
+):
     dialogues = as_bytes(schema_guided("1_0", "Hi", "Hello"))
     files = {"train/a.json": dialogues, "notes.txt": NOT_TEXT, "ontology.json": "{'a': 1}"}
     corpus = read_corpus(write(tmp_path, files))
-    (note,) = corpus.skipped.notes()
+    (note,) = caplog.messages
     assert len(corpus.dialogues) == 1
     assert "Skipped 2 files that cannot be read" in note and "notes.txt" in note
     with pytest.raises(InputError, match=r"b\.json: not JSON, or cut short"):

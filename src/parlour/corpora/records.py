@@ -65,11 +65,6 @@ class Skipped:
         self.counts[what] += count
         self.first_place.setdefault(what, place)
 
-    def update(self, other: "Skipped") -> None:
-        """Add what another reader left out."""
-        for what, count in other.counts.items():
-            self.add(what, count, other.first_place[what])
-
     def notes(self) -> list[str]:
         """Return a sentence for each kind."""
         notes = []

@@ -86,8 +86,7 @@ def of_dialogues(corpus: Corpus) -> Summary:
         "splits": dict(Counter(dialogue.split or "none" for dialogue in corpus.dialogues)),
     }
     opening = [(turn.speaker, turn.text) for turn in corpus.dialogues[0].turns[:4]]
-    notes = corpus.skipped.notes()
-    return Summary(corpus.format, "dialogues", len(corpus.dialogues), opening, counts, notes)
+    return Summary(corpus.format, "dialogues", len(corpus.dialogues), opening, counts)
 
 
 def _dialogues(path: Path) -> Summary:

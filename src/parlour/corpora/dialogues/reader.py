@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from parlour.archives.archive import list_download
 from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.dataset import HELD_OUT
 from parlour.corpora.records import RecordedDialogue, Skipped
-from parlour.errors import InputError, malformed
+from parlour.errors import InputError, malformed, printable
 
 from . import multiwoz, personachat, screenplay, task_oriented
 from .multiwoz import MultiWoz
@@ -38,7 +39,6 @@ class Corpus:
 
     format: str
     dialogues: list[RecordedDialogue]
-    skipped: Skipped = field(default_factory=Skipped, compare=False)
 
     def hold_out(self) -> tuple[list[RecordedDialogue], list[RecordedDialogue]]:
         """Return dialogues to learn from and dialogues to test on, whatever the seed."""
@@ -66,7 +66,7 @@ def _hash(dialogue: RecordedDialogue) -> bytes:
 def read_corpus(*paths: Path) -> Corpus:
     """Read every dialogue under these paths, each once.
 
-    A damaged file of dialogues is refused. Any other file that cannot be read is skipped and noted.
+    A damaged file of dialogues is refused. Other unreadable files are skipped, with a warning.
     """
     entries = multiwoz.newest_release(list_download(*paths), multiwoz.ANY_DIALOGUES)
     download = MultiWoz(entries)
@@ -83,8 +83,10 @@ def read_corpus(*paths: Path) -> Corpus:
             skipped.add("files that cannot be read", place=str(error))
             faults.append(error)
     if dialogues:
+        for note in skipped.notes():
+            logging.getLogger(__name__).warning(printable(note))
         formats = sorted({name for name, _ in dialogues})
-        return Corpus(" + ".join(formats), list(dialogues.values()), skipped)
+        return Corpus(" + ".join(formats), list(dialogues.values()))
     if faults:
         raise faults[0]
     cause = "no dialogues in a known format; docs/corpora.md lists them"

@@ -139,7 +139,6 @@ class Mixture:
     def _dialogues(self, path: Path) -> Iterator[Pair]:
         corpus = read_corpus(path)
         self.formats.add(corpus.format)
-        self.skipped.update(corpus.skipped)
         for dialogue in corpus.dialogues:
             texts = (one_line(turn.text) for turn in dialogue.turns)
             turns = [text for text in texts if text]
