@@ -58,6 +58,7 @@ class DataScript:
 
 
 def main(arguments: list[str]) -> None:
+    """Run one of the three verbs."""
     verb, *flags = arguments or ["--help"]
     if verb in ("-h", "--help"):
         print(USAGE)

@@ -120,12 +120,14 @@ def _hash(data: bytes) -> bytes:
     return hashlib.blake2b(data, digest_size=8).digest()
 
 
+def _count(folder: Path) -> int:
+    return (folder / "index").stat().st_size // _INDEX.itemsize
+
+
 def _chunks(folder: Path) -> Iterator[tuple[int, Array]]:
     with (folder / "index").open("rb") as file:
-        start = 0
-        while len(chunk := np.fromfile(file, _INDEX, CHUNK)):
-            yield start, chunk
-            start += len(chunk)
+        for start in range(0, _count(folder), CHUNK):
+            yield start, np.fromfile(file, _INDEX, CHUNK)
 
 
 def _split(folder: Path, facts: Facts) -> None:
@@ -163,7 +165,7 @@ def _assigner(folder: Path, facts: Facts) -> Callable[[Array], Array]:
 
     The corpus's own splits stand. Those that it lacks take the groups with the lowest hashes.
     """
-    count = (folder / "index").stat().st_size // _INDEX.itemsize
+    count = _count(folder)
     named: set[int] = set()
     sample = [np.empty(0, _INDEX)]
     for _, chunk in _chunks(folder):
