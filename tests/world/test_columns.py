@@ -10,7 +10,7 @@ from parlour import InputError, World
 from parlour.agent.policies import RULE
 from parlour.english import plural, singular, with_article
 from parlour.evaluation.evaluate import evaluate
-from parlour.world.importers import open_tables
+from parlour.world.importers import is_table, open_tables
 from parlour.world.importers.choices import Choices
 
 
@@ -247,6 +247,7 @@ def test_so_does_a_column_that_plainly_refers_to_another_table(tmp_path):
     (tmp_path / "genres.csv").write_text("GenreID,GenreName\n1,Space\n2,Romance\n")
     (tmp_path / "customers.csv").write_text("id,name,town\n1,Ada,Oslo\n")
     world = open_tables([tmp_path])
+    assert is_table(tmp_path) and is_table(tmp_path / "books.csv") and not is_table(world.folder)
     assert world.find("books", {"genre": "Space"}) == [1]
     assert "Ada" not in world.row("books", 0).values()
     renewed = open_tables([tmp_path], Choices(like=world.folder))

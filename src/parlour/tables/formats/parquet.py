@@ -22,7 +22,9 @@ def parquet_grids(entry: ArchiveEntry) -> Iterator[Grid]:
     with _refusing(entry.place):
         file = parquet.ParquetFile(io.BytesIO(entry.read()))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
-        require_room(sum(group.total_byte_size for group in groups), MAX_BYTES, entry.place)
+        size = sum(group.total_byte_size for group in groups)
+        cells = file.metadata.num_rows * file.metadata.num_columns  # repeated ones take no bytes
+        require_room(max(size, 4 * cells), MAX_BYTES, entry.place)
         is_nested = any(column.type.num_fields for column in file.schema_arrow)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level")]
 

@@ -23,9 +23,13 @@ _MULTIWOZ = re.compile(
 
 
 def is_table(path: Path) -> bool:
-    """Whether a path names a file of tables, as against a world or a run, which are folders."""
+    """Whether a path names a file of tables or a folder of them, and not a world or a run."""
+    if path.is_dir():
+        is_ours = (path / SPEC_FILE).exists() or (path / "config.json").exists()
+        others = {*ENDINGS} - {".json", ".jsonl"}  # which a broken run has too
+        return not is_ours and any(file.suffix.lower() in others for file in path.iterdir())
     endings = {*ENDINGS, ".txt", ".zip", ".tar", ".tgz", ".7z"}
-    return not path.is_dir() and not endings.isdisjoint(map(str.lower, path.suffixes))
+    return not endings.isdisjoint(map(str.lower, path.suffixes))
 
 
 def open_tables(sources: list[Path], choices: Choices = Choices()) -> World:

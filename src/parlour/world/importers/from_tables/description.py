@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from parlour.corpora.utterances import UTTERANCES
-from parlour.english import words_of_name
+from parlour.english import singular, words_of_name
 from parlour.tables.words import fold
 from parlour.world.checks import RESERVED_DOMAINS, RESERVED_SLOTS
 from parlour.world.importers.choices import Choices
@@ -55,7 +55,7 @@ def world_toml(plans: list[Plan], source: str, choices: Choices) -> str:
     labels = {*RESERVED_DOMAINS}
     uses = Counter(plan.nouns[0] for plan in plans)
     for plan in plans:
-        nouns = plan.nouns if uses[plan.nouns[0]] == 1 else [words_of_name(plan.name)]
+        nouns = plan.nouns if uses[plan.nouns[0]] == 1 else [singular(words_of_name(plan.name))]
         act = label_for(nouns[0], labels | {other.name for other in plans if other is not plan})
         labels.add(fold(act))
         lines += _domain(plan, nouns, act, choices)
