@@ -168,6 +168,32 @@ def test_a_booking_that_the_user_wants_is_not_cancelled(cellar, mind_reader):
     assert all(turn["user"] != YES for turn in turns_of(transcripts))
 
 
+@pytest.mark.parametrize(("keeps_its_word", "reason"), [(True, None), (False, "unwanted booking")])
+def test_a_booking_stands_until_the_agent_cancels_it(cellar, mind_reader, keeps_its_word, reason):
+    agent = parlour.load(cellar.folder, nlu=mind_reader)
+
+    def start(ledger):
+        respond = start_of(agent)(ledger)
+        unasked = [["Book", "Wine", "Ref", "UNASKED"]]
+
+        def pushy(text):
+            intents = [act.intent for act in mind_reader.meanings[text]]
+            if Intent.CANCEL in intents:
+                return AgentTurn("", [["ReadBack", "Wine", "none", "cancel"]])
+            if Intent.AFFIRM in intents:
+                done = "Cancel" if keeps_its_word else "reqmore"
+                return AgentTurn("", [[done, "Wine", "none", "none"]], understood=YES)
+            acts = respond(text).acts + unasked
+            unasked.clear()
+            return AgentTurn("", acts)
+
+        return pushy
+
+    _, transcripts = played(cellar, start, 8)
+    browsers = [t for t in transcripts if "book" not in t["goal"]["domains"]["wines"]]
+    assert {t["verdict"]["reason"] for t in browsers} == {reason}
+
+
 def test_a_misheard_order_of_a_service_fails(town, mind_reader):
     agent = parlour.load(town.folder, nlu=mishearing(mind_reader, "dropoff", "the moon", 99))
     scores, _ = played(town, start_of(agent), 25)
