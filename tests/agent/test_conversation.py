@@ -6,7 +6,7 @@ import pytest
 from talking import FERRIES, TEAS, Talk, agent_for, typed
 
 import parlour
-from parlour import Act, Intent
+from parlour import Act
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def test_the_search(talk, turns, count, offer):
 @pytest.mark.parametrize(
     ("turns", "said"),
     [
-        (["Inform/colour/green; Below/price/10"], "2 green teas costing under $10. How about Monkey King, at $8?"),
+        (["Inform/colour/green; Below/price/10"], "2 green teas costing under $10. How about Monkey King, for $8?"),
         (["Inform/name/Hojicha; Request/price; Request/weight"], "Hojicha costs $6 and weighs 200 g."),
         (["Inform/name/Smoky Pine; Request/weight"], "no weight on record for Smoky Pine"),
         (["Inform/name/Hojicha", "Verify; Inform/organic/yes"], "Yes, Hojicha is organic."),
@@ -73,13 +73,16 @@ def test_the_search(talk, turns, count, offer):
         (["Compare; Inform/name/Hojicha; Inform/name/Smoky Pine; Lowest/price"], "cheapest is Hojicha"),
         (["Compare; Inform/name/Hojicha; Inform/name/Smoky Pine; Request/price"], "difference is $3"),
         (["Unknown/country/Kenya"], "no teas from Kenya. If you can change the country, I have China"),
-        (["Inform/colour/white; Below/price/10"], "the nearest is Silver Needle, at $30"),
+        (["Inform/colour/white; Below/price/10"], "the nearest is Silver Needle, for $30"),
         (["Inform/country/Japan; Inform/colour/green", "Inform/colour/white"], "no longer looking only at teas from Japan"),
         (["Inform/colour/green; Unknown//column"], "I know nothing about"),
         (["Lowest/colour"], "only in words"),
         (["AtMost/price/not much"], 'could not use "not much" as the price'),
         (["Inform/colour/green", "Refer//4"], "not sure which one"),
         (["Inform/colour/green", "Inform/country/China"], "How about Monkey King"),
+        (["Inform/colour/white; Below/price/10", "Values/country"], "China, India and Japan"),
+        (["Inform/country/India; Request/price"], "First Flush ($22) and Breakfast Blend ($4)"),
+        (["Inform/colour/green", "Unknown/name/Rooibos"], "I have no teas called Rooibos."),
         ([""], "I didn't understand"),
     ],
 )  # fmt: skip
@@ -131,6 +134,9 @@ def test_after_the_rows_change_a_dialogue_keeps_its_row_or_says_that_it_is_gone(
     assert "Iron Goddess is no longer on my list" in gone("Affirm")
     gone("Affirm", "Affirm")
     assert not gone.booked
+    program = with_rows("program", [row for row in rows if "Goddess" not in row]).dialogue
+    reply = program.act([["Inform", "Tea", "Quantity", "2"], ["Inform", "Tea", "Day", "Friday"]])
+    assert reply == [["Notice", "Tea", "none", "row gone"]] and not program.bookings()
     dearer = with_rows("dearer", [row.replace("$14", "$19") for row in rows])
     assert "Shall I order it?" in dearer("Affirm") and not dearer.booked
     shuffled = with_rows("shuffled", rows[::-1])

@@ -15,6 +15,7 @@ from .search import Search
 
 MAX_LISTED = 30
 MAX_DESCRIBED = 10
+FEW = 3
 MAX_ANSWERED_TOGETHER = 10  # a question about so few rows, none on offer, is answered for each
 _ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 _SUMMARIES = (Intent.COUNT, Intent.AVERAGE, Intent.TOTAL, Intent.VALUES)
@@ -50,7 +51,11 @@ def answer(search: Search, state: DialogueState) -> list[Act]:
         asked and state.in_words and not (topic.pinned or topic.order or len(names) == 1)
     )
     if is_about_each and 1 < topic.count <= MAX_ANSWERED_TOGETHER and not search.spec.needs:
-        return _list(search, topic, asked, MAX_ANSWERED_TOGETHER)
+        # Names say whose each answer is, unless they would drown the answers.
+        differ = any(len(search.values(slot, search.ranked(topic))) > 1 for slot in asked)
+        has_names = search.spec.key and differ and (topic.count <= FEW or not topic.constraints)
+        slots = dict.fromkeys([search.spec.key, *asked] if has_names else asked)
+        return _list(search, topic, list(slots), MAX_ANSWERED_TOGETHER)
     if is_about_each and not topic.constraints and search.spec.venue:
         return [_values(search, slot, search.rows([])) for slot in asked]
     return []

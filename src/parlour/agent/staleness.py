@@ -40,6 +40,8 @@ def drop_stale(search: Search, state: DialogueState, row: int | None) -> None:
     held = [act for act in held if act not in unspoken]
     if row is not None:
         stale = [act for act in held if row not in search.rows(_of_slot(held, act.slot))]
+    elif not new and not unspoken and _is_spent(search, state):
+        stale = held
     else:
         stale = _in_the_way(search, topic, held, new)
     _lift(search, topic, unspoken + stale)
@@ -64,6 +66,17 @@ def drop_stale(search: Search, state: DialogueState, row: int | None) -> None:
 
 def _asks_of_several(state: DialogueState) -> bool:
     return bool(intents_of(state.user_acts) & _ABOUT_SEVERAL)
+
+
+def _is_spent(search: Search, state: DialogueState) -> bool:
+    """Whether the turn asks about several rows, of a search that has left nothing to choose."""
+    count = state.topics[search.domain].count
+    intents = intents_of(state.user_acts)
+    if not count:
+        return bool(intents & (_ABOUT_SEVERAL - {Intent.ANOTHER}))
+    # "Your tallest plant" is about them all, where "the tallest" is about those found.
+    names_the_rows = search.spec.words in state.user_text.lower()
+    return count == 1 and names_the_rows and bool(intents & {Intent.LOWEST, Intent.HIGHEST})
 
 
 def _fits_offer(search: Search, topic: Topic, constraints: list[Act]) -> bool:

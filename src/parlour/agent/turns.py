@@ -21,13 +21,12 @@ _COURTESIES = {
 
 def needs_policy(world: World, state: DialogueState, about_bookings: list[Act]) -> bool:
     """Whether the turn searched or asked, and the desk has not already answered all of it."""
-    if not state.domain:
+    is_answered = any(act.intent == Intent.NOTICE and act.value in _FINAL for act in state.notices)
+    if is_answered or not state.domain:
         return False
     if not state.in_words:
         return not state.user_acts or any(act.domain for act in state.user_acts)
     topic = state.topics[state.domain]
-    if any(act.intent == Intent.NOTICE and act.value in _FINAL for act in state.notices):
-        return False
     intents = intents_of(act for act in state.user_acts if act.domain)
     if Intent.REQUEST in intents_of(state.tracked):
         return True

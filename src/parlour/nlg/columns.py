@@ -30,7 +30,7 @@ class Wording:
     """What to call the column, if not by its name."""
 
 
-_PRICE = Wording("costs {}", "at {}", "cheapest", "most expensive", is_headline=True)
+_PRICE = Wording("costs {}", "for {}", "cheapest", "most expensive", is_headline=True)
 _NUMBERS = {
     "(unit |ticket |list |sale |retail )?(price|cost|fare)": _PRICE,
     "(monthly )?rent": Wording(
@@ -39,9 +39,12 @@ _NUMBERS = {
     "weight": Wording("weighs {}", "weighing {}", "lightest", "heaviest"),
     "stars|star rating": Wording("has {} stars", "with {} stars", "", "best rated"),
     "(average |aggregate )?rating": Wording("is rated {}", "rated {}", "worst rated", "best rated"),
-    "(units in |in )?stock": Wording("has {} in stock", "with {} in stock"),
+    "(units in |in )?stock": Wording("has {} in stock", "with {} in stock", topic="stock"),
     "abv|alcohol": Wording("has an alcohol content of {}", "", "weakest", "strongest"),
     "sleeps": Wording("sleeps {}", "sleeping {}"),
+    "height": Wording(lowest="shortest", highest="tallest"),
+    "length|duration": Wording(lowest="shortest", highest="longest"),
+    "distance": Wording(lowest="nearest", highest="farthest"),
     "age": Wording("is aged {}", "aged {}", "youngest", "oldest"),
 }
 _TIMES = {
@@ -58,7 +61,7 @@ _DATES = {
 }
 _TEXTS = {
     "colou?r": Wording("is {}", ADJECTIVE),
-    "genre|type|kind|style": Wording("", ADJECTIVE),
+    "genre|type|kind|style|level": Wording("", ADJECTIVE),
     "brand|make|cuisine|category": Wording("", ADJECTIVE, is_proper=True),
     r"city( of \w+)?|town|village|neighbou?rhood|district|area|location": Wording(
         "is in {}", "in {}"
@@ -80,7 +83,7 @@ _BY_ROLE = {
 _PLACE_COLUMNS = re.compile("address|bedrooms|sleeps|night|city")
 _ADJECTIVE = re.compile(
     r"\w+(ed|proof|ic|[ai]ble|al|ous|ive|less|sex|vegan|arian|ant|ent)"
-    r"|vegan|new|open|\w+ (free|friendly)|(good|suitable) for .*|(in|on|for) .*"
+    r"|vegan|new|open|\w+ (free|friendly|safe|ready)|(good|suitable) for .*|(in|on|for) .*"
 )
 _MASS_NOUN = re.compile(
     r".*(ing|s|wi ?fi|internet|entry|access|breakfast|delivery|available)|.* .*"
@@ -103,7 +106,7 @@ def _wording(domain: Domain, slot: Slot) -> Wording:
         return _BY_ROLE[slot.role]
     words = slot.words
     if slot.kind == "number" and (rate := re.fullmatch(r"(?:price|cost|rate) (per \w+)", words)):
-        return replace(_PRICE, predicate=f"costs {{}} {rate[1]}", modifier=f"at {{}} {rate[1]}")
+        return replace(_PRICE, predicate=f"costs {{}} {rate[1]}", modifier=f"for {{}} {rate[1]}")
     for pattern, wording in _BY_KIND[slot.kind].items():
         if re.fullmatch(pattern, words):
             return wording

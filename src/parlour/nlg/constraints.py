@@ -105,8 +105,8 @@ def _words_in_a_cell(own: Sequence[Act], column: str) -> str:
 
 
 def _for_a_bound(template: str, kind: str) -> str:
-    """A coach leaves "at 10:00" but "after 10:00", and a wine is "at $9" but "costing under $9"."""
-    form = re.sub(r"\b(at|on) \{\}", "{}", template)
+    """It is "leaving at 10:00" but "leaving after 10:00", and "for $9" but "costing under $9"."""
+    form = re.sub(r"\b(at|on|for) \{\}", "{}", template)
     return f"costing {form}" if form.startswith("{}") and kind == "number" else form
 
 

@@ -17,7 +17,10 @@ def best_slots(phrases: Phrases) -> list[str]:
     """The searched columns, those that have everyday words first."""
     spec = phrases.spec
     slots = [name for name in spec.searched if name != spec.key]
-    return sorted(slots, key=lambda name: not phrases.wordings[name].modifier)
+    return sorted(
+        slots,
+        key=lambda name: not phrases.wordings[name].modifier or phrases.topic(name) == "stock",
+    )
 
 
 def abilities(world: World, domain: str = "") -> str:

@@ -159,7 +159,9 @@ def _cell_is(phrases: Phrases, act: Act, article: str, owner: str = "") -> str:
     return f"{article} {words}{owner} {verb} {phrases.value(act)}"
 
 
-def refusal(phrases: Phrases, acts: Sequence[Act], topic: Topic | None) -> Iterator[str]:
+def refusal(
+    phrases: Phrases, acts: Sequence[Act], topic: Topic | None, heard: Sequence[Act]
+) -> Iterator[str]:
     """That nothing matches, and what to give up so that something does."""
     spec = phrases.spec
     echoed = [
@@ -168,7 +170,10 @@ def refusal(phrases: Phrases, acts: Sequence[Act], topic: Topic | None) -> Itera
         if act.intent == Intent.NO_OFFER and act.slot in spec.slots and act.value
     ]
     other = "other " if topic and topic.rejected else ""
-    wanted = searched_for(phrases, topic.constraints if topic else echoed)
+    constraints = topic.constraints if topic else echoed
+    strange = {(act.slot, act.words) for act in heard if act.intent == Intent.UNKNOWN}
+    lacking = [act for act in constraints if (act.slot, act.value) in strange]
+    wanted = searched_for(phrases, lacking or constraints)
     yield f"Sorry, I have no {other}{wanted}."
     for act in acts:
         if act.intent != Intent.RELAX or act.slot == spec.key or spec.slots[act.slot].description:

@@ -7,6 +7,7 @@ from datetime import date
 from parlour.dialogue.acts import Act, Intent
 from parlour.english import plural
 from parlour.world.lexicon import fold
+from parlour.world.spec import Slot
 from parlour.world.world import World
 
 from .columns import ADJECTIVE, filled, flag_modifier, flag_predicate, wordings_of
@@ -43,14 +44,15 @@ class Phrases:
         """A cell as its table wrote it, or a value with its unit."""
         slot = self.spec.slots[act.slot]
         if act.row is not None and act.slot in self.spec.columns:
-            return self.world.shown(self.domain, act.row, act.slot) or act.value
+            cell = self.world.shown(self.domain, act.row, act.slot) or act.value
+            return filled(_header_unit(act.slot, slot), cell) if _is_bare_number(cell) else cell
         if slot.kind == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", act.value):
             day = date.fromisoformat(act.value)
             return f"{day:%A} {day.day} {day:%B} {day.year}"
-        if slot.kind == "number" and re.fullmatch(r"-?\d+(\.\d+)?", act.value):
+        if slot.kind == "number" and _is_bare_number(act.value):
             # A bound that was converted from another unit has more places than anyone wants.
             number = re.sub(r"^(-?[1-9]\d+\.\d\d)\d{3,}$", r"\1", act.value)
-            return (slot.unit or "{}").replace("{}", number)
+            return filled(slot.unit or _header_unit(act.slot, slot), number)
         return act.value
 
     def choice(self, act: Act) -> str:
@@ -110,6 +112,18 @@ class Phrases:
         elif plural(self.words(order.slot)) == self.words(order.slot):
             poles = ("fewest", "most")
         return f"the one with the {poles[not is_lowest]} {self.words(order.slot)}"
+
+
+def _is_bare_number(text: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+(\.\d+)?", text))
+
+
+def _header_unit(name: str, slot: Slot) -> str:
+    """The unit in a header such as "Height (cm)", where the slot's words leave it out."""
+    unit = re.search(r"[(\[]([^\d()\[\]]{1,6})[)\]]$", name)
+    if not unit or slot.kind != "number" or unit[1].lower() in slot.words.split():
+        return "{}"
+    return f"{unit[1]}{{}}" if unit[1] in "$£€¥" else "{}%" if unit[1] == "%" else f"{{}} {unit[1]}"
 
 
 def capitalised(sentence: str) -> str:

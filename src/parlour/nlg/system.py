@@ -69,9 +69,10 @@ class SystemNLG:
     def _about(self, domain: str, acts: list[Act], state: DialogueState | None) -> Iterator[str]:
         phrases = self.phrases[domain]
         topic = state.topics.get(domain) if state else None
+        heard = state.user_acts if state else []
         intents = intents_of(acts)
         if Intent.NO_OFFER in intents:
-            yield from offers.refusal(phrases, acts, topic)
+            yield from offers.refusal(phrases, acts, topic, heard)
         if Intent.COMPARE in intents:
             yield from answers.comparison(phrases, acts)
         elif topic and Intent.SHOW in intents:
@@ -79,8 +80,7 @@ class SystemNLG:
         else:
             figures = [act for act in acts if act.intent in answers.FIGURES]
             yield from (answers.figure(phrases, act, topic or Topic()) for act in figures)
-            heard = intents_of(state.user_acts if state else [])
-            yield from offers.statements(phrases, acts, topic, heard)
+            yield from offers.statements(phrases, acts, topic, intents_of(heard))
         asked = [act.slot for act in acts if act.intent == Intent.REQUEST]
         if asked := [slot for slot in asked if slot not in phrases.spec.details]:
             words = [phrases.words(slot) for slot in asked if slot in phrases.spec.slots]

@@ -1,0 +1,59 @@
+"""An order as the ledger keeps it, and as the agent tells of it."""
+
+import base64
+import secrets
+
+from parlour.dialogue.acts import Act, Intent
+from parlour.dialogue.state import Proposal
+from parlour.world.spec import Domain
+from parlour.world.world import World
+
+from .ledger import Booking, Order
+
+_MOMENTS = ("date", "time", "start time")
+
+
+def order_of(world: World, domain: str, row: int, details: dict[str, str]) -> Order:
+    spec = world.spec.domains[domain]
+    cells = world.row(domain, row)
+    in_order = {name: details[name] for name in spec.details}
+    return Order(domain, cells.get(spec.key, ""), cells, in_order)
+
+
+def new_reference() -> str:
+    return base64.b32encode(secrets.token_bytes(5)).decode()
+
+
+def stated(world: World, proposal: Proposal, intent: Intent = Intent.OFFER_BOOK) -> list[Act]:
+    """What is read back: the row's name, a trip's route, day and time, and then the details."""
+    if proposal.row is None:
+        return []
+    domain = proposal.domain
+    spec = world.spec.domains[domain]
+    cells = world.row(domain, proposal.row)
+    itinerary = [name for name in spec.columns if cells[name] and _is_itinerary(spec, name)]
+    of_row = [
+        Act(intent, domain, name, cells.get(name, ""), row=proposal.row)
+        for name in dict.fromkeys([spec.key, *itinerary])
+    ]
+    given = [name for name in spec.details if name in proposal.details]
+    return of_row + [Act(intent, domain, name, proposal.details[name]) for name in given]
+
+
+def _is_itinerary(domain: Domain, name: str) -> bool:
+    """Whether a column says where or when the row takes place."""
+    slot = domain.slots[name]
+    is_trip = not domain.venue or any(other.role for other in domain.slots.values())
+    is_moment = slot.kind in ("time", "date") and (is_trip or slot.words in _MOMENTS)
+    return bool(slot.role) or is_moment or slot.words == "day"
+
+
+def listed(bookings: list[Booking], intent: Intent = Intent.BOOKINGS) -> list[Act]:
+    """An act for each booking, whose parts are its row's cells and its details."""
+    acts = []
+    for booking in bookings:
+        facts = booking.row | booking.details
+        parts = tuple(Act(Intent.INFORM, booking.domain, *fact) for fact in facts.items())
+        act = Act(intent, booking.domain, value=booking.reference, words=booking.name, parts=parts)
+        acts.append(act)
+    return acts
