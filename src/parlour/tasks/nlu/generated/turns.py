@@ -15,7 +15,7 @@ from .tables import Table, catalogue, draw_table, trades
 from .templates import Template, frames
 
 TURNS_PER_TABLE = 3
-SEVERAL_DOMAINS = 0.06  # the share of tables that have others beside them
+SEVERAL_DOMAINS = 0.08  # the share of tables that have others beside them
 TYPOS = 0.15  # the share of turns in which one piece may have one
 _NO_TABLE = Table(DomainSchema("", "", []), [], {}, [], [])
 # What chance joins badly: "no a pool", "for for", "for 2 4".
