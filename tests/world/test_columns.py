@@ -49,6 +49,7 @@ def with_headers(headers):
         ("team", "employee_id,first name", "wage,home phone"),
         ("clients", "name,city", "email,address,password"),
         ("suppliers", "name,country", "contact name,fax"),
+        ("inns", "name,nightly rate,internal storage", "cost,internal_grade,chef salary"),
         ("vacancies", "title,salary,contact email", "confidential"),
         ("elections", "name,margin,votes,date of birth", "SSN"),
     ],
@@ -209,11 +210,12 @@ def test_dates_that_lost_their_format_are_pointed_out(opened):
     assert "'start date' may hold" in note
 
 
-def test_a_slip_in_one_column_does_not_turn_thousands_into_decimals(opened):
-    seats = ["1,250", "2,500", "3,750", "4,000"]
+def test_one_slip_does_not_turn_thousands_into_decimals(opened):
+    seats = ["1,250", "2,500", "3,750", "4,000", "5,100"]
     rows = (f'Row {n},"{own}","{own}{"0" * (n == 0)}"' for n, own in enumerate(seats))
     world = opened(" | ".join(["name,capacity,crowd", *rows]))
-    assert cells_of(world, "capacity") == ["1250", "2500", "3750", "4000"]
+    assert cells_of(world, "capacity") == ["1250", "2500", "3750", "4000", "5100"]
+    assert cells_of(world, "crowd") == ["1,2500", "2500", "3750", "4000", "5100"]
 
 
 def test_newer_rows_are_converted_or_refused(opened):

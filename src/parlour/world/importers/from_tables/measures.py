@@ -26,6 +26,7 @@ from .cells import Cells, Kind, rows_with, sample_of
 Reader = Callable[[str], str | None]  # gives None for a cell that is not of the kind
 _ERRORS = {"#value!", "#div/0!", "#ref!", "#name?", "#num!", "."}
 _NO_FIGURE = {"na", "none", "nil", "tbd", "tba", "tbc", *_ERRORS}
+_THOUSANDS = re.compile(r"(?<!\b0),\d{3}(?!\d)")
 _FINE = re.compile(r"\.\d{7}|[eE]-")
 _MARKS = {"point": ".", "comma": ",", None: None}
 
@@ -102,15 +103,27 @@ class Figures:
         if kind == "date":
             order = self._told_order or date_order(texts) or self._order
             return DateCells(texts, name, order=order).read, ""
+        if self._is_english and self._mark != ",":
+            texts = _without_slips(texts)
         numbers = NumberCells(texts, name, mark=self._mark, unit=unit, is_english=self._is_english)
         return numbers.read, numbers.unit
 
 
 def _usual_mark(sample: list[str]) -> str | None:
     """The decimal mark that a third of a column's marked cells show. One may be a slip."""
-    marked = [cell for cell in sample if "," in cell or "." in cell]
+    marked = [cell for cell in _without_slips(sample) if "," in cell or "." in cell]
     shown = [mark for cell in marked for mark in decimal_marks([cell])]
     return _sole({*shown}) if 3 * len(shown) >= len(marked) else None
+
+
+def _without_slips(texts: list[str]) -> list[str]:
+    """Among thousands such as 17,905, a 13,5000 or a padded 09,380 shows no decimal comma."""
+    commas = [text for text in texts if "," in text]
+    slips = {text for text in commas if not _THOUSANDS.search(text)}
+    padded = {text for text in commas if re.fullmatch(r"0\d,\d{3}", text)}
+    if not commas or 3 * len(slips) >= len(commas):
+        return texts
+    return [text for text in texts if text not in slips and text not in padded]
 
 
 def _sole(options: set[str]) -> str | None:

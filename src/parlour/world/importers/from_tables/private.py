@@ -29,7 +29,9 @@ _CONTACT = _any_of("e ?mail|(?:tele|cell)?phone|tel|mobile|fax|contact|address|a
 _BIRTH = _any_of("dob|birth ?date|birthday|date of birth")
 _PAY = _any_of("salary|salaries|wage|pay|bonus|commission|hourly rate")
 _REMARKS = _any_of("note|comment|remark|memo")
-_PRICE = _any_of("price|rrp|msrp|fare|rent|retail|tariff|prix|preis|precio|prezzo")
+_PRICE = _any_of(
+    "price|rrp|msrp|fare|rent|retail|tariff|(?:nightly|daily|day|room) rate|rate per|prix|preis"
+)
 _COST = _any_of("cost|cogs")
 _FILLER = word_set("list data export table directory profile detail record info final all copy")
 
@@ -40,7 +42,8 @@ _SECRET = _any_of(
 )
 _INTERNAL = re.compile(
     r"\b(?:internal|secret|hidden|private|staff|admin|office) (?:note|comment|remark|memo|only)s?\b"
-    r"|\b(?:internal|secret) (?:use|ref|reference|code|id|rating|score|status|info|cost|price)\b"
+    r"|\bsecret (?:code|price)|\binternal (?!memory|storage|drive|size|dim|width|height|length"
+    r"|depth|diam|vol|area|floor|door|mic|speaker|batter|light|pocket|frame|temp|comb|medicine)"
     r"|^(?:internal|secret)$|\b(?:note|comment|remark)s? (?:internal|private|for staff)\b"
     r"|\b(?:do not|don't) (?:share|publish|show)\b"
 )
@@ -54,7 +57,7 @@ _OWNERS_COST = re.compile(
     r"|\b(?:gross|net|profit|secret|our) margin\b|\bmark ?up\b|\beinkaufspreis\b|\bprix d'achat\b"
 )
 _PURCHASE = re.compile(r"\b(?:purchase|buy|buying|wholesale|trade|dealer|floor) (?:price|rate)\b")
-_PROFIT = _any_of("margin|profit|commission")
+_PROFIT = _any_of("margin|profit|commission|wholesale|salary|wage")
 # Costs that the customer bears on top of the price.
 _CUSTOMERS_COST = _any_of(
     "shipping|delivery|postage|freight|running|annual|yearly|monthly|fuel|energy|heating|ticket"
@@ -112,7 +115,7 @@ def private_columns(table: Table) -> list[str]:
         if _PAY.search(header):
             return of_staff
         if _REMARKS.search(header):
-            return is_people or is_suppliers
+            return is_people or of_supplier
         if _BIRTH.search(header):
             return of_person
         cells = table.columns[name].texts[:20]
