@@ -1,9 +1,9 @@
 """What `train` can be told, and the defaults of each recipe."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from types import MappingProxyType
-from typing import Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from parlour.errors import InputError, require_within
 from parlour.learn.recipe import Callback, KeyFlags, NewRun, Recipe, Result
@@ -23,7 +23,7 @@ class PolicyRecipe(Recipe):
     """What the recipes that train a dialogue policy share."""
 
     takes_world = True
-    former_defaults = MappingProxyType({"guardrails": False, "most_rows": MAX_ROWS})
+    former_defaults: ClassVar[Mapping[str, Any]] = {"guardrails": False, "most_rows": MAX_ROWS}
 
     guardrails: bool = True
     """Validate and score the policy as it is served, under guardrails."""
