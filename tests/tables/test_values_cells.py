@@ -179,3 +179,13 @@ def test_canonical_cells_are_read_strictly():
     assert [parse_number(text) for text in ("1,000", "$1", "nan", "1e12", "")] == [None] * 5
     assert [parse_time(text) for text in ("7", "48:00", "7:60")] == [None] * 3
     assert parse_date("03/04/2020") is None
+
+
+def test_digits_in_a_headers_word_are_no_scale():
+    assert NumberCells(["4", "3k", "5M"], "views (J2000)").read("3k") == "3000"
+    assert NumberCells(["4", "3k", "5M"], "views (x1000)").read("3k") == "3"
+
+
+def test_a_lone_trailing_minus_is_not_a_sign():
+    assert NumberCells(["40", "55", "62-"], "points").read("62-") is None
+    assert NumberCells(["40", "55-", "62-"], "balance").read("62-") == "-62"

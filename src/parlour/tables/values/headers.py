@@ -104,4 +104,5 @@ def _scale_in(texts: list[str]) -> int:
 
 
 def _pieces(text: str) -> list[str]:
-    return re.findall(r"[a-z]{0,2}\$|°?[^\W\d]+2?|\d+|[^\w\s.,'-]", text)
+    """Digits that follow a letter are part of its word, as in m2 or J2000, but not in x1000."""
+    return re.findall(r"[a-z]{0,2}\$|\bx(?=\d)|°?[^\W\d]+\d*|\d+|[^\w\s.,'-]", text)

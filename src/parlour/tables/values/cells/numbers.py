@@ -18,6 +18,7 @@ SAMPLE = 2_000  # cells by which a column's unit is chosen
 MARK_SAMPLE = 20_000
 
 _UNSURE = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_LEDGER_MINUS = re.compile(r".*\d-|\(.*\d.*\)")
 _YEAR = re.compile(r"(1[5-9]|20)\d\d")
 _COUNTED = re.compile(
     r"\b(population|attendance|audience|crowd|count|number of|\w+[eo]rs|views|visits|likes|plays"
@@ -57,6 +58,7 @@ class NumberCells:
         self._letter_scales = _letter_scales(matches, bare, header)
         self._has_clock_hours = has_clock_hours(sample, header)
         self._may_be_a_ledger = not _NEVER_NEGATIVE.search(header_words(header))
+        self._ledger_cells = sum(bool(_LEDGER_MINUS.fullmatch(text)) for text in sample)
         self._last_field = last_field(sample, header)
         self._duration_unit = duration_unit(sample, header)
 
@@ -111,6 +113,9 @@ class NumberCells:
         is_year = _YEAR.fullmatch(digits) and not match["before"]
         if is_ledger_minus and (is_year or not self._may_be_a_ledger):
             return None  # (1999) is an aside, and 1998- an open span of years
+        is_whole = digits.isdecimal() and not match["before"]
+        if text.endswith("-") and is_whole and self._ledger_cells < 2:
+            return None  # a lone 62- is as likely an open range
         if is_year and match["after"].istitle() and not units_named(match["after"]):
             return None  # 2012 Olympics
         if self._duration_unit and text.startswith("+"):
