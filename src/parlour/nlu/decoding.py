@@ -57,6 +57,7 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
         if act.confidence >= needed and not any(_clash(act, other) for other in acts):
             acts.append(act)
     acts += list(_divided(scored, acts))
+    acts = _with_one_order(acts, turn)
     spoken_of = {act.slot for act in acts}
     slots = (slot for heading in turn.headings for slot in heading.slots.values())
     flags = [slot for slot in slots if slot.kind == "flag" and slot.name in spoken_of]
@@ -89,6 +90,17 @@ def _divided(scored: list[Act], chosen: list[Act]) -> Iterator[Act]:
         is_likely = sum(act.confidence for act in readings) >= LIKELY
         if is_likely and not any(act.intent in intents for act in chosen):
             yield readings[0]
+
+
+def _with_one_order(acts: list[Act], turn: EncodedTurn) -> list[Act]:
+    """Rows have one order. Extremes of several slots stand only if their values are asked for."""
+    asked = {act.slot for act in acts if act.intent == Intent.REQUEST}
+    extremes = [act for act in acts if act.intent in _EXTREMES and act.slot]
+    if all(act.slot in asked for act in extremes):
+        return acts
+    # "The latest" is better told by a date than by a year or a time of day.
+    best = max(extremes, key=lambda act: (turn.slot_of(act).kind == "date", act.confidence))
+    return [act for act in acts if act not in extremes or act.slot == best.slot]
 
 
 def _names_a_flag(act: Act, flags: list[SlotSchema]) -> bool:

@@ -169,8 +169,7 @@ class Matches:
             matched[candidate.domain, candidate.slot] = matched[candidate.domain, ""] = strength
 
         def promise(heading: Heading) -> float:
-            places = [(domain, slot.name) for domain, slot in heading.slots.items()]
-            places = places or [(heading.domain, "")]
+            places = heading.places
             naming = naming_of(heading, self.said)
             score = naming.share + max(matched.get(place, 0.0) for place in places)
             score += (self.said.vectors @ self.encoder.vector(naming.name)).max(initial=0)

@@ -5,10 +5,12 @@ last did, and what matched what, are flags on those tokens and relations between
 RAT-SQL, Wang et al. 2020), so they cost no tokens of their own.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from parlour.dialogue.acts import Act
 
 from .encoder import PretrainedEncoder
 from .evidence import FLAGS, Context, Matches
-from .example import DomainSchema
+from .example import DomainSchema, SlotSchema
 from .headings import Heading, headings_of
 from .mentions.candidate import EVIDENCE, Candidate
 from .mentions.cells import CellIndex, SplitTurn
@@ -64,9 +66,11 @@ class EncodedTurn:
         """What the user said."""
         return self.said.text
 
-    def tokens_in(self, start: int, end: int) -> Array:
-        """The numbers of the tokens that share a character with a span."""
-        return np.flatnonzero((self.offsets[:, 0] < end) & (self.offsets[:, 1] > start))
+    def tokens_in(self, start: int, end: int) -> slice:
+        """The tokens that share a character with a span."""
+        starts, ends = self._edges
+        first = bisect_right(ends, start)
+        return slice(first + 1, max(first, bisect_left(starts, end)) + 1)
 
     def may_be_a_value(self, tokens: list[int]) -> bool:
         """False if they only name a column or a domain, or are words such as "it"."""
@@ -80,11 +84,20 @@ class EncodedTurn:
 
     def group_of(self, domain: str, slot: str = "") -> int:
         """The group of a slot or of a domain, or 0 if it is not in the input."""
-        for group, heading in enumerate(self.headings, 1):
-            own = heading.slots.get(domain)
-            if (own and own.name == slot) or (not slot and domain and heading.domain == domain):
-                return group
-        return 0
+        return self._groups.get((domain, slot), 0)
+
+    def slot_of(self, act: Act | Candidate) -> SlotSchema:
+        """The slot that an act or a candidate of this turn is about."""
+        return self.headings[self.group_of(act.domain, act.slot) - 1].slots[act.domain]
+
+    @cached_property
+    def _edges(self) -> list[list[int]]:
+        edges: list[list[int]] = self.offsets[1:-1].T.tolist()
+        return edges
+
+    @cached_property
+    def _groups(self) -> dict[tuple[str, str], int]:
+        return {place: n for n, heading in enumerate(self.headings, 1) for place in heading.places}
 
 
 class Featurizer:
@@ -150,7 +163,9 @@ class Featurizer:
         values = np.zeros((count, self.encoder.word_vectors.shape[1]), np.float32)
         for number, candidate in enumerate(turn.candidates):
             own = turn.tokens_in(candidate.start, candidate.end)
-            spans[number, own if len(own) else 0] = 1 / max(1, len(own))
+            if own.stop == own.start:
+                own = slice(0, 1)
+            spans[number, own] = 1 / (own.stop - own.start)
             owners[number, turn.group_of(candidate.domain, candidate.slot)] = 1
             if candidate.domain:
                 owners[number, turn.group_of(candidate.domain)] = 1
@@ -163,10 +178,11 @@ class Featurizer:
 
 def _token_arrays(turn: EncodedTurn, matches: Matches, groups: Array) -> dict[str, Array]:
     """Each token's flags, and its relation to every other."""
-    flags = np.zeros((len(groups), len(FLAGS)), np.float32)
+    flags = np.zeros((len(turn.headings) + 1, len(FLAGS)), np.float32)
     for group, names in enumerate(matches.group_flags()):
         for name, amount in names.items():
-            flags[groups == group, _FLAG[name]] = amount
+            flags[group, _FLAG[name]] = amount
+    flags = flags[groups]
     for start, end, name in matches.span_flags():
         flags[turn.tokens_in(start, end), _FLAG[name]] = 1
 
@@ -177,11 +193,13 @@ def _token_arrays(turn: EncodedTurn, matches: Matches, groups: Array) -> dict[st
         :, None
     ]
 
+    firsts = np.searchsorted(groups, np.arange(len(turn.headings) + 2)).tolist()
+
     def relate(start: int, end: int, group: int, there: Relation, back: Relation) -> None:
         said = turn.tokens_in(start, end)
-        named = np.flatnonzero(groups == group)
-        relations[said[:, None], named] = there
-        relations[named[:, None], said] = back
+        named = slice(firsts[group], firsts[group + 1])
+        relations[said, named] = there
+        relations[named, said] = back
 
     for candidate in sorted(turn.candidates, key=lambda found: found.is_sure):
         if candidate.slot and candidate.end:

@@ -44,7 +44,10 @@ class NluModel:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            _built(folder, self.encoder), options, ["CPUExecutionProvider"]
+            _built(folder, self.encoder),
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is the slower one
         )
         self._heads = [own.name.removesuffix("_logits") for own in self._session.get_outputs()]
 

@@ -60,18 +60,25 @@ class SpanDecoder:
     def acts(self) -> list[Act]:
         """In the order of their words."""
         chosen = list(self._chosen())
-        placed = [(own.start, act) for own, acts in chosen if own.end for act in acts]
+        spelt = [(own, acts) for own, acts in chosen if own.end and not self._trails(own, chosen)]
+        placed = [(own.start, act) for own, acts in spelt for act in acts]
         placed += self._loose([candidate for candidate, _ in chosen])
         acts = [act for _, act in sorted(placed, key=lambda pair: pair[0])]
-        spelt = {act.slot for act in acts}
-        acts += [own[0] for found, own in chosen if not found.end and found.slot not in spelt]
+        given = {act.slot for act in acts}
+        acts += [own[0] for found, own in chosen if not found.end and found.slot not in given]
         distinct = {(act.intent, act.domain, act.slot, act.value or act.words): act for act in acts}
         return [act for act in distinct.values() if not self._is_outdone(act, acts)]
 
+    def _trails(self, part: Candidate, chosen: list[tuple[Candidate, list[Act]]]) -> bool:
+        """Whether it only lengthens the value before it, as "City" does in "New York City"."""
+        return bool(part.parts) and any(
+            own.slot == part.slot and own.is_sure and self.turn.text[own.end : part.start] == " "
+            for own, _ in chosen
+        )
+
     def _is_outdone(self, act: Act, acts: list[Act]) -> bool:
         """A booking detail has one value, so the less likely of two is a misreading."""
-        group = self.turn.group_of(act.domain, act.slot) if act.slot else 0
-        if not group or not self.turn.headings[group - 1].slot.is_detail:
+        if not act.slot or not self.turn.slot_of(act).is_detail:
             return False
         alike = (other for other in acts if (other.intent, other.slot) == (act.intent, act.slot))
         return any(other.confidence > act.confidence for other in alike)
@@ -125,8 +132,7 @@ class SpanDecoder:
             value = "number" if intent == Intent.UNKNOWN else candidate.values[0]
             return [Act(intent, self.domain, "", value, chance * float(chances[intent]), words)]
 
-        group = self.turn.group_of(candidate.domain, candidate.slot)
-        slot = self.turn.headings[group - 1].slots[candidate.domain]
+        slot = self.turn.slot_of(candidate)
         merged: dict[Intent, float] = {}
         for operator in SLOT_OPERATORS:
             intent = _meaning(operator, slot, candidate)
@@ -155,12 +161,30 @@ class SpanDecoder:
             if group:
                 domain, slot = self.slot_of(int(group))
                 act = replace(act, domain=domain, slot=slot.name, value=words)
+                if self.relevance(domain) < 0.5:
+                    continue
                 if slot.is_open:
                     act = replace(act, intent=Intent.INFORM)
             is_implied = any(not found.end and found.slot == act.slot for found in chosen)
             if not is_implied and not any(found.overlaps(start, end) for found in chosen):
                 chosen.append(Candidate(start, end, (words,)))
-                yield start, act
+                yield from ((start, own) for own in self._after_all(act, start, end) or [act])
+
+    def _after_all(self, unknown: Act, start: int, end: int) -> list[Act]:
+        """If the slot does hold all these words, they are no unknown value."""
+        said = self.turn.said
+        words = [
+            word
+            for word, is_content in zip(said.words, said.is_content, strict=True)
+            if is_content and start <= word.start < end
+        ]
+        for number, found in enumerate(self.turn.candidates):
+            is_spelt = {"exact", "part"}.intersection(found.evidence)
+            is_own = (found.domain, found.slot) == (unknown.domain, unknown.slot)
+            covers = all(found.overlaps(word.start, word.end) for word in words)
+            if is_own and is_spelt and covers and not found.evidence.get("typo"):
+                return self._acts_of(number, unknown.confidence)
+        return []
 
     def _whole_words(self, first: int, last: int) -> tuple[int, int]:
         text = self.turn.text

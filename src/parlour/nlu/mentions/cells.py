@@ -47,6 +47,11 @@ class SplitTurn:
                 vectors[number] = encoder.vector(word.plain)
         return cls(text, words, is_content, phrases_of(words), vectors)
 
+    @cached_property
+    def initials(self) -> str:
+        """The first letter of each word."""
+        return "".join(word.plain[:1] or " " for word in self.words)
+
     def span(self, first: int, stop: int) -> tuple[int, int]:
         """The characters of a range of words."""
         return self.words[first].start, self.words[stop - 1].end
@@ -119,6 +124,8 @@ class CellIndex:
         if not said.words or not 0 < len(self.values) <= MAX_EMBEDDED:
             return
         similarity = said.vectors @ self.vectors.T
+        if similarity.max() < MIN_SIMILARITY:
+            return
         for number in np.flatnonzero(similarity.max(axis=1) >= MIN_SIMILARITY):
             word = said.words[number]
             if word.stem not in self.by_word:

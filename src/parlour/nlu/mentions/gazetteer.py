@@ -21,6 +21,7 @@ Paraphrases = Mapping[str, Sequence[str]]
 Indexer = Callable[[Sequence[str], PretrainedEncoder], CellIndex]
 
 MAX_IMPLIED = 6  # values; each value of so short a column is a candidate in every turn
+COMMON = 0.42  # the rarity of about the 200th commonest word
 _SCALED = ("number", "time", "date")
 
 
@@ -106,6 +107,7 @@ class Gazetteer:
         found = []
         for finder in self.finders.values():
             found += _owned(finder, finder.spelt(said, paraphrased))
+        found = [candidate for candidate in found if not self._is_by_chance(said, candidate)]
         for candidate in found:
             self._weigh_spelling(said, candidate)
         return found
@@ -131,15 +133,22 @@ class Gazetteer:
         """The keys of cells that phrases of the turn may stand for, the likeliest first."""
         meant = defaultdict(list)
         for key, ranges in said.phrases.items():
-            for other in (*_nationalities().get(key, ()), *self.paraphrases.get(key, ())):
+            for other in (*_places().get(key, ()), *self.paraphrases.get(key, ())):
                 meant[other] += ranges
         for number, word in enumerate(said.words):
             if len(word.stem) > 4 and self.encoder.rarity(word.plain) == 1:  # perhaps a typo
-                known = _nationalities().keys()
+                known = _places().keys()
                 near = process.extractOne(word.stem, known, scorer=fuzz.ratio, score_cutoff=85)
-                for other in _nationalities()[near[0]] if near else ():
+                for other in _places()[near[0]] if near else ():
                     meant[other].append((number, number + 1))
         return meant
+
+    def _is_by_chance(self, said: SplitTurn, candidate: Candidate) -> bool:
+        """Whether a common word only looks like a code, as "it" and "us" do."""
+        heard = said.text[candidate.start : candidate.end]
+        is_code = candidate.values[0].isupper() or "paraphrase" in candidate.evidence
+        is_short = 1 < len(heard) < 4 and heard.isalpha() and not heard.isupper()
+        return is_code and is_short and self.encoder.rarity(heard.lower()) < COMMON
 
     def _weigh_spelling(self, said: SplitTurn, candidate: Candidate) -> None:
         heard = said.text[candidate.start : candidate.end].casefold()
@@ -164,9 +173,12 @@ def _owned(finder: SlotFinder, candidates: Iterable[Candidate]) -> list[Candidat
 
 
 @cache
-def _nationalities() -> Paraphrases:
+def _places() -> Paraphrases:
+    """The other names of places, such as "Dutch" for the Netherlands."""
     others = defaultdict(list)
-    for line in (files(__package__) / "nationalities.txt").read_text("utf-8").splitlines()[1:]:
-        for one, other in permutations(map(text_key, line.split(",")), 2):
-            others[one].append(other)
+    for line in (files(__package__) / "places.txt").read_text("utf-8").splitlines()[1:]:
+        names, _, code = line.partition(">")
+        pairs = [(names, code)] if code else permutations(names.split(","), 2)
+        for one, other in pairs:
+            others[text_key(one)].append(text_key(other))
     return dict(others)

@@ -30,16 +30,17 @@ Sources = dict[str, list[Example]]
 GENERATED = "generated"
 # Each source's share of the turns. One that is absent leaves its share to the rest.
 SHARES = {
-    GENERATED: 0.44,
-    "sgd": 0.24,
-    "wikisql": 0.12,
-    "spider": 0.08,
-    "multiwoz": 0.07,
-    "simulated": 0.025,
+    GENERATED: 0.46,
+    "sgd": 0.17,
+    "wikisql": 0.09,
+    "spider": 0.12,
+    "multiwoz": 0.08,
+    "simulated": 0.06,
     "clinc150": 0.025,
     "restaurants8k": 0.015,
 }
 BALANCE = 0.25  # 0 draws every turn equally often, and 1 every set of acts
+TURNS_TO_A_DIALOGUE = 300  # of the corpora, for each simulated dialogue in a world
 HELD_OUT = 20  # one turn in so many, chosen by its text, is never trained on
 NO_PARAPHRASES = 0.1  # the share of turns encoded as if their wording were new
 _ENDINGS = (".json", ".csv", ".txt", ".sqlite")
@@ -65,14 +66,14 @@ def read_sources(paths: Sequence[Path], case_sets: Sequence[Path]) -> Sources:
         "wikisql": wikisql.read(entries, left_out),
         "spider": spider.read(entries, left_out),
         "multiwoz": multiwoz.read(entries, cambridge) if cambridge else (),
-        "simulated": simulated.read(cambridge) if cambridge else (),
         "clinc150": remarks.read_clinc(entries, tables),
         "restaurants8k": remarks.read_restaurants(entries, tables),
     }
     read = {name: examples for name, source in sources.items() if (examples := list(source))}
     if not read:
         raise InputError(f"{paths[0]}: found none of these corpora: {', '.join(sources)}")
-    return read
+    dialogues = sum(map(len, read.values())) // TURNS_TO_A_DIALOGUE
+    return read | {"simulated": list(simulated.read([cambridge] if cambridge else [], dialogues))}
 
 
 def _tables_of(case_sets: Sequence[Path]) -> Collection[str]:

@@ -1,5 +1,6 @@
 """Ways to vary an example, so that the network learns to read a schema and not to recall one."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
@@ -12,6 +13,7 @@ from .sources.tables import words_in
 
 SPARE_SLOTS = (2, 3, 4, 5, 6, 8, 12)  # how many to keep of those that a turn says nothing of
 OTHER_NAME = 0.35
+ABBREVIATED = 0.06
 NO_DETAILS = 0.3
 OTHER_CONTEXT = 0.4
 OTHER_DOMAINS = 0.08
@@ -79,9 +81,21 @@ def _renamed(example: Example, rng: Random) -> Example:
     def rename(_: DomainSchema, slot: SlotSchema) -> SlotSchema:
         is_renamed = slot.synonyms and rng.random() < OTHER_NAME
         words = rng.choice(slot.synonyms) if is_renamed else slot.words
+        if rng.random() < ABBREVIATED:
+            words = _abbreviated(words, rng)
         return replace(slot, words=words, synonyms=(), role=rng.choice([slot.role, slot.role, ""]))
 
     return _with_slots(example, rename)
+
+
+def _abbreviated(name: str, rng: Random) -> str:
+    """A name as a database might have it: "dob", "popu" or "cntry"."""
+    words = name.split()
+    if len(words) == 3 and rng.random() < 0.5:
+        return "".join(word[0] for word in words)
+    if rng.random() < 0.3:
+        return re.sub(r"(?<=\w)[aeiou]", "", name)
+    return " ".join(word[: rng.choice((3, 4))] if len(word) > 6 else word for word in words)
 
 
 def _without_details(example: Example) -> Example:
@@ -108,7 +122,9 @@ def _after_another_reply(example: Example, rng: Random) -> Example:
     is_answer = any(act.slot in asked or act.intent in _ANSWERS for act in example.acts)
     is_short = len(example.text.split()) < 6 or any(act.value == DONT_CARE for act in example.acts)
     is_read_back = any(act.intent == Intent.READ_BACK for act in example.system_acts)
-    if (is_answer and is_short) or is_read_back or len(example.domains) > 1:
+    # "The other one instead" changes a booking if there is one, and else only the search.
+    revises = re.search(r"instead|rather|swap|switch|make (it|that)", example.text.lower())
+    if (is_answer and is_short) or is_read_back or revises or len(example.domains) > 1:
         return example
     [domain] = example.domains
     offer = Act(Intent.RECOMMEND, domain.name)

@@ -28,7 +28,7 @@ Said = tuple[bool, str, list[list[str]]]
 _LINE_ACT = re.compile(r"(\w+)-(\w+)\(([^)]*)\)")
 _UNLABELLED = frozenset(
     {Intent.AFFIRM, Intent.DENY, Intent.BOOK, Intent.CHANGE, Intent.ALSO, Intent.ANOTHER}
-    | {Intent.GREET, Intent.DESCRIBE, Intent.REFER, Intent.UNKNOWN}
+    | {Intent.GREET, Intent.DESCRIBE, Intent.REFER}
 )
 _INTENTS = {intent.value: intent for intent in Intent}
 

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
+from random import Random
 
 from parlour.archives.entry import ArchiveEntry
 from parlour.dialogue.acts import ALL, Act, Intent
@@ -38,6 +39,14 @@ _AGGREGATES = {
     "avg": (Intent.AVERAGE,),
     "sum": (Intent.TOTAL,),
 }
+_CUES = {
+    **dict.fromkeys(["maximum", "highest", "largest", "max"], "max"),
+    **dict.fromkeys(["minimum", "lowest", "smallest", "min"], "min"),
+    **dict.fromkeys(["average", "mean"], "avg"),
+    "total": "sum",
+}
+_CUE = re.compile(rf"\b(?:{'|'.join(_CUES)})\b", re.IGNORECASE)
+_FUNCTION = re.compile(r"\b(max|min|avg|sum)(?= ?\()", re.IGNORECASE)
 _QUESTION_FILES = ("train_spider.json", "sft_cosql_train.json")
 _WORDINGS = ("SpiderQuestion", "SpiderSynQuestion", "question")
 
@@ -50,15 +59,43 @@ def read(entries: Sequence[ArchiveEntry], left_out: Collection[str]) -> Iterator
         if entry.name.endswith(".sqlite") and entry.name.removesuffix(".sqlite") not in left_out
         for name, domain in _tables(entry)
     }
+    rng = Random(0)
     for entry in (entry for entry in entries if entry.name in _QUESTION_FILES):
         for record in entry.json():
             sql = " ".join(record["query"].replace("> =", ">=").replace("< =", "<=").split())
-            query = _QUERY.fullmatch(sql.replace("! =", "!=").rstrip("; "))
-            domains = query and tables.get((record["db_id"].lower(), query["table"].lower()))
-            for text in dict.fromkeys(filter(None, map(record.get, _WORDINGS))):
-                example = _example(domains, query, text) if query and domains else None
-                if example and ("question" not in record or _stands_alone(example)):
-                    yield example
+            sql = sql.replace("! =", "!=").rstrip("; ")
+            for wording in dict.fromkeys(filter(None, map(record.get, _WORDINGS))):
+                for text, own in _variants(wording, sql, rng):
+                    query = _QUERY.fullmatch(own)
+                    place = (record["db_id"].lower(), query["table"].lower() if query else "")
+                    example = query and place in tables and _example(tables[place], query, text)
+                    if example and ("question" not in record or _stands_alone(example)):
+                        yield example
+
+
+def _variants(text: str, sql: str, rng: Random) -> Iterator[tuple[str, str]]:
+    """A question, and others made from it that ask for what the corpus has too little of."""
+    yield text, sql
+    functions = sorted(_FUNCTION.findall(sql.lower()))
+    cues = sorted(_CUES[word.lower()] for word in _CUE.findall(text))
+    for _ in range(len(functions) if functions == cues else 0):
+        yield _swapped(text, sql, rng)
+    if re.search(r"count ?\( ?distinct", sql, re.IGNORECASE):
+        yield re.sub(r"\b(different|distinct|unique) ", "", text), sql
+    elif table := re.fullmatch(r"select count\(\*\) from (\w+)", sql.lower()):
+        noun = re.escape(spoken(table[1])[:-1])
+        yield re.sub(rf"\b(?={noun})", rng.choice(["different ", "distinct "]), text, count=1), sql
+
+
+def _swapped(text: str, sql: str, rng: Random) -> tuple[str, str]:
+    """The same question about other aggregates: the total, say, for the average."""
+    other = dict(zip(_AGGREGATES, rng.sample(list(_AGGREGATES), len(_AGGREGATES)), strict=True))
+
+    def other_cue(match: re.Match[str]) -> str:
+        function = other[_CUES[match[0].lower()]]
+        return rng.choice([cue for cue, own in _CUES.items() if own == function])
+
+    return _CUE.sub(other_cue, text), _FUNCTION.sub(lambda match: other[match[1].lower()], sql)
 
 
 def _tables(entry: ArchiveEntry) -> Iterator[tuple[str, DomainSchema]]:
