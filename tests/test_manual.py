@@ -126,7 +126,9 @@ class TestWithTheSimulator:
 
 
 def additions():
-    pattern = r"Copy \[`examples/(\S+)`\].*?`(src/\S+)`.*?`(\w+)` in\s`(src/\S+)`.*?python\n(.*?)\n`"
+    pattern = (
+        r"Copy \[`examples/(\S+)`\].*?`(src/\S+)`.*?`(\w+)` in\s`(src/\S+)`.*?python\n(.*?)\n`"
+    )
     found = re.findall(pattern, (ROOT / "docs/extending.md").read_text(), re.S)
     return {name: (ROOT / "examples" / name, *rest) for name, *rest in found}
 

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parlour.agent.pipeline import Agent
-from parlour.agent.policies import RULE
 from parlour.evaluation.transcripts import Saved, judge_dialogue
 from parlour.runs.folder import Run
 from parlour.world.conversation import Conversation

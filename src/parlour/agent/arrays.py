@@ -16,7 +16,7 @@ from parlour.world.codec import Codec, Coded, coded_acts, write_acts
 from parlour.world.world import World
 
 from .encoding import CODES, decode, domain_number, encode_system, encode_user
-from .search import Search
+from .search import TableSearch
 
 _TOPIC_FLAGS = ("on_offer", "pinned", "to_book", "booked", "refused")
 _SLOT_FLAGS = ["filled", "repeated", "open", "queried", "told"]
@@ -26,7 +26,11 @@ _ROOM = 2 * MAX_ACTS  # the tracker adds acts of its own to a turn
 
 class StateArrays:
     def __init__(
-        self, world: World, searches: dict[str, Search], state: DialogueState, state_size: int = 0
+        self,
+        world: World,
+        searches: dict[str, TableSearch],
+        state: DialogueState,
+        state_size: int = 0,
     ) -> None:
         self.world = world
         self.searches = searches

@@ -22,7 +22,7 @@ from parlour.sim.kernel import acts as kernel
 from parlour.world.world import World
 
 from . import doubts
-from .search import Search
+from .search import TableSearch
 
 MIN_LACKING = 0.9  # confidence in a value that the table lacks, for it to empty a search
 SPREAD = 1 / 3  # "cheap" is the lowest third of a column
@@ -52,7 +52,7 @@ class Resolved:
 
 
 def resolve(
-    world: World, searches: dict[str, Search], state: DialogueState, acts: list[Act]
+    world: World, searches: dict[str, TableSearch], state: DialogueState, acts: list[Act]
 ) -> Resolved:
     """What cannot be resolved is left out, and noted in `state.notices`."""
     acts = doubts.without_doubts(state, doubts.with_answer(state, acts))
@@ -90,7 +90,12 @@ def _take_the_nearest(world: World, state: DialogueState, turn: Resolved) -> Non
 
 
 def _spelt_out(
-    search: Search, topic: Topic, state: DialogueState, turn: Resolved, act: Act, acts: list[Act]
+    search: TableSearch,
+    topic: Topic,
+    state: DialogueState,
+    turn: Resolved,
+    act: Act,
+    acts: list[Act],
 ) -> list[Act]:
     """The plain acts that one act stands for."""
     slot = search.spec.slots.get(act.slot)
@@ -121,7 +126,7 @@ def _spelt_out(
     return [act]
 
 
-def _is_unreadable(search: Search, act: Act) -> bool:
+def _is_unreadable(search: TableSearch, act: Act) -> bool:
     is_figure = search.code(act.slot, act.value) >= kernel.TIME
     return not is_figure and not search.is_special(act.slot, act.value)
 
@@ -134,7 +139,7 @@ def _other_constraints(topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
     return [old for old in held if old.slot not in replaced] + new
 
 
-def _by_spread(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
+def _by_spread(search: TableSearch, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
     """Cheap is the lowest third of the column or, if none of those match, of the matches."""
     is_low = act.intent == Intent.LOW
     order = Act(Intent.LOWEST if is_low else Intent.HIGHEST, act.domain, act.slot)
@@ -153,7 +158,7 @@ def _by_spread(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[
     return [Act(bound, act.domain, act.slot, search.spell(act.slot, edge)), order]
 
 
-def _beyond_the_offer(search: Search, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
+def _beyond_the_offer(search: TableSearch, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
     """Cheaper is below the row on offer. With none on offer it is just cheap."""
     if topic.on_offer and len(search.figures(act.slot, np.array(topic.rows[:1]))):
         return [replace(act, value=search.cell(topic.rows[0], act.slot))]
@@ -161,7 +166,7 @@ def _beyond_the_offer(search: Search, topic: Topic, act: Act, acts: list[Act]) -
     return _by_spread(search, topic, replace(act, intent=end), acts)
 
 
-def _near(search: Search, turn: Resolved, act: Act) -> list[Act]:
+def _near(search: TableSearch, turn: Resolved, act: Act) -> list[Act]:
     """A range about the value, from which the nearest row is offered first."""
     middle = search.code(act.slot, act.value)
     if middle < kernel.TIME:
@@ -177,7 +182,7 @@ def _near(search: Search, turn: Resolved, act: Act) -> list[Act]:
     ]
 
 
-def _reversed(search: Search, topic: Topic, state: DialogueState) -> list[Act]:
+def _reversed(search: TableSearch, topic: Topic, state: DialogueState) -> list[Act]:
     """The way back, from the ends that were asked for or else from those of the row on offer."""
     ends = [name for name, slot in search.spec.slots.items() if slot.role][:2]
     places = [topic.slots[end].value if end in topic.slots else "" for end in ends]

@@ -13,7 +13,7 @@ from parlour.sim.kernel import acts as kernel
 from parlour.world.world import World
 
 from .policies import Policy
-from .search import Search, searches_of
+from .search import TableSearch, searches_of
 
 # Only the desk refuses a booking, and only the user ends a dialogue.
 _NEVER = (Intent.NO_BOOK, Intent.BYE)
@@ -123,7 +123,7 @@ class GroundingGuardrails:
         is_about_booking = act.intent in _ABOUT_BOOKING or act.slot in (*spec.details, REFERENCE)
         return not (state.in_words and is_about_booking)  # people book at the desk
 
-    def _grounded(self, search: Search | None, topic: Topic, act: Act) -> Act | None:
+    def _grounded(self, search: TableSearch | None, topic: Topic, act: Act) -> Act | None:
         """A statement about a column gets its value from the row, whatever the policy put."""
         if act.slot == CHOICE:
             return replace(act, value=str(topic.count))
@@ -135,7 +135,7 @@ class GroundingGuardrails:
         return replace(search.fact(row, act.slot, act.intent), atom=act.atom)
 
 
-def _completed(search: Search, topic: Topic, reply: list[Act]) -> list[Act]:
+def _completed(search: TableSearch, topic: Topic, reply: list[Act]) -> list[Act]:
     """A search is answered with a row, a question or a refusal, and a question with its cell."""
     if not topic.count:
         return [act for act in reply if act.intent == Intent.NO_OFFER] or [

@@ -11,7 +11,7 @@ from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel import acts as kernel
 
 from .encoding import rows_asked
-from .search import Search
+from .search import TableSearch
 
 MAX_LISTED = 30
 MAX_DESCRIBED = 10
@@ -21,7 +21,7 @@ _ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 _SUMMARIES = (Intent.COUNT, Intent.AVERAGE, Intent.TOTAL, Intent.VALUES)
 
 
-def answer(search: Search, state: DialogueState) -> list[Act]:
+def answer(search: TableSearch, state: DialogueState) -> list[Act]:
     """The answer to the turn's question, or nothing if it has none of these kinds."""
     topic = state.topics[search.domain]
     turn = [act for act in state.user_acts if act.domain == search.domain]
@@ -61,12 +61,12 @@ def answer(search: Search, state: DialogueState) -> list[Act]:
     return []
 
 
-def _slots(search: Search, turn: list[Act], *intents: Intent) -> list[str]:
+def _slots(search: TableSearch, turn: list[Act], *intents: Intent) -> list[str]:
     slots = (act.slot for act in turn if act.intent in intents)
     return [slot for slot in dict.fromkeys(slots) if slot in search.spec.columns]
 
 
-def _summarise(search: Search, topic: Topic, turn: list[Act]) -> list[Act]:
+def _summarise(search: TableSearch, topic: Topic, turn: list[Act]) -> list[Act]:
     """Counts, averages, totals, extremes and values, over all the rows that match."""
     rows = search.rows(topic.constraints)
     if Intent.REFER in intents_of(turn) and Intent.COUNT not in intents_of(turn):
@@ -87,13 +87,13 @@ def _summarise(search: Search, topic: Topic, turn: list[Act]) -> list[Act]:
         elif act.intent in _ORDERS:
             reply.append(search.fact(search.ordered(rows, act)[0], act.slot, act.intent))
     summed_up = {act.slot for act in reply}
-    others = [slot for slot in _slots(search, turn, Intent.REQUEST) if slot not in summed_up]
+    asked = [slot for slot in _slots(search, turn, Intent.REQUEST) if slot not in summed_up]
     if len(rows) == 1:
-        return reply + [search.fact(rows[0], slot) for slot in others]
-    return reply + [_values(search, slot, rows) for slot in others]
+        return reply + [search.fact(rows[0], slot) for slot in asked]
+    return reply + [_values(search, slot, rows) for slot in asked]
 
 
-def _values(search: Search, slot: str, rows: Array) -> Act:
+def _values(search: TableSearch, slot: str, rows: Array) -> Act:
     """Its value is how many there are, and its parts are the first of them."""
     values = search.values(slot, rows)
     column = search.table.columns[slot]
@@ -105,7 +105,7 @@ def _values(search: Search, slot: str, rows: Array) -> Act:
     return Act(Intent.VALUES, search.domain, slot, str(len(values)), parts=tuple(parts))
 
 
-def _aggregate(search: Search, act: Act, rows: Array) -> str:
+def _aggregate(search: TableSearch, act: Act, rows: Array) -> str:
     codes = search.figures(act.slot, rows)
     if not len(codes):
         return "unknown"
@@ -120,7 +120,7 @@ def _aggregate(search: Search, act: Act, rows: Array) -> str:
     return f"{round(mean, places).normalize():f}"
 
 
-def _tests(search: Search, turn: list[Act]) -> list[Act]:
+def _tests(search: TableSearch, turn: list[Act]) -> list[Act]:
     """What a yes-or-no question claims of the row, values that the table lacks included."""
     tests = [act for act in turn if act.intent in RELATIONS]
     tests += [
@@ -131,7 +131,7 @@ def _tests(search: Search, turn: list[Act]) -> list[Act]:
     return [act for act in tests if act.slot in search.spec.columns and act.slot != search.spec.key]
 
 
-def _verify(search: Search, topic: Topic, tests: list[Act], asked: list[str]) -> list[Act]:
+def _verify(search: TableSearch, topic: Topic, tests: list[Act], asked: list[str]) -> list[Act]:
     row = topic.rows[0]
     slots = list(dict.fromkeys([*(act.slot for act in tests), *asked]))
     facts = [search.fact(row, slot) for slot in slots]
@@ -143,7 +143,7 @@ def _verify(search: Search, topic: Topic, tests: list[Act], asked: list[str]) ->
     return [Act(verdict, search.domain, row=row), *facts]
 
 
-def _list(search: Search, topic: Topic, asked: list[str], count: int) -> list[Act]:
+def _list(search: TableSearch, topic: Topic, asked: list[str], count: int) -> list[Act]:
     """The first row goes on offer. Rows that would read the same are listed once."""
     key = search.spec.key
     slots = list(asked or [key])
@@ -163,7 +163,7 @@ def _list(search: Search, topic: Topic, asked: list[str], count: int) -> list[Ac
     return reply
 
 
-def _describe(search: Search, topic: Topic, asked: list[str]) -> list[Act]:
+def _describe(search: TableSearch, topic: Topic, asked: list[str]) -> list[Act]:
     """The row's descriptions, and the other cells that people search by before the rest."""
     row = topic.rows[0]
     slots = search.spec.slots
@@ -175,7 +175,7 @@ def _describe(search: Search, topic: Topic, asked: list[str]) -> list[Act]:
     return [Act(Intent.DESCRIBE, search.domain, row=row), *facts]
 
 
-def _compare(search: Search, topic: Topic, turn: list[Act], is_named: bool) -> list[Act]:
+def _compare(search: TableSearch, topic: Topic, turn: list[Act], is_named: bool) -> list[Act]:
     """The rows named or, failing those, the last two shown; and which wins, and by how much."""
     rows = topic.mentioned[-2:] if not is_named and len(topic.mentioned) > 1 else topic.rows
     slots = _slots(search, turn, Intent.REQUEST, *_ORDERS)
@@ -198,7 +198,7 @@ def _compare(search: Search, topic: Topic, turn: list[Act], is_named: bool) -> l
     return reply
 
 
-def relax(search: Search, topic: Topic) -> list[Act]:
+def relax(search: TableSearch, topic: Topic) -> list[Act]:
     """When nothing matches: the constraint to give up, and the row that then comes nearest."""
     slots = list(dict.fromkeys(act.slot for act in topic.constraints))
     lacking = [slot for slot in slots if not len(search.rows(_of(topic, slot)))]

@@ -11,12 +11,12 @@ from parlour.sim.kernel.layout import SHORTLIST
 from parlour.world.identity import find_row
 from parlour.world.world import World
 
-from .search import Search
+from .search import TableSearch
 
 Json = dict[str, Any]
 
 
-def save(world: World, searches: dict[str, Search], state: DialogueState) -> Json:
+def save(world: World, searches: dict[str, TableSearch], state: DialogueState) -> Json:
     """Beside the state go the cells of each row that it points at."""
     rows = {}
     for domain in state.topics.keys() & searches.keys():
@@ -31,7 +31,7 @@ def save(world: World, searches: dict[str, Search], state: DialogueState) -> Jso
     return {"world": world.digest, "state": msgspec.to_builtins(state), "rows": rows}
 
 
-def restore(world: World, searches: dict[str, Search], saved: Json) -> DialogueState:
+def restore(world: World, searches: dict[str, TableSearch], saved: Json) -> DialogueState:
     state = msgspec.convert(saved["state"], DialogueState)
     if saved["world"] == world.digest:
         return state
@@ -51,7 +51,7 @@ def restore(world: World, searches: dict[str, Search], saved: Json) -> DialogueS
     return state
 
 
-def _follow_rows(search: Search, state: DialogueState, topic: Topic, rows: list[Any]) -> None:
+def _follow_rows(search: TableSearch, state: DialogueState, topic: Topic, rows: list[Any]) -> None:
     """Renumber a topic's rows. One that has left the table is never replaced by another."""
     world = search.world
     key = search.spec.key

@@ -18,7 +18,7 @@ from parlour.world.world import World
 from .encoding import domain_number, encode_user, slot_number
 
 
-class Search:
+class TableSearch:
     """Queries over one domain's table. The kernel does the matching."""
 
     def __init__(self, world: World, domain: str) -> None:
@@ -136,6 +136,8 @@ class Search:
         return list(distinct.values())
 
 
-def searches_of(world: World) -> dict[str, Search]:
+def searches_of(world: World) -> dict[str, TableSearch]:
     """One for each domain that has a table."""
-    return {name: Search(world, name) for name, spec in world.spec.domains.items() if spec.table}
+    return {
+        name: TableSearch(world, name) for name, spec in world.spec.domains.items() if spec.table
+    }

@@ -9,7 +9,7 @@ from itertools import combinations
 from parlour.dialogue.acts import DONT_CARE, RELATIONS, Act, Intent, Notice, intents_of, notice
 from parlour.dialogue.state import DialogueState, Topic
 
-from .search import Search
+from .search import TableSearch
 
 MAX_DROPPED_APART = 2  # if lifting so many slots does not help, all the old ones go
 _FLOORS = (Intent.AT_LEAST, Intent.ABOVE)
@@ -18,7 +18,7 @@ _ABOUT_SEVERAL = {Intent.SHOW, Intent.COUNT, Intent.VALUES, Intent.AVERAGE, Inte
 _ABOUT_SEVERAL |= {Intent.LOWEST, Intent.HIGHEST, Intent.ANOTHER}
 
 
-def drop_stale(search: Search, state: DialogueState, row: int | None) -> None:
+def drop_stale(search: TableSearch, state: DialogueState, row: int | None) -> None:
     """`row` is one that the turn points at, which must then match."""
     topic = state.topics[search.domain]
     turn = [act for act in state.tracked if act.domain == search.domain]
@@ -68,7 +68,7 @@ def _asks_of_several(state: DialogueState) -> bool:
     return bool(intents_of(state.user_acts) & _ABOUT_SEVERAL)
 
 
-def _is_spent(search: Search, state: DialogueState) -> bool:
+def _is_spent(search: TableSearch, state: DialogueState) -> bool:
     """Whether the turn asks about several rows, of a search that has left nothing to choose."""
     count = state.topics[search.domain].count
     intents = intents_of(state.user_acts)
@@ -79,7 +79,7 @@ def _is_spent(search: Search, state: DialogueState) -> bool:
     return count == 1 and names_the_rows and bool(intents & {Intent.LOWEST, Intent.HIGHEST})
 
 
-def _fits_offer(search: Search, topic: Topic, constraints: list[Act]) -> bool:
+def _fits_offer(search: TableSearch, topic: Topic, constraints: list[Act]) -> bool:
     return bool(topic.rows) and topic.rows[0] in search.rows(constraints)
 
 
@@ -87,7 +87,7 @@ def _of_slot(constraints: list[Act], slot: str) -> list[Act]:
     return [act for act in constraints if act.slot == slot]
 
 
-def _is_replaced(search: Search, old: Act, new: list[Act]) -> bool:
+def _is_replaced(search: TableSearch, old: Act, new: list[Act]) -> bool:
     """Whether the tracker will take the old constraint back for one of the new ones."""
     for act in _of_slot(new, old.slot):
         is_same_side = any({act.intent, old.intent} <= set(side) for side in (_FLOORS, _CEILINGS))
@@ -99,7 +99,7 @@ def _is_replaced(search: Search, old: Act, new: list[Act]) -> bool:
 
 
 def _left_name(
-    search: Search, state: DialogueState, held: list[Act], new: list[Act], row: int | None
+    search: TableSearch, state: DialogueState, held: list[Act], new: list[Act], row: int | None
 ) -> list[Act]:
     """The name that the user gave before, if the turn has gone back to searching."""
     names = [act for act in _of_slot(held, search.spec.key) if act.intent == Intent.INFORM]
@@ -117,7 +117,7 @@ def _left_name(
     return [] if is_choosing_among or is_about_it or row is not None else names
 
 
-def _in_the_way(search: Search, topic: Topic, held: list[Act], new: list[Act]) -> list[Act]:
+def _in_the_way(search: TableSearch, topic: Topic, held: list[Act], new: list[Act]) -> list[Act]:
     """The fewest old constraints that keep a new topic from matching, the oldest first."""
     if not new or not held or len(search.rows(held + new)) or not len(search.rows(new)):
         return []
@@ -145,13 +145,13 @@ def _in_the_way(search: Search, topic: Topic, held: list[Act], new: list[Act]) -
     return held
 
 
-def _lift(search: Search, topic: Topic, stale: list[Act]) -> None:
+def _lift(search: TableSearch, topic: Topic, stale: list[Act]) -> None:
     topic.constraints = [act for act in topic.constraints if act not in stale]
     for slot in {act.slot for act in stale} - {act.slot for act in topic.constraints}:
         topic.slots.pop(slot, None)
 
 
-def _keep_the_last(search: Search, state: DialogueState) -> None:
+def _keep_the_last(search: TableSearch, state: DialogueState) -> None:
     """When there is no other match, the row on offer stays."""
     topic = state.topics[search.domain]
     if not topic.rows:

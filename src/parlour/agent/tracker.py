@@ -10,7 +10,7 @@ from parlour.world.world import World
 
 from . import context, doubts, staleness
 from .arrays import StateArrays
-from .search import Search, searches_of
+from .search import TableSearch, searches_of
 
 MAX_MENTIONED = 30
 _NAMING = (Intent.INFORM, Intent.RECOMMEND, Intent.OFFER_BOOK, Intent.BOOK, Intent.OFFER_BOOKED)
@@ -71,7 +71,7 @@ class RuleTracker:
             lost = tuple(act for act in held if act not in _constraints(state))
             state.notices.append(replace(notice(Notice.DROPPED, state.domain), parts=lost))
 
-    def _point(self, search: Search, state: DialogueState, turn: context.Resolved) -> None:
+    def _point(self, search: TableSearch, state: DialogueState, turn: context.Resolved) -> None:
         """Put on offer the row that the turn picks out: by position, by rank or by nearness."""
         topic = state.topics[turn.domain]
         row = turn.row
@@ -141,7 +141,7 @@ def _constraints(state: DialogueState) -> list[Act]:
     return [act for topic in state.topics.values() for act in topic.constraints]
 
 
-def _update_filters(search: Search, topic: Topic, acts: list[Act]) -> None:
+def _update_filters(search: TableSearch, topic: Topic, acts: list[Act]) -> None:
     """The kernel tracks the other constraints."""
     for act in acts:
         if act.domain not in (search.domain, ""):

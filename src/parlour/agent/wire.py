@@ -1,20 +1,17 @@
 """Acts as programs send and get them: `[intent, domain, slot, value]`, in the world's labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from parlour.dialogue.acts import ALL, CHOICE, REFERENCE, RELATIONS, Act, Intent
 from parlour.errors import InputError
 from parlour.sim.batch import MAX_ACTS
 from parlour.sim.kernel import acts as kernel
-from parlour.world.codec import as_strings
+from parlour.world.codec import WireAct, WireTurn, as_strings
 from parlour.world.lexicon import fold
 from parlour.world.schema import NOT_BOOK
 from parlour.world.world import World
 
 from .encoding import atom_of
-
-WireAct = list[str]
-WireTurn = Sequence[Sequence[object]]
 
 _INTENTS = {fold(intent): intent for intent in Intent}
 _SPECIAL_SLOTS = {kernel.NO_SLOT: "", kernel.CHOICE: CHOICE, kernel.REF: REFERENCE}

@@ -9,7 +9,7 @@ from itertools import pairwise
 from os import PathLike, fspath
 from os.path import isfile
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from parlour.errors import InputError
 from parlour.learn.recipe import Recipe, Result
@@ -25,6 +25,9 @@ from parlour.tasks.speech.recipe import Speech
 
 from . import models
 from .keywords import on_device
+
+if TYPE_CHECKING:
+    from parlour.agent.pipeline import Agent
 
 Source = str | PathLike[str]
 Use = Literal["load", "eval", "predict", "talk", "serve"]
@@ -136,8 +139,8 @@ def kind_among(arguments: Sequence[str], use: Use) -> Kind:
     return kind_of(source, use)
 
 
-def load(source: Source, **options: Any) -> Any:
-    """An agent that can `start` a dialogue or a game, or a model that can `predict`."""
+def load(source: Source, **options: Any) -> "Agent | Any":
+    """An agent that can `start` a dialogue; or a game's players, or a model that can `predict`."""
     return kind_of(source, "load").load(fspath(source), **options)
 
 

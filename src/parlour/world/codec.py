@@ -21,7 +21,8 @@ from .vocabulary import delexicalise
 if TYPE_CHECKING:
     from .world import World
 
-Act = list[str]
+WireAct = list[str]  # intent, domain, slot and value
+WireTurn = Sequence[Sequence[object]]
 
 
 class Coded(NamedTuple):
@@ -134,14 +135,14 @@ class Codec:
         exists = 0 <= row < self.world.compiled.domains["rows"][domain]
         return REFERENCE + (row + 1 if exists else 0)
 
-    def decode(self, turn: Array) -> list[Act]:
+    def decode(self, turn: Array) -> list[WireAct]:
         """Spell a list of acts of either side."""
         return self.spell(coded_acts(turn))
 
-    def spell(self, turn: Sequence[Coded]) -> list[Act]:
+    def spell(self, turn: Sequence[Coded]) -> list[WireAct]:
         return [self._spell(*act) for act in turn]
 
-    def _spell(self, value: int, intent: int, domain: int, slot: int, atom: int) -> Act:
+    def _spell(self, value: int, intent: int, domain: int, slot: int, atom: int) -> WireAct:
         slot_label = self.schema.slot_label(slot)
         if atom != NOWHERE:
             domain, slot_label = self.world.atoms[atom].domain, self.world.atoms[atom].slot_label
@@ -183,7 +184,7 @@ class Codec:
         return column.spelling(value) if column else None
 
 
-def as_strings(turn: Sequence[Sequence[object]]) -> list[Act]:
+def as_strings(turn: Sequence[Sequence[object]]) -> list[WireAct]:
     if not isinstance(turn, list | tuple):
         raise InputError(f"a turn is a list of acts, not {turn!r:.60}")
     for act in turn:

@@ -9,11 +9,9 @@ from parlour.sim.kernel.judge import REASONS, SUCCESS, UNANSWERED
 from parlour.sim.kernel.state import DialogueArrays
 from parlour.sim.users import UserConfig
 
-from .codec import Act, Codec, Coded, coded_acts, write_acts
+from .codec import Codec, Coded, WireAct, WireTurn, coded_acts, write_acts
 from .goal_codec import Goal, read_goal, write_goal
 from .world import World
-
-Turn = Sequence[Sequence[object]]
 
 
 class Conversation:
@@ -33,14 +31,14 @@ class Conversation:
 
     def meet_user(
         self, seed: int, number: int, users: UserConfig, split: Split = "test"
-    ) -> list[Act]:
+    ) -> list[WireAct]:
         """Begin dialogue `number` of a seed, and return the simulated user's first turn."""
         self.codec = Codec(self.world)
         self.batch.seed(seed, split, users, first=number)
         self.batch.run(Stage.WIPE | Stage.OPEN)
         return self.codec.decode(self.batch.dialogues.heard[0])
 
-    def user_responds(self, earlier: Sequence[Coded] = ()) -> list[Act]:
+    def user_responds(self, earlier: Sequence[Coded] = ()) -> list[WireAct]:
         """The simulated user's next turn, after noise. The tracker has yet to hear it.
 
         `earlier` are acts that were delivered before the last reply, but never put to the user.
@@ -65,7 +63,7 @@ class Conversation:
         trial.run(Stage.RESPOND)
         return bool(trial.dialogues.topics["has_booking"][0, domain])
 
-    def hear(self, heard: Turn, said: Turn | None = None) -> None:
+    def hear(self, heard: WireTurn, said: WireTurn | None = None) -> None:
         """Track the user's turn; `said` is what was meant, where that is known to differ."""
         if said is not None:
             write_acts(self.batch.dialogues.said[0], self.codec.encode_user(said))
@@ -75,7 +73,7 @@ class Conversation:
         write_acts(self.batch.dialogues.heard[0], heard)
         self.batch.run(Stage.TRACK | Stage.OBSERVE)
 
-    def reply(self, turn: Turn) -> None:
+    def reply(self, turn: WireTurn) -> None:
         """Say these acts as the agent."""
         write_acts(self.batch.dialogues.reply[0], self.codec.encode_system(turn, self.focus))
         self.batch.run(Stage.DELIVER)

@@ -42,13 +42,13 @@ FileName = Annotated[str, BeforeValidator(_plain_file_name)]
 Label = Annotated[str, Field(pattern=r"^\w*$")]
 
 
-class Section(BaseModel):
+class SpecSection(BaseModel):
     """A part of the file. An unknown key in it is an error."""
 
     model_config = ConfigDict(extra="forbid")
 
 
-class Slot(Section):
+class Slot(SpecSection):
     """A column of a table, a booking detail, or a part of a service's order."""
 
     act: Label = ""
@@ -89,7 +89,7 @@ class Users(UserChances):
     most_constraints: Annotated[int, Field(ge=0, le=8)] = 0
 
 
-class Domain(Section):
+class Domain(SpecSection):
     """A table, or a service that has none."""
 
     act: Label = ""
@@ -158,7 +158,7 @@ class Domain(Section):
         return [name for name, slot in self.slots.items() if self.table and not slot.booking]
 
 
-class Link(Section):
+class Link(SpecSection):
     """In a goal, one domain's slot takes its value from another's."""
 
     to: str
@@ -170,7 +170,7 @@ class Link(Section):
     replaces: str = ""
 
 
-class Vocabulary(Section):
+class VocabularySpec(SpecSection):
     """Which acts a policy has, and what its state holds."""
 
     system_acts: FileName = ""
@@ -181,7 +181,7 @@ class Vocabulary(Section):
     state: Literal["full", "paper"] = "full"
 
 
-class Spec(Section):
+class Spec(SpecSection):
     """The whole file. docs/worlds.md explains each key."""
 
     format: int = 1
@@ -189,7 +189,7 @@ class Spec(Section):
     about: str = ""
     references: Literal["opaque", "row"] = "opaque"
     utterances: FileName = ""
-    vocabulary: Vocabulary = Vocabulary()
+    vocabulary: VocabularySpec = VocabularySpec()
     orders: Weights = {}
     links: list[Link] = []
     domains: dict[str, Domain] = Field(min_length=1, max_length=MAX_DOMAINS)

@@ -16,7 +16,7 @@ import numpy as np
 from parlour.agent.pipeline import Agent
 from parlour.errors import InputError, needs_extra
 from parlour.runs.intervals import wilson
-from parlour.world.codec import Act
+from parlour.world.codec import WireAct
 
 MAX_TURNS = 40  # ConvLab's user leaves after 20
 
@@ -35,7 +35,7 @@ class ConvLabAgent:
     def init_session(self) -> None:
         self.dialogue = self.agent.start(careful=False)  # its user books with details unsaid
 
-    def response(self, observation: list[Act]) -> list[Act]:
+    def response(self, observation: list[WireAct]) -> list[WireAct]:
         return self.dialogue.act(observation)
 
 

@@ -6,8 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from parlour.agent.guardrails import guarded
+from parlour.agent.kernel_policy import KernelPolicy
+from parlour.agent.pipeline import Agent
 from parlour.agent.policies import BUILT_IN, Policy
+from parlour.evaluation.episode import Simulation
 from parlour.evaluation.evaluate import evaluate
+from parlour.evaluation.evaluator import Evaluator, start_of
 from parlour.evaluation.summary import expert_section, sample_dialogue, summarise
 from parlour.learn.checkpoint import Point
 from parlour.learn.learner import Learner, Progress, new_network
@@ -75,13 +79,23 @@ class PolicyTask:
             self.policy = self._scored_policy()
         progress = learner.progress
         result: Result = {
-            "eval": self._score(self.policy, "test"),
+            "eval": self._test(),
             "frames_per_second": progress.per_second(progress.frames),
         }
         if "expert" in self.trainer.notes:
             result["expert"] = self.trainer.notes["expert"]
         self._report(result, progress, best)
         return {"seconds": self.trainer.seconds, **result}
+
+    def _test(self) -> dict[str, Any]:
+        """What `eval` would give. In words that is the whole pipeline, with its read-backs."""
+        recipe = self.recipe
+        if not recipe.users.text:
+            return self._score(self.policy, "test")
+        policy = KernelPolicy(self.world, network_policy(self.network, self.state_size))
+        start = start_of(Agent(self.world, policy=policy), careful=True)
+        simulation = Simulation(self.world, recipe.users, recipe.seed, "test")
+        return Evaluator(simulation, start, 1).run(recipe.test_dialogues, lambda transcript: None)
 
     def _scored_policy(self) -> Policy:
         policy = network_policy(self.network, self.state_size)

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Literal
 
 from tyro.conf import Positional
 
+from parlour.cli.terminal import Device, errors, log, parse, saving, say, typed_lines
 from parlour.corpora.coco import Box
 from parlour.corpora.guesswhat import Game, as_record
 from parlour.errors import InputError, require_within
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat.recipe import CONFIDENCE, DETR
-
-from .terminal import Device, errors, log, parse, saving, say, typed_lines
 
 if TYPE_CHECKING:
     from parlour.tasks.guesswhat.live import LiveGame

@@ -7,9 +7,9 @@ def main(arguments: list[str]) -> None:
     """The flags depend on what is scored, so the run is looked for before they are parsed."""
     match kind_among(arguments, "eval").interface:
         case "dialogue":
-            from .eval_policy import main as score
+            from .agent import main as score
         case "sequences":
-            from .eval_sequences import main as score
+            from .sequences import main as score
         case "game":
-            from .eval_guesswhat import main as score
+            from .game import main as score
     score(arguments)

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from tyro.conf import Positional
 
+from parlour.cli.models import open_model
+from parlour.cli.terminal import Device, log, say, typed_lines
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
 from parlour.tasks.chat.recipe import MAX_TURNS
-
-from .models import open_model
-from .terminal import Device, log, say, typed_lines
 
 
 @dataclass(frozen=True)

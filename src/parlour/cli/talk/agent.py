@@ -6,10 +6,9 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
+from parlour.cli.agents import Setting, open_agent
+from parlour.cli.terminal import Device, log, parse, say, typed_lines, working
 from parlour.nlu import MAX_CHARACTERS
-
-from .agents import Setting, open_agent
-from .terminal import Device, log, parse, say, typed_lines, working
 
 
 @dataclass(frozen=True)

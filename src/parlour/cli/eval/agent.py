@@ -6,6 +6,18 @@ from typing import Annotated, Any
 
 from tyro.conf import Positional, arg
 
+from parlour.cli.agents import Setting, open_agent
+from parlour.cli.terminal import (
+    Device,
+    Json,
+    answer,
+    errors,
+    log,
+    parse,
+    progress_bar,
+    saving,
+    working,
+)
 from parlour.errors import InputError
 from parlour.evaluation import summary
 from parlour.evaluation.evaluate import require_sample_size
@@ -29,9 +41,6 @@ from parlour.tasks.concierge.scoring import (
     run_named,
 )
 from parlour.tasks.concierge.stored import recipe_of
-
-from .agents import Setting, open_agent
-from .terminal import Device, Json, answer, errors, log, parse, progress_bar, saving, working
 
 CONVLAB_RULE = "convlab-rule"
 UNDERSTANDING = "understanding"

@@ -7,9 +7,9 @@ def main(arguments: list[str]) -> None:
     """The flags depend on the kind of run, so it is looked for before they are parsed."""
     match kind_among(arguments, "talk").interface:
         case "dialogue":
-            from .talk_concierge import main as talk
+            from .agent import main as talk
         case "sequences":
-            from .talk_chat import main as talk
+            from .chat import main as talk
         case "game":
-            from .talk_guesswhat import main as talk
+            from .game import main as talk
     talk(arguments)

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
+from parlour.cli.models import parse_for_model
+from parlour.cli.terminal import Device, Json, answer, errors, saving
 from parlour.recipes.models import SequenceScoring, score_generator
 from parlour.runs.measures import summarise
-
-from .models import parse_for_model
-from .terminal import Device, Json, answer, errors, saving
 
 
 @dataclass(frozen=True)
