@@ -93,9 +93,9 @@ class PolicyTask:
         if not recipe.users.text:
             return self._score(self.policy, "test")
         policy = KernelPolicy(self.world, network_policy(self.network, self.state_size))
-        start = start_of(Agent(self.world, policy=policy), careful=True)
+        start = start_of(Agent(self.world, policy=policy))
         simulation = Simulation(self.world, recipe.users, recipe.seed, "test")
-        return Evaluator(simulation, start, 1).run(recipe.test_dialogues, lambda transcript: None)
+        return Evaluator(simulation, start, 1).run(recipe.test_dialogues)
 
     def _scored_policy(self) -> Policy:
         policy = network_policy(self.network, self.state_size)
