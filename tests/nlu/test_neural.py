@@ -62,6 +62,7 @@ def read(nlu, text, system_acts=OFFERED):
         ("how many green kayaks are there?", {"Count", "Inform colour green"}),
         ("what is the average price?", {"Average price"}),
         ("the second one", {"Refer 2"}),
+        ("the middle one", {"Refer middle"}),
         ("is it orange?", {"Verify", "Inform colour orange"}),
         ("do you have a purple one?", {"Unknown colour purple"}),
         ("what is its warranty?", {"Unknown column"}),
@@ -86,7 +87,11 @@ def test_talk_about_booking_books_nothing(nlu, text):
 
 @pytest.mark.parametrize(
     ("text", "is_yes"),
-    [("yes please", True), ("that's correct", True), ("no", False), ("hmm, not sure", False)],
+    [
+        *((text, True) for text in ["yes please", "that's correct", "sure, why not"]),
+        *((text, False) for text in ["no", "hmm, not sure", "yes but not Monday"]),
+        *((text, False) for text in ["yes, if it floats", "ok, not the yellow one"]),
+    ],
 )
 def test_only_a_clear_yes_affirms(nlu, text, is_yes):
     assert ("Affirm" in read(nlu, text, READ_BACK)) == is_yes
@@ -125,9 +130,9 @@ def test_an_owners_synonyms_and_aliases_are_understood(table):
 
 
 def test_a_turn_goes_to_the_domain_that_it_names(town):
-    acts = NeuralNLU(town)("I need a hotel in the north", after([]))
-    assert ("hotel", "area", "north") in [(act.domain, act.slot, act.value) for act in acts]
-    assert {act.domain for act in acts} == {"hotel"}
+    acts = NeuralNLU(town)("I need an inn in the old town", after([]))
+    assert ("inn", "quarter", "old town") in [(act.domain, act.slot, act.value) for act in acts]
+    assert {act.domain for act in acts} == {"inn"}
 
 
 def test_with_no_encoder_acts_work_and_text_says_what_to_download(table, tmp_path, monkeypatch):

@@ -127,7 +127,7 @@ def _clash(act: Act, chosen: Act) -> bool:
     if act.slot != chosen.slot:
         return False
     if act.slot and chosen.intent in {*RELATIONS, Intent.UNKNOWN} and act.intent in RELATIONS:
-        return act.value != DONT_CARE or chosen.intent != Intent.EXCLUDE
+        return True
     return any({act.intent, chosen.intent} <= group for group in _EXCLUSIVE)
 
 

@@ -17,6 +17,8 @@ from .features import MAX_TOKENS, Featurizer
 from .model import NluModel, model_folder, open_model
 from .schema import schema_of
 
+_CONDITION = re.compile(r"\b(but|except|unless|if|(al)?though|however|provided|as long as)\b")
+_NEGATION = re.compile(r"\b(not|no|never)\b|n't")
 _SENTENCE_END = re.compile(r"[.?!;\n]\s")
 
 
@@ -45,7 +47,11 @@ class NeuralNLU:
         for piece in _pieces(text.strip(), model):
             turn = featurizer(piece, state.system_acts, state.domain, state.now)
             readings.append(decode(turn, model(turn)))
-        return _joined(readings)
+        acts = _joined(readings)
+        is_read_back = any(act.intent == Intent.READ_BACK for act in state.system_acts)
+        if is_read_back and _has_a_catch(text, acts):
+            return [act for act in acts if act.intent != Intent.AFFIRM]
+        return acts
 
     def batch(self, turns: Sequence[tuple[str, DialogueState]]) -> list[list[Act]]:
         """The acts of each of several turns, exactly as if each came alone."""
@@ -58,6 +64,13 @@ class NeuralNLU:
                 domains = schema_of(self.world)
                 self._loaded = (model, Featurizer(domains, model.encoder, model.card.paraphrases))
             return self._loaded
+
+
+def _has_a_catch(text: str, acts: list[Act]) -> bool:
+    """Whether a yes is qualified. The network usually sees that, but a booking needs more."""
+    said = text.lower()
+    has_value = any(act.slot and act.value for act in acts)
+    return bool(_CONDITION.search(said) or (has_value and _NEGATION.search(said)))
 
 
 def _pieces(text: str, model: NluModel) -> Iterator[str]:

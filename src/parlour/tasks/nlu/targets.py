@@ -104,7 +104,9 @@ class Targets:
             self.slot_labels[group, SLOT_LABELS.index((Intent.INFORM, value))] = 1
 
     def _add_slotless(self, act: Act, operator: Intent) -> None:
-        found = self._accept(self._giving(act, ""), operator)
+        candidates = self.turn.candidates
+        numbers = [number for number in self._giving(act, "") if _gives(candidates[number], act)]
+        found = self._accept(numbers, operator)
         if operator != Intent.SHOW or not found:
             self._mark(operator, labels.FEW if operator == Intent.SHOW else act.value)
 
