@@ -9,16 +9,14 @@ from parlour.arrays import Array
 from parlour.dialogue.acts import DONT_CARE, RELATIONS, Act, Intent
 
 from . import labels
-from .example import SlotSchema
 from .features import EncodedTurn
 from .labels import SLOT_LABELS, TURN_LABELS
 from .mentions.words import stems_of
-from .spans import SpanDecoder, sigmoid
+from .spans import SURE, SpanDecoder, sigmoid
 
 LIKELY = 0.5
 SURE_YES = 0.8  # only a yes makes a booking, so a doubtful one is left out
-FAINT = 0.05
-SURE = 0.85
+FAINT = 0.05  # a reading below this is not even summed with others
 BEST_GUESS = 0.2  # for a turn that would otherwise have no act
 _WITHOUT_DOMAIN = {
     *(Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT),
@@ -26,6 +24,7 @@ _WITHOUT_DOMAIN = {
 }
 _NEVER_GUESSED = {Intent.AFFIRM, Intent.BOOK, Intent.CHANGE, Intent.CANCEL, Intent.BYE}
 _EXTREMES = (Intent.LOWEST, Intent.HIGHEST)
+# Within each set, doubt about which act it is must not leave the turn with none.
 _SUMMED = [
     {Intent.REQUEST, Intent.VALUES, Intent.COUNT, Intent.AVERAGE, Intent.TOTAL, Intent.UNKNOWN},
     {Intent.LOWEST, Intent.HIGHEST, Intent.LOW, Intent.HIGH},
@@ -58,10 +57,7 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
             acts.append(act)
     acts += list(_divided(scored, acts))
     acts = _with_one_order(acts, turn)
-    spoken_of = {act.slot for act in acts}
-    slots = (slot for heading in turn.headings for slot in heading.slots.values())
-    flags = [slot for slot in slots if slot.kind == "flag" and slot.name in spoken_of]
-    acts = [act for act in acts if not _names_a_flag(act, flags)]
+    acts = [act for act in acts if not any(_spells(act, other, turn) for other in acts)]
     if not acts:
         guesses = (act for act in scored if act.intent not in _NEVER_GUESSED)
         acts = [act for act in guesses if act.confidence >= BEST_GUESS][:1]
@@ -103,10 +99,15 @@ def _with_one_order(acts: list[Act], turn: EncodedTurn) -> list[Act]:
     return [act for act in acts if act not in extremes or act.slot == best.slot]
 
 
-def _names_a_flag(act: Act, flags: list[SlotSchema]) -> bool:
-    """Whether a value is only a flag's name, as "vegan" is when there is a "vegan options"."""
+def _spells(act: Act, other: Act, turn: EncodedTurn) -> bool:
+    """Whether a value's words are spent on another act: "low" in "low fat", or a flag's name."""
     words = set(stems_of(act.words))
-    return any(words and words <= set(stems_of(flag.words)) for flag in flags)
+    if not words or not other.slot or other.slot == act.slot:
+        return False
+    if other.intent in (Intent.LOW, Intent.HIGH):
+        return words == {other.intent.lower()}
+    slot = turn.slot_of(other)
+    return slot.kind == "flag" and words <= set(stems_of(slot.words))
 
 
 def _turn_acts(logits: Array, spans: SpanDecoder) -> Iterator[Act]:

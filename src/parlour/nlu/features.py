@@ -163,7 +163,7 @@ class Featurizer:
         values = np.zeros((count, self.encoder.word_vectors.shape[1]), np.float32)
         for number, candidate in enumerate(turn.candidates):
             own = turn.tokens_in(candidate.start, candidate.end)
-            if own.stop == own.start:
+            if own.stop == own.start:  # an implied value reads the start mark
                 own = slice(0, 1)
             spans[number, own] = 1 / (own.stop - own.start)
             owners[number, turn.group_of(candidate.domain, candidate.slot)] = 1

@@ -16,6 +16,7 @@ from .labels import OPERATORS, SLOT_OPERATORS
 from .mentions.candidate import Candidate
 
 CLOSE = 0.75  # of the best reading's probability, which another needs to be asked about
+SURE = 0.85
 MAX_ALTERNATIVES = 3
 _UNLIKELY = -5.0  # a score too low to be worth decoding
 _BOUNDS = {
@@ -77,8 +78,8 @@ class SpanDecoder:
         )
 
     def _is_outdone(self, act: Act, acts: list[Act]) -> bool:
-        """A booking detail has one value, so the less likely of two is a misreading."""
-        if not act.slot or not self.turn.slot_of(act).is_detail:
+        """A booking detail has one value, so a doubtful second one is a misreading."""
+        if act.confidence >= SURE or not act.slot or not self.turn.slot_of(act).is_detail:
             return False
         alike = (other for other in acts if (other.intent, other.slot) == (act.intent, act.slot))
         return any(other.confidence > act.confidence for other in alike)
@@ -88,10 +89,11 @@ class SpanDecoder:
         chances = self.tags[1:-1, labels.MISSING_COLUMN]
         if not len(chances):
             return "", 0.0
-        first = last = int(chances.argmax())
-        while first > 0 and chances[first - 1] > chances.max() / 2:
+        first = int(chances.argmax())
+        last = first
+        while first > 0 and chances[first - 1] > chances.max() / 5:
             first -= 1
-        while last + 1 < len(chances) and chances[last + 1] > chances.max() / 2:
+        while last + 1 < len(chances) and chances[last + 1] > chances.max() / 5:
             last += 1
         start, end = self._whole_words(first + 1, last + 1)
         return self.turn.text[start:end], float(chances.max())
@@ -150,11 +152,7 @@ class SpanDecoder:
             own = list(run)
             start, end = self._whole_words(own[0], own[-1])
             words = self.turn.text[start:end]
-            if (
-                group is None
-                or not any(map(str.isalnum, words))
-                or not self.turn.may_be_a_value(own)
-            ):
+            if group is None or not self.turn.may_be_a_value(own):
                 continue
             act = Act(Intent.UNKNOWN, self.domain, "", "value", words=words)
             act = replace(act, confidence=float(self.tags[own, labels.VALUE].mean()))

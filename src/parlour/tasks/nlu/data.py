@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -82,14 +82,17 @@ def _tables_of(case_sets: Sequence[Path]) -> Collection[str]:
     return {json.loads(line)["table"].split("/")[0].lower() for line in lines if line.strip()}
 
 
-def split(sources: Sources) -> list[Sources]:
+def split(sources: Sources) -> tuple[Sources, Sources, Sources]:
     """Turns to train, validate and test on. The text decides, so no wording is in two parts."""
-    parts: list[Sources] = [{name: [] for name in sources} for _ in range(3)]
+    training: Sources = defaultdict(list)
+    validating: Sources = defaultdict(list)
+    testing: Sources = defaultdict(list)
     for name, examples in sources.items():
         for example in examples:
             lot = zlib.crc32(text_key(example.text).encode()) % (2 * HELD_OUT)
-            parts[{0: 1, HELD_OUT: 2}.get(lot, 0)][name].append(example)
-    return parts
+            part = {0: validating, HELD_OUT: testing}.get(lot, training)
+            part[name].append(example)
+    return training, validating, testing
 
 
 class Pool:

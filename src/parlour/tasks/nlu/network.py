@@ -117,7 +117,10 @@ class Heads(nn.Module):
         self.operators = HeadProjection(HIDDEN, len(OPERATORS))
 
     def forward(self, states: Tensor, affinity: Tensor, inputs: dict[str, Tensor]) -> Logits:
-        members, spans, owners = (inputs[name] for name in ("members", "spans", "owners"))
+        """`affinity` [B, T, G] is how like a column's cells each token is."""
+        members = inputs["members"]  # [B, G, T]
+        spans = inputs["spans"]  # [B, K, T]
+        owners = inputs["owners"]  # [B, K, G]: each candidate's slot and domain
         sizes = members.sum(-1, keepdim=True)
         groups = members / sizes.clamp(min=1) @ states
         turn = functional.gelu(self.turn_hidden(torch.cat([states[:, 0], groups[:, 0]], -1)))
@@ -178,7 +181,9 @@ class NluNetwork(nn.Module):
         self.positions.requires_grad_(False)
 
     def forward(self, inputs: dict[str, Tensor]) -> Logits:
-        words, members, contents = (inputs[name] for name in ("words", "members", "contents"))
+        words = inputs["words"]  # [B, T, width], the pretrained vectors, which stay as they are
+        members = inputs["members"]  # [B, G, T]
+        contents = inputs["contents"]  # [B, G, width]
         in_turn = members[:, 0, :, None]
         states = words + functional.embedding(inputs["positions"], self.positions)
         states = states + in_turn * self.segments[0] + (1 - in_turn) * self.segments[1]

@@ -47,7 +47,8 @@ def _unspelt(example: Example) -> Iterator[tuple[str, str]]:
             continue
         said = act.words or example.text
         is_typo = fuzz.ratio(text_key(said), text_key(act.value)) >= MIN_SPELLING
-        own, heard = set(stems_of(act.value)), set(stems_of(said))
+        own = set(stems_of(act.value))
+        heard = set(stems_of(said))
         if not (is_typo or own <= heard or heard <= own or "same" in own):
             yield act.words, act.value
 

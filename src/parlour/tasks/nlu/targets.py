@@ -33,8 +33,6 @@ class Targets:
         self.operators = np.full(candidates, IGNORED)
         self.tags = np.full(tokens, IGNORED)
         self.links = np.full(tokens, IGNORED)
-        self.missed: list[Act] = []
-        """The acts with a value that no candidate gives."""
 
         self.tags[1 : len(turn.offsets) - 1] = labels.PLAIN
         self.accept[len(turn.candidates) :] = IGNORED
@@ -124,9 +122,9 @@ class Targets:
     def _add_value(self, act: Act, group: int) -> None:
         numbers = self._giving(act, act.slot)
         slot = self.turn.headings[group - 1].slots.get(act.domain) if group else None
+        # On a slot such as a train's departure, "after 9" is labelled as a plain value.
         is_plain = slot and slot.bound and act.intent == Intent.INFORM
-        if not self._accept(numbers, None if is_plain else act.intent):
-            self.missed.append(act)
+        self._accept(numbers, None if is_plain else act.intent)
         spans = [(c.start, c.end) for c in map(self.turn.candidates.__getitem__, numbers) if c.end]
         if spans or not numbers:
             for span in [*spans, *filter(None, [self._span(act)])] or [None]:

@@ -40,7 +40,7 @@ def slot_of(name: str, cells: Iterable[str]) -> SlotSchema:
 
 def domain_of(noun: str, columns: Mapping[str, Sequence[str]]) -> DomainSchema:
     """A table whose key is its first column of text with no cell repeated."""
-    slots = [slot_of(name, cells) for name, cells in columns.items()]
+    slots = [slot_of(name, cells) for name, cells in columns.items() if name]
     for number, slot in enumerate(slots):
         if slot.kind == "text" and len(slot.values) == len(columns[slot.name]):
             slots[number] = replace(slot, is_key=True)
