@@ -85,6 +85,14 @@ def test_cudnn_decodes_in_true_float32_and_keeps_the_callers_setting(monkeypatch
     assert torch.backends.cudnn.allow_tf32
 
 
+def test_an_lstm_learns_in_bfloat16_on_any_cpu():
+    lstm = LSTM(4, 4)
+    with autocast(torch.bfloat16):
+        outputs, _ = lstm(torch.ones(2, 3, 4))
+    outputs.float().sum().backward()
+    assert lstm.weight_hh_l0.grad.abs().sum() > 0
+
+
 def test_a_layer_that_ran_in_inference_mode_still_learns_in_the_same_autocast():
     layer = torch.nn.Linear(2, 2)
     with autocast(torch.bfloat16):

@@ -92,7 +92,7 @@ def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Li
     """
     weight = weight.detach().to(dtype).contiguous()
     bias = None if bias is None else bias.detach().to(dtype)
-    if weight.device != CPU or not _has_onednn(dtype):
+    if weight.device != CPU or not has_onednn(dtype):
         return lambda rows: nn.functional.linear(rows, weight, bias)
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
     product = torch.ops.mkldnn._linear_pointwise.default
@@ -118,7 +118,8 @@ def shrinking_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) ->
     return product
 
 
-def _has_onednn(dtype: torch.dtype) -> bool:
+def has_onednn(dtype: torch.dtype) -> bool:
+    """Tell whether oneDNN has kernels of this dtype for this CPU."""
     return torch.backends.mkldnn.is_available() and (
         dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
     )

@@ -5,19 +5,22 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .arithmetic import autocast, without_tf32
+from .arithmetic import autocast, has_onednn, without_tf32, working_dtype
 from .device import CPU, device_of
 
 
 class LSTM(nn.LSTM):
-    """Batch first. On a GPU it stays out of autocast, under which cuDNN may answer in float16."""
+    """A batch-first LSTM that stays out of autocast except on a CPU that has bfloat16.
+
+    Under autocast cuDNN may answer in float16, and oneDNN fails on any other CPU.
+    """
 
     def __init__(self, inputs: int, width: int, layers: int = 1) -> None:
         super().__init__(inputs, width, layers, batch_first=True)
 
     def forward(self, steps: Any, state: Any = None) -> Any:
         device = device_of(self)
-        if device == CPU:
+        if device == CPU and has_onednn(working_dtype()):
             return super().forward(steps, state)
         if state is not None:
             state = tuple(part.float() for part in state)
