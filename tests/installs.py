@@ -33,6 +33,7 @@ USES = {
     ],
     "chat": ["parlour data show film.srt", f"parlour train chat {FEW}"],
     "guesswhat": [f"parlour train guesswhat {BRIEF} --test-games 2 --validation-games 2"],
+    "parquet": ["import pyarrow.parquet, parlour.tables.formats.parquet"],
     "data": ["import pooch, parlour.corpora.dialogues.public"],
     "ray": ["import parlour.study.cluster"],
     "parallel": [f"{TORCHRUN} -m parlour train parse {FEW}"],
@@ -73,7 +74,7 @@ def extra_alone(name, python, base, wheel, scratch):
         (folder / file).write_text(text)
     for use in USES[name]:
         words = ["-m", *use.split()] if not use.startswith("import") else ["-c", use]
-        if use is USES[name][-1] and name not in ("data", "convlab"):
+        if use is USES[name][-1] and name not in ("data", "parquet", "convlab"):
             refused = call(base / "bin/python", *words, cwd=folder, check=False)
             assert f"[{name}]" in refused.stderr, refused.stderr
         call(venv / "bin/python", *words, cwd=folder)
