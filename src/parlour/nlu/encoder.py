@@ -8,7 +8,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from parlour.arrays import Array
-from parlour.errors import InputError
+from parlour.errors import InputError, malformed
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _FILES = ("tokenizer.json", "config.json", "model.safetensors")
@@ -26,9 +26,10 @@ class PretrainedEncoder:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.word_vectors = self.tensor(_WORD_VECTORS)
-        self.start: int = self.tokenizer.token_to_id("[CLS]")
-        self.separator: int = self.tokenizer.token_to_id("[SEP]")
-        self._first_content_word: int = self.tokenizer.token_to_id(_FIRST_CONTENT_WORD)
+        vocabulary = self.tokenizer.get_vocab()
+        with malformed(f"{name}: not an uncased English BERT encoder"):
+            self.separator: int = vocabulary["[SEP]"]
+            self._first_content_word: int = vocabulary[_FIRST_CONTENT_WORD]
         self.pieces = lru_cache(50_000)(self._pieces)
         self.vector = lru_cache(20_000)(self._vector)
 

@@ -131,7 +131,7 @@ class Gazetteer:
 
     def _paraphrased(self, said: SplitTurn) -> dict[str, list[tuple[int, int]]]:
         """The keys of cells that phrases of the turn may stand for, the likeliest first."""
-        meant = defaultdict(list)
+        meant: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for key, ranges in said.phrases.items():
             for other in (*_places().get(key, ()), *self.paraphrases.get(key, ())):
                 meant[other] += ranges

@@ -75,7 +75,7 @@ class HeldOutReadings:
 
 def gist(acts: Sequence[Act], example: Example) -> set[tuple[str, ...]]:
     """Acts in a form that compares, without what the example's source does not mark."""
-    kept = set()
+    kept: set[tuple[str, ...]] = set()
     for act in acts:
         is_bare = act.intent == Intent.INFORM and not act.value
         if act.intent in example.unlabelled or is_bare:

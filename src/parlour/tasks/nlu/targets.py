@@ -126,8 +126,10 @@ class Targets:
         is_plain = slot and slot.bound and act.intent == Intent.INFORM
         self._accept(numbers, None if is_plain else act.intent)
         spans = [(c.start, c.end) for c in map(self.turn.candidates.__getitem__, numbers) if c.end]
-        if spans or not numbers:
-            for span in [*spans, *filter(None, [self._span(act)])] or [None]:
+        if not numbers:
+            self._tag(self._span(act), labels.VALUE, group)
+        elif spans:
+            for span in filter(None, [*spans, self._span(act)]):
                 self._tag(span, labels.VALUE, group)
 
     def _giving(self, act: Act, slot: str) -> list[int]:

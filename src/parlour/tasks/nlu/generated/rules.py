@@ -8,19 +8,19 @@ from random import Random
 from parlour.nlu.example import SlotSchema
 
 from .figures import say_date, say_number, say_time
-from .scene import Rule, Scene, Scope, UnfitError
-from .tables import Column, catalogue
+from .scene import Rule, Scope, TurnDraft, UnfitError
+from .tables import InventedColumn, catalogue
 from .templates import parse
 
 _FIGURE = "\0"  # stands for a number while its unit is chosen
 _NEAR_DAYS = [("today", 0), ("tonight", 0), *[("tomorrow", 1)] * 3, ("the day after tomorrow", 2)]
 
 
-def _draw(scene: Scene, column: Column) -> str:
+def _draw(scene: TurnDraft, column: InventedColumn) -> str:
     return scene.draw(column, list(column.spellings or column.figures))
 
 
-def _say(scene: Scene, column: Column, value: str) -> None:
+def _say(scene: TurnDraft, column: InventedColumn, value: str) -> None:
     rng = scene.rng
     if column.schema.is_key:
         text = _short_name(value, column, scene.table.nouns, rng)
@@ -36,7 +36,7 @@ def _say(scene: Scene, column: Column, value: str) -> None:
     scene.pieces.append(text)
 
 
-def _short_name(name: str, column: Column, nouns: list[str], rng: Random) -> str:
+def _short_name(name: str, column: InventedColumn, nouns: list[str], rng: Random) -> str:
     """The name, or at times a part of it that no other row has."""
     words = name.removeprefix("The ").split()
     part = " ".join(rng.choice([words[:1], words[:2], words[-1:], words[-2:]]))
@@ -49,7 +49,7 @@ def _short_name(name: str, column: Column, nouns: list[str], rng: Random) -> str
     return " ".join(words) if rng.random() < 0.7 else name
 
 
-def _value(scene: Scene, scope: Scope) -> None:
+def _value(scene: TurnDraft, scope: Scope) -> None:
     """A value as people say it. Only a price is understood without its unit."""
     column = scope.about
     if "units" in column.rules and ("price" not in column.tags or scene.rng.random() < 0.55):
@@ -58,12 +58,12 @@ def _value(scene: Scene, scope: Scope) -> None:
         _figure(scene, scope)
 
 
-def _figure(scene: Scene, scope: Scope) -> None:
+def _figure(scene: TurnDraft, scope: Scope) -> None:
     """A value with no unit."""
     _say(scene, scope.about, _draw(scene, scope.about))
 
 
-def _measure(scene: Scene, scope: Scope) -> None:
+def _measure(scene: TurnDraft, scope: Scope) -> None:
     """A number with its unit."""
     column = scope.about
     if "units" not in column.rules:
@@ -76,7 +76,7 @@ def _measure(scene: Scene, scope: Scope) -> None:
     scene.pieces[start:] = [form.replace(_FIGURE, say_number(value, scene.rng, in_words))]
 
 
-def _rising(scene: Scene, scope: Scope) -> None:
+def _rising(scene: TurnDraft, scope: Scope) -> None:
     """The argument, which fits only if the two values in it come out in order."""
     scene.expand_argument(scope)
     low, high = map(scope.about.figures.index, scene.said_of(scope.about)[-2:])
@@ -84,25 +84,25 @@ def _rising(scene: Scene, scope: Scope) -> None:
         raise UnfitError
 
 
-def _hour(scene: Scene, scope: Scope) -> None:
+def _hour(scene: TurnDraft, scope: Scope) -> None:
     """A time as a bare hour: "at 7"."""
     hours = [time for time in scope.about.figures if time.endswith(":00") and "09" < time < "21"]
     value = scene.draw(scope.about, hours)
     scene.pieces.append(say_number(str(int(value[:2]) % 12 or 12), scene.rng))
 
 
-def _cell(scene: Scene, scope: Scope) -> None:
+def _cell(scene: TurnDraft, scope: Scope) -> None:
     """A value as the table spells it."""
     schema = scope.about.schema
     scene.pieces.append((schema.unit or "{}").format(scene.draw(scope.about, schema.values)))
 
 
-def _again(scene: Scene, scope: Scope) -> None:
+def _again(scene: TurnDraft, scope: Scope) -> None:
     """The value that was last said of the column."""
     _say(scene, scope.about, scene.draw(scope.about, scene.said_of(scope.about)[-1:]))
 
 
-def _adjective(scene: Scene, scope: Scope) -> None:
+def _adjective(scene: TurnDraft, scope: Scope) -> None:
     """A value as it is said before a noun: "French"."""
     value = _draw(scene, scope.about)
     if adjective := scope.about.spellings[value].partition("^")[2]:
@@ -111,22 +111,22 @@ def _adjective(scene: Scene, scope: Scope) -> None:
         _say(scene, scope.about, value)
 
 
-def _absent(scene: Scene, scope: Scope) -> None:
+def _absent(scene: TurnDraft, scope: Scope) -> None:
     """A value that the table lacks. With an argument, its adjective if it has one."""
     forms = scene.pick(scope.about.absent).split("^")
     scene.pieces.append(forms[-1 if scope.argument else 0].split("/")[0])
 
 
-def _lacking(scene: Scene, scope: Scope) -> None:
+def _lacking(scene: TurnDraft, scope: Scope) -> None:
     """The argument, in the words of a column that the table lacks."""
     entry = catalogue()[scene.pick(scene.table.lacks)]
     if any(column.tags & set(entry.names) for column in scene.table.columns):
         raise UnfitError
-    column = Column(SlotSchema("", ""), frozenset(), entry.rules)
+    column = InventedColumn(SlotSchema("", ""), frozenset(), entry.rules)
     scene.expand(scope.argument, replace(scope.caller or scope, column=column))
 
 
-def _relative_day(scene: Scene, scope: Scope) -> None:
+def _relative_day(scene: TurnDraft, scope: Scope) -> None:
     """A date, or a day of the week, by how far it is from today."""
     column = scope.about
     ways = list(_NEAR_DAYS)
@@ -142,7 +142,7 @@ def _relative_day(scene: Scene, scope: Scope) -> None:
     scene.pieces.append(text)
 
 
-def _period(scene: Scene, scope: Scope) -> None:
+def _period(scene: TurnDraft, scope: Scope) -> None:
     """A week, weekend or month, with an act for each end."""
     monday = scene.today - timedelta(scene.today.weekday())
     month = (scene.today + timedelta(scene.rng.randrange(32, 200))).replace(day=1)
@@ -157,40 +157,40 @@ def _period(scene: Scene, scope: Scope) -> None:
     scene.expand(parse(f"{{AtMost={last} {{AtLeast={first} {text}}}}}"), scope)
 
 
-def _reference(scene: Scene, scope: Scope) -> None:
+def _reference(scene: TurnDraft, scope: Scope) -> None:
     """A booking's reference."""
     code = "".join(scene.rng.choices("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", k=8))
     scene.said.append((None, code))
     scene.pieces.append(code)
 
 
-def _means(scene: Scene, scope: Scope) -> None:
+def _means(scene: TurnDraft, scope: Scope) -> None:
     """No words: the argument is the value of the act that this is part of."""
     value = str(scope.argument[0])
     cells = scope.about.spellings or [value]
     scene.draw(scope.about, [cell for cell in cells if cell.lower() == value.lower()])
 
 
-def _unlabelled(scene: Scene, scope: Scope) -> None:
+def _unlabelled(scene: TurnDraft, scope: Scope) -> None:
     """The argument's words without its acts."""
     count = len(scene.acts)
     scene.expand_argument(scope)
     del scene.acts[count:]
 
 
-def _third_person(scene: Scene, scope: Scope) -> None:
+def _third_person(scene: TurnDraft, scope: Scope) -> None:
     """The argument with its verb inflected: "goes with"."""
     at = _filled_by_argument(scene, scope)[0]
     scene.pieces[at] = re.sub(r"\w+", _with_s, scene.pieces[at], count=1)
 
 
-def _plural(scene: Scene, scope: Scope) -> None:
+def _plural(scene: TurnDraft, scope: Scope) -> None:
     """The argument with its noun inflected: "red wines", "kinds of food"."""
     at = _filled_by_argument(scene, scope)[-1]
     scene.pieces[at] = re.sub(r"[A-Za-z]+(?= of |$)", _with_s, scene.pieces[at], count=1)
 
 
-def _filled_by_argument(scene: Scene, scope: Scope) -> list[int]:
+def _filled_by_argument(scene: TurnDraft, scope: Scope) -> list[int]:
     start = len(scene.pieces)
     scene.expand_argument(scope)
     return [at for at in range(start, len(scene.pieces)) if scene.pieces[at].strip()]

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from parlour.dialogue.acts import RELATIONS, Act, Intent
 
-from .tables import Column, Table
+from .tables import InventedColumn, InventedTable
 from .templates import About, Call, Choice, Label, Template, frames
 
 T = TypeVar("T")
@@ -34,26 +34,26 @@ class UnfitError(Exception):
 class Scope:
     """The column that a template is about, and what its # stands for."""
 
-    column: Column | None = None
+    column: InventedColumn | None = None
     argument: Template = ()
     caller: "Scope | None" = None
 
     @property
-    def about(self) -> Column:
+    def about(self) -> InventedColumn:
         """The column, for a rule that needs one."""
         if self.column is None:
             raise UnfitError
         return self.column
 
 
-Rule = Callable[["Scene", Scope], None]
+Rule = Callable[["TurnDraft", Scope], None]
 
 
-class Scene:
+class TurnDraft:
     """One exchange as it is being written. Each act keeps the range of pieces that gave it."""
 
     def __init__(
-        self, table: Table, built_in: Mapping[str, Rule], today: date, rng: Random
+        self, table: InventedTable, built_in: Mapping[str, Rule], today: date, rng: Random
     ) -> None:
         self.table = table
         self.built_in = built_in
@@ -61,8 +61,8 @@ class Scene:
         self.rng = rng
         self.pieces: list[str] = []
         self.acts: list[tuple[Act, int, int]] = []
-        self.used: list[Column | None] = []  # None marks where the user's turn starts
-        self.said: list[tuple[Column | None, str]] = []
+        self.used: list[InventedColumn | None] = []  # None marks where the user's turn starts
+        self.said: list[tuple[InventedColumn | None, str]] = []
 
     def expand(self, template: Template, scope: Scope) -> None:
         """Write the template's words and acts. Raises UnfitError if it has no way to."""
@@ -135,7 +135,7 @@ class Scene:
             raise UnfitError
         return self.rng.choice(options)
 
-    def draw(self, column: Column, options: Sequence[str]) -> str:
+    def draw(self, column: InventedColumn, options: Sequence[str]) -> str:
         """One of the options that has not been said of the column, unless all have."""
         earlier = self.said_of(column)
         if column.schema.role:  # a trip does not end where it starts
@@ -145,6 +145,6 @@ class Scene:
         self.said.append((column, value))
         return value
 
-    def said_of(self, column: Column) -> list[str]:
+    def said_of(self, column: InventedColumn) -> list[str]:
         """The values that either speaker has said of the column, in order."""
         return [value for other, value in self.said if other is column]

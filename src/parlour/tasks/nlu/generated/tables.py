@@ -28,7 +28,7 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class InventedColumn:
     schema: SlotSchema
     tags: frozenset[str]
     rules: dict[str, Template]
@@ -41,9 +41,9 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class InventedTable:
     schema: DomainSchema
-    columns: list[Column]
+    columns: list[InventedColumn]
     rules: dict[str, Template]
     nouns: list[str]
     """What people call a row."""
@@ -77,7 +77,7 @@ def trades() -> list[str]:
     return [name for name, entry in catalogue().items() if entry.kind == "table"]
 
 
-def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
+def draw_table(trade: str, names: list[str], today: date, rng: Random) -> InventedTable:
     """A table of that trade, with a row for each name but the first. With none it has no key."""
     entry = catalogue()[trade]
     optional = entry.lists["columns"]
@@ -92,7 +92,7 @@ def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
     for alternatives in entry.lists.get("details", []):
         if rng.random() < 0.75:
             columns.append(_column(rng.choice(alternatives.split("/")), str, today, rng))
-    by_header: dict[str, Column] = {}
+    by_header: dict[str, InventedColumn] = {}
     for column in columns:
         by_header.setdefault(column.schema.name.lower(), column)
     columns = list(by_header.values())
@@ -102,18 +102,20 @@ def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Table:
     rules = entry.rules | {"trade": (noun,), "noun": parse("|".join(nouns))}
     lacks = [name.split()[0] for name in optional if name not in chosen]
     schema = DomainSchema(trade, noun, [column.schema for column in columns])
-    return Table(schema, columns, rules, nouns, lacks)
+    return InventedTable(schema, columns, rules, nouns, lacks)
 
 
-def _key(header: str, names: list[str], rng: Random) -> Column:
+def _key(header: str, names: list[str], rng: Random) -> InventedColumn:
     """Some rows are named with everyday words, which seldom mean the row when people say them."""
     lacking, *present = names
     decoys = rng.sample(catalogue()["decoy"].lists["values"], rng.choice([0, 0, 4, 12]))
     schema = SlotSchema(header, _words(header), values=present + decoys, is_key=True)
-    return Column(schema, frozenset({"key"}), {}, {name: name for name in present}, (lacking,))
+    return InventedColumn(
+        schema, frozenset({"key"}), {}, {name: name for name in present}, (lacking,)
+    )
 
 
-def _column(mention: str, style: Callable[[str], str], today: date, rng: Random) -> Column:
+def _column(mention: str, style: Callable[[str], str], today: date, rng: Random) -> InventedColumn:
     """`price 5 90 1` is the entry `price`, from 5 to 90 in steps of 1."""
     name, _, limits = mention.partition(" ")
     entry = catalogue()[name]
@@ -141,7 +143,7 @@ def _column(mention: str, style: Callable[[str], str], today: date, rng: Random)
     role = next((end for end in ("origin", "destination") if end in entry.names), "")
     kind = cast(Kind, entry.kind)
     schema = SlotSchema(header, words, kind, values, unit, is_detail=is_detail, role=role)
-    return Column(schema, _tags(entry, is_detail), rules, spellings, absent, figures)
+    return InventedColumn(schema, _tags(entry, is_detail), rules, spellings, absent, figures)
 
 
 def _tags(entry: Entry, is_detail: bool) -> frozenset[str]:

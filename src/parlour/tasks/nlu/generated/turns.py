@@ -10,14 +10,14 @@ from random import Random
 from parlour.nlu.example import DomainSchema, Example
 
 from .rules import BUILT_IN
-from .scene import Scene, Scope, UnfitError
-from .tables import Table, catalogue, draw_table, trades
+from .scene import Scope, TurnDraft, UnfitError
+from .tables import InventedTable, catalogue, draw_table, trades
 from .templates import Template, frames
 
 TURNS_PER_TABLE = 3
 SEVERAL_DOMAINS = 0.08  # the share of tables that have others beside them
 TYPOS = 0.15  # the share of turns in which one piece may have one
-_NO_TABLE = Table(DomainSchema("", "", []), [], {}, [], [])
+_NO_TABLE = InventedTable(DomainSchema("", "", []), [], {}, [], [])
 # What chance joins badly: "no a pool", "for for", "for 2 4".
 _CLUMSY = re.compile(r"\b(no|the|an?|your|any) (an?|the|any) |\b(for|to|at|on) \3\b|\d \d+\b")
 _TEXTING = {
@@ -47,7 +47,7 @@ def generate(count: int, seed: int) -> Iterator[Example]:
                 made += 1
 
 
-def _table(trade: str, today: date, rng: Random) -> Table:
+def _table(trade: str, today: date, rng: Random) -> InventedTable:
     names: list[str] = []
     if rule := catalogue()[trade].rules.get("rows"):
         names = list(dict.fromkeys(_name(rule, today, rng) for _ in range(9)))
@@ -55,14 +55,14 @@ def _table(trade: str, today: date, rng: Random) -> Table:
 
 
 def _name(rule: Template, today: date, rng: Random) -> str:
-    scene = Scene(_NO_TABLE, BUILT_IN, today, rng)
+    scene = TurnDraft(_NO_TABLE, BUILT_IN, today, rng)
     scene.expand(rule, Scope())
     return _tidy(scene.pieces)
 
 
-def _example(tables: list[Table], now: datetime, rng: Random) -> Example:
+def _example(tables: list[InventedTable], now: datetime, rng: Random) -> Example:
     table = rng.choice(tables)
-    scene = Scene(table, BUILT_IN, now.date(), rng)
+    scene = TurnDraft(table, BUILT_IN, now.date(), rng)
     scene.expand(frames()["exchange"], Scope())
     start = scene.pieces.index("//") + 1
     pieces = scene.pieces[:start] + _typed(scene.pieces[start:], rng)

@@ -76,7 +76,8 @@ def read(entries: Sequence[ArchiveEntry]) -> Iterator[Example]:
     exchanges = []
     for entry in (entry for entry in own if entry.name.startswith("dialogues_")):
         for dialogue in entry.json():
-            for before, turn in pairwise([{"frames": []}, *dialogue["turns"]]):
+            turns: list[Any] = [{"frames": []}, *dialogue["turns"]]
+            for before, turn in pairwise(turns):
                 [frame, *others] = turn["frames"]
                 service = services[frame["service"]]
                 service.collect(frame)

@@ -32,8 +32,8 @@ def slot_of(name: str, cells: Iterable[str]) -> SlotSchema:
     if all(re.match(r"\W*\d", value) for value in values):
         with suppress(Ambiguous):
             reader = NumberCells(values, name)
-            numbers = [reader.read(value) for value in values]
-            if None not in numbers:
+            numbers = [number for value in values if (number := reader.read(value))]
+            if len(numbers) == len(values):
                 return replace(slot, kind="number", values=numbers, unit=reader.unit)
     return slot
 
