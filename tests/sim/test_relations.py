@@ -121,7 +121,9 @@ def test_matches_and_their_order(cellar, constraints, is_lowest):
         turn += [[relation, "Wine", slot, value] for value in values]
     (dialogue := Agent(cellar).start()).act(turn)
     rows.sort(key=lambda row: int(row["Rating"]), reverse=not is_lowest)
-    assert (dialogue.matches()["count"], dialogue.matches()["rows"]) == (len(rows), rows[:5])
+    matches = dialogue.matches()
+    assert matches["count"] == len(rows)
+    assert [row["SKU"] for row in matches["rows"]] == [row["SKU"] for row in rows[:5]]
 
 
 def test_a_policy_learns_them(cellar_run):

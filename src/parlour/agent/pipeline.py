@@ -68,12 +68,14 @@ class Agent:
         ledger: Ledger | None = None,
         saved: dict[str, Any] | None = None,
         careful: bool = True,
+        seed: int | None = None,
     ) -> "Dialogue":
         """Begin a dialogue, or go on with one that was `saved`.
 
         `now` is the clock for "tomorrow". Bookings are a trial unless they go to a `store`, the
         path of a SQLite file, or to a `ledger` of your own. Without `careful`, the policy plays
-        with no guardrails, as ConvLab-2's user needs.
+        with no guardrails, as ConvLab-2's user needs. A `seed` fixes the references and what
+        a service supplies.
         """
         if store is not None:
             from parlour.bookings.stored import open_ledger
@@ -83,7 +85,8 @@ class Agent:
             state = saving.restore(self.world, self.searches, saved)
             state.now = now or state.now
         else:
-            state = DialogueState(now or datetime.now(), seed=secrets.randbits(63))
+            seed = secrets.randbits(63) if seed is None else seed
+            state = DialogueState(now or datetime.now(), seed)
         agent = self if careful else self._without_guardrails()
         return Dialogue(agent, state, ledger or TrialLedger())
 

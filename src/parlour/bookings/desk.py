@@ -159,7 +159,7 @@ class Desk:
             return refusals  # the day has passed since
         order = order_of(self.world, domain, proposal.row, proposal.details)
         try:
-            booking = self.ledger.add(order, new_reference(), *targets)
+            booking = self.ledger.add(order, new_reference(state), *targets)
         except Refused as refusal:
             state.proposal = replace(proposal, read_back_in=None)
             return [Act(Intent.NO_BOOK, domain, words=str(refusal))]

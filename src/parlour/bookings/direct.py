@@ -47,17 +47,17 @@ def book(
         return [*others, Act(Intent.NO_BOOK, domain, parts=tuple(refusals))]
     row = topic.rows[0]
     try:
-        booking = _keep(ledger, order_of(world, domain, row, details))
+        booking = _keep(ledger, order_of(world, domain, row, details), new_reference(state))
     except Refused as refusal:
         return [*others, Act(Intent.NO_BOOK, domain, words=str(refusal))]
     made = replace(claims[0], domain=domain, value=booking.reference, row=row)
     return [made if act in claims else act for act in reply]
 
 
-def _keep(ledger: Ledger, order: Order) -> Booking:
+def _keep(ledger: Ledger, order: Order, reference: str) -> Booking:
     """The same row again is the same booking or, with other details, replaces it."""
     earlier = [b for b in ledger.standing() if (b.domain, b.row) == (order.domain, order.row)]
     for booking in earlier:
         if booking.details == order.details:
             return booking
-    return ledger.add(order, new_reference(), *earlier[-1:])
+    return ledger.add(order, reference, *earlier[-1:])

@@ -1,10 +1,10 @@
 """An order as the ledger keeps it, and as the agent tells of it."""
 
 import base64
-import secrets
+import hashlib
 
 from parlour.dialogue.acts import Act, Intent
-from parlour.dialogue.state import Proposal
+from parlour.dialogue.state import DialogueState, Proposal
 from parlour.world.spec import Domain
 from parlour.world.world import World
 
@@ -20,8 +20,10 @@ def order_of(world: World, domain: str, row: int, details: dict[str, str]) -> Or
     return Order(domain, cells.get(spec.key, ""), cells, in_order)
 
 
-def new_reference() -> str:
-    return base64.b32encode(secrets.token_bytes(5)).decode()
+def new_reference(state: DialogueState) -> str:
+    """It follows from the dialogue's seed and turn, so a simulated dialogue repeats exactly."""
+    digest = hashlib.sha256(f"{state.seed} {state.turn}".encode()).digest()
+    return base64.b32encode(digest[:5]).decode()
 
 
 def stated(world: World, proposal: Proposal, intent: Intent = Intent.OFFER_BOOK) -> list[Act]:

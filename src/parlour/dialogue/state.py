@@ -66,7 +66,7 @@ class DialogueState:
     now: datetime
     """The clock that "tomorrow" is read against."""
     seed: int = 0
-    """Fixes what a service supplies, such as a taxi's car."""
+    """Fixes references, and what a service supplies, such as a taxi's car."""
     turn: int = 0
     """How many turns the user has taken."""
     in_words: bool = True

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from parlour.agent.encoding import encode_user
 from parlour.agent.wire import WireAct, from_wire, to_wire
-from parlour.bookings.ledger import Ledger
 from parlour.dialogue.acts import Act, Intent
 from parlour.errors import InputError
 from parlour.nlg.user.turns import UserNLG
@@ -40,7 +39,7 @@ class AgentTurn(NamedTuple):
 
 
 Respond = Callable[[str | list[WireAct]], AgentTurn]
-StartDialogue = Callable[[Ledger], Respond]  # an agent from outside keeps its own bookings
+StartDialogue = Callable[[SimulatedLedger], Respond]  # an agent from outside keeps its own bookings
 
 
 @dataclass(frozen=True)

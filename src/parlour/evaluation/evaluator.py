@@ -8,11 +8,11 @@ from typing import Any
 
 from parlour.agent.pipeline import Agent
 from parlour.agent.wire import WireAct
-from parlour.bookings.ledger import Ledger
 from parlour.errors import InputError
 
 from .episode import BROKE, AgentTurn, Episode, Respond, Simulation, StartDialogue
 from .evaluate import require_sample_size
+from .simulated_ledger import SimulatedLedger
 from .speech import SIMULATED_NOW
 from .tally import Tally
 from .transcripts import Transcript
@@ -23,8 +23,8 @@ HOPELESS = 16  # if so many dialogues break first, before any reply, the agent i
 def start_of(agent: Agent, careful: bool = True) -> StartDialogue:
     """Our own agent, through the calls that `serve` makes."""
 
-    def start(ledger: Ledger) -> Respond:
-        dialogue = agent.start(now=SIMULATED_NOW, ledger=ledger, careful=careful)
+    def start(ledger: SimulatedLedger) -> Respond:
+        dialogue = agent.start(SIMULATED_NOW, ledger=ledger, careful=careful, seed=ledger.seed)
 
         def respond(turn: str | list[WireAct]) -> AgentTurn:
             reply = dialogue.respond(turn)

@@ -12,6 +12,7 @@ class SimulatedLedger(TrialLedger):
     def __init__(self, talk: Conversation) -> None:
         super().__init__()
         self._talk = talk
+        self.seed = int(talk.batch.dialogues.now["key"][0])  # of the simulated dialogue
 
     def add(self, order: Order, suggested: str, replaces: Booking | None = None) -> Booking:
         if self._is_full(order):
