@@ -83,6 +83,8 @@ def test_the_search(talk, turns, count, offer):
         (["Inform/colour/white; Below/price/10", "Values/country"], "China, India and Japan"),
         (["Inform/country/India; Request/price"], "First Flush ($22) and Breakfast Blend ($4)"),
         (["Inform/colour/green", "Unknown/name/Rooibos"], "I have no teas called Rooibos."),
+        (["Inform/name/Hojicha", "Show//all; Request/price"], "Hojicha costs $6."),
+        (["Lowest/price; Request/weight"], "It weighs 250 g and costs $4."),
         ([""], "I didn't understand"),
     ],
 )  # fmt: skip

@@ -8,6 +8,7 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.bookings.selection import is_about_bookings, points_at_booking
 from parlour.dialogue.acts import (
+    ALL,
     CHOICE,
     RELATIONS,
     Act,
@@ -25,6 +26,7 @@ from . import doubts
 from .search import TableSearch
 
 MIN_LACKING = 0.9  # confidence in a value that the table lacks, for it to empty a search
+MIN_OF_ALL = 0.97  # confidence that a question is about every match, when one is on offer
 SPREAD = 1 / 3  # "cheap" is the lowest third of a column
 NEARNESS = 0.15  # "about 20" is within this share of 20
 NEAR_IN_TIME = {"time": 60, "date": 3}  # minutes; days
@@ -115,6 +117,10 @@ def _spelt_out(
         return _by_spread(search, topic, act, acts)
     if act.intent in (Intent.ABOVE, Intent.BELOW) and not act.value:
         return _beyond_the_offer(search, topic, act, acts)
+    if act.intent == Intent.SHOW and _asks_of_the_offer(search, topic, act, acts):
+        return []
+    if act.intent == Intent.REQUEST and f"{act.slot} (time)" in search.spec.slots:
+        return [act, replace(act, slot=f"{act.slot} (time)")]  # one cell of the owner's table
     if act.intent == Intent.REVERSE:
         return _reversed(search, topic, state)
     is_bound = act.intent in _BOUNDS or bool(slot and slot.search in ("at least", "at most"))
@@ -124,6 +130,16 @@ def _spelt_out(
     if act.intent == Intent.NEAR:
         return _near(search, turn, act)
     return [act]
+
+
+def _asks_of_the_offer(search: TableSearch, topic: Topic, show: Act, acts: list[Act]) -> bool:
+    """With a row on offer, "give me the price and the weight" is seldom about them all."""
+    others = [act for act in acts if act is not show and act.slot]
+    is_of_cells = all(
+        act.intent == Intent.REQUEST and act.slot != search.spec.key for act in others
+    )
+    is_plain = topic.count > 1 and (show.value != ALL or show.confidence >= MIN_OF_ALL)
+    return bool(others) and is_of_cells and topic.on_offer and not is_plain
 
 
 def _is_unreadable(search: TableSearch, act: Act) -> bool:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.dialogue.acts import CHOICE, REFERENCE, Act, Intent, intents_of
+from parlour.dialogue.acts import CHOICE, DONT_CARE, REFERENCE, Act, Intent, intents_of
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.batch import Batch
 from parlour.sim.kernel import acts as kernel
@@ -109,7 +109,9 @@ class GroundingGuardrails:
         kept = [self._grounded(search, topic, act) for act in acts if self._is_allowed(state, act)]
         reply = [act for act in kept if act]
         if state.in_words and search:
-            reply = _completed(search, topic, reply)
+            reply = _completed(search, state, reply)
+        elif state.in_words and Intent.INFORM in intents_of(reply):
+            reply = _with_order(state, reply)
         return reply or [Act(Intent.REQMORE)]
 
     def _is_allowed(self, state: DialogueState, act: Act) -> bool:
@@ -135,8 +137,18 @@ class GroundingGuardrails:
         return replace(search.fact(row, act.slot, act.intent), atom=act.atom)
 
 
-def _completed(search: TableSearch, topic: Topic, reply: list[Act]) -> list[Act]:
+def _with_order(state: DialogueState, reply: list[Act]) -> list[Act]:
+    """A service repeats what was ordered, so that a misheard place can be put right."""
+    told = {act.slot for act in reply}
+    slots = state.topics[state.domain].slots
+    unsaid = {name: slot.value for name, slot in slots.items() if not (slot.told or name in told)}
+    order = [Act(Intent.INFORM, state.domain, name, value) for name, value in unsaid.items()]
+    return [act for act in order if act.value not in ("", DONT_CARE)] + reply
+
+
+def _completed(search: TableSearch, state: DialogueState, reply: list[Act]) -> list[Act]:
     """A search is answered with a row, a question or a refusal, and a question with its cell."""
+    topic = state.topics[search.domain]
     if not topic.count:
         return [act for act in reply if act.intent == Intent.NO_OFFER] or [
             Act(Intent.NO_OFFER, search.domain)
@@ -149,6 +161,8 @@ def _completed(search: TableSearch, topic: Topic, reply: list[Act]) -> list[Act]
     is_asking = Intent.REQUEST in intents_of(said)
     if is_asking and (search.spec.needs or not asked):
         return said
+    if asked and topic.order and topic.order.intent in intents_of(state.user_acts):
+        asked = list(dict.fromkeys([*asked, topic.order.slot]))  # what it won by
     told = {act.slot for act in said if act.intent in _STATEMENTS}
     answers = [search.fact(row, name) for name in asked if name in search.spec.columns]
     answers = [act for act in answers if act.slot not in told]

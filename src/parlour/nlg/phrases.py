@@ -72,7 +72,7 @@ class Phrases:
         if not self.spec.key:
             return f"the {self.noun} {self.modifiers(row, self.headlines)}".strip()
         name = self.world.shown(self.domain, row, self.spec.key)
-        return name if self.spec.venue else f"{self.noun} {name}"
+        return name if self.spec.venue or self.noun in name.lower() else f"{self.noun} {name}"
 
     def predicate(self, act: Act) -> str:
         """Such as "costs $20", or nothing if the column has no verb."""
