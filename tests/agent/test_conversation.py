@@ -85,6 +85,8 @@ def test_the_search(talk, turns, count, offer):
         (["Inform/colour/green", "Unknown/name/Rooibos"], "I have no teas called Rooibos."),
         (["Inform/name/Hojicha", "Show//all; Request/price"], "Hojicha costs $6."),
         (["Lowest/price; Request/weight"], "It weighs 250 g and costs $4."),
+        (["Inform/name/Hojicha", "Count/weight"], "Hojicha weighs 200 g."),
+        (["Verify; Inform/colour/white"], "I have one white tea: Silver Needle"),
         ([""], "I didn't understand"),
     ],
 )  # fmt: skip
@@ -104,6 +106,7 @@ def test_a_close_call_is_asked_about_and_then_acted_on(talk):
 def test_a_timetable_with_no_names(tmp_path):
     talk = Talk(agent_for(tmp_path, FERRIES, "ferries.csv", book=["people", "date"]))
     assert "17:30" in talk("Inform/origin/Holm; Above/departure time/09:00")
+    assert "14:45" in talk("Restart; Inform/origin/Tarbet; Unknown/departure time/afternoon")
     talk("Restart; Inform/origin/Holm; Inform/destination/Skaill")
     assert "09:15" in talk("Reverse")
     read_back = talk("Book; Inform/people/1; Inform/date/2027-01-15")

@@ -114,6 +114,14 @@ def test_details_that_cannot_be_booked(tmp_path, details, refusal):
     assert not talk.booked
 
 
+def test_a_weekly_row_is_booked_only_on_its_day(tmp_path):
+    classes = "name,day,price\nPottery,Monday,$20\nWeaving,Friday,$25\n"
+    talk = Talk(agent_for(tmp_path, classes, "classes.csv", book=["date"]))
+    assert "only on a Friday" in talk("Book; Inform/name/Weaving; Inform/date/2027-01-07")
+    talk("Affirm", "Inform/date/2027-01-08", "Affirm")
+    assert talk.booked == [("Weaving", "2027-01-08")]
+
+
 def test_a_booking_is_a_trial_unless_there_is_a_store(teas, tmp_path, parlour_):
     assert "only a trial" in Talk(teas)(*ONE)
     assert "trial" not in Talk(teas, store=tmp_path / "orders.sqlite")(*ONE)

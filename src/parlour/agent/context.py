@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-
-import numpy as np
+from functools import partial
 
 from parlour.arrays import Array
 from parlour.bookings.selection import is_about_bookings, points_at_booking
@@ -22,14 +21,11 @@ from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel import acts as kernel
 from parlour.world.world import World
 
-from . import doubts
+from . import doubts, relative
 from .search import TableSearch
 
 MIN_LACKING = 0.9  # confidence in a value that the table lacks, for it to empty a search
 MIN_OF_ALL = 0.97  # confidence that a question is about every match, when one is on offer
-SPREAD = 1 / 3  # "cheap" is the lowest third of a column
-NEARNESS = 0.15  # "about 20" is within this share of 20
-NEAR_IN_TIME = {"time": 60, "date": 3}  # minutes; days
 _BOUNDS = (Intent.AT_LEAST, Intent.AT_MOST, Intent.ABOVE, Intent.BELOW, Intent.NEAR)
 _ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 _NEED_FIGURES = (*_ORDERS, Intent.LOW, Intent.HIGH, Intent.AVERAGE, Intent.TOTAL)
@@ -114,21 +110,29 @@ def _spelt_out(
     if act.intent in _ORDERS and act.value not in ("", "1"):
         turn.pick = lambda rows: position_in(rows.tolist(), act.value)
     if act.intent in (Intent.LOW, Intent.HIGH):
-        return _by_spread(search, topic, act, acts)
+        return relative.by_spread(search, topic, act, acts)
     if act.intent in (Intent.ABOVE, Intent.BELOW) and not act.value:
-        return _beyond_the_offer(search, topic, act, acts)
+        return relative.beyond_the_offer(search, topic, act, acts)
     if act.intent == Intent.SHOW and _asks_of_the_offer(search, topic, act, acts):
         return []
     if act.intent == Intent.REQUEST and f"{act.slot} (time)" in search.spec.slots:
         return [act, replace(act, slot=f"{act.slot} (time)")]  # one cell of the owner's table
+    if act.intent == Intent.COUNT and _is_of_a_cell(search, topic, act, acts):
+        return [replace(act, intent=Intent.REQUEST)]
+    if act.intent == Intent.VERIFY and not (topic.on_offer or _picks_a_row(search, acts)):
+        return []  # "is there a red one?" is a search
+    is_of_time = bool(slot and slot.kind == "time" and not slot.booking)
+    if act.intent == Intent.UNKNOWN and is_of_time:
+        return relative.part_of_the_day(act) or [act]
     if act.intent == Intent.REVERSE:
-        return _reversed(search, topic, state)
+        return relative.way_back(search, topic)
     is_bound = act.intent in _BOUNDS or bool(slot and slot.search in ("at least", "at most"))
     if is_bound and act.intent in RELATIONS and _is_unreadable(search, act):
         state.notices.append(Act(Intent.UNKNOWN, act.domain, act.slot, words=act.value))
         return []
     if act.intent == Intent.NEAR:
-        return _near(search, turn, act)
+        turn.pick = partial(relative.nearest, search, act)
+        return relative.near(search, act)
     return [act]
 
 
@@ -142,74 +146,22 @@ def _asks_of_the_offer(search: TableSearch, topic: Topic, show: Act, acts: list[
     return bool(others) and is_of_cells and topic.on_offer and not is_plain
 
 
+def _is_of_a_cell(search: TableSearch, topic: Topic, count: Act, acts: list[Act]) -> bool:
+    """Of a row on offer, "how many bedrooms?" asks for its cell."""
+    slot = search.spec.slots.get(count.slot)
+    is_searching = any(act.intent in RELATIONS and act.slot != search.spec.key for act in acts)
+    is_of_a_row = (topic.on_offer or _picks_a_row(search, acts)) and not is_searching
+    return bool(slot and slot.kind == "number" and is_of_a_row)
+
+
+def _picks_a_row(search: TableSearch, acts: list[Act]) -> bool:
+    is_named = any(act.slot and act.slot == search.spec.key for act in acts)
+    return is_named or bool(intents_of(acts) & {Intent.REFER, *_ORDERS})
+
+
 def _is_unreadable(search: TableSearch, act: Act) -> bool:
     is_figure = search.code(act.slot, act.value) >= kernel.TIME
     return not is_figure and not search.is_special(act.slot, act.value)
-
-
-def _other_constraints(topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
-    """The search as it will stand, but for this act's slot."""
-    new = [other for other in acts if other.intent in RELATIONS and other.value and other.slot]
-    replaced = {other.slot for other in new} | {act.slot}
-    held = [] if Intent.RESTART in intents_of(acts) else topic.constraints
-    return [old for old in held if old.slot not in replaced] + new
-
-
-def _by_spread(search: TableSearch, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
-    """Cheap is the lowest third of the column or, if none of those match, of the matches."""
-    is_low = act.intent == Intent.LOW
-    order = Act(Intent.LOWEST if is_low else Intent.HIGHEST, act.domain, act.slot)
-    others = [c for c in _other_constraints(topic, act, acts) if c.slot in search.spec.columns]
-    others = [other for other in others if other.slot != search.spec.key]
-    column = search.figures(act.slot, np.arange(len(search.table)))
-    matching = search.figures(act.slot, search.rows(others))
-    if not len(matching):
-        return [order]
-    for codes in (column, matching):
-        ranked = np.sort(codes) if is_low else np.sort(codes)[::-1]
-        edge = ranked[int(SPREAD * (len(ranked) - 1))]
-        if (matching <= edge).any() if is_low else (matching >= edge).any():
-            break
-    bound = Intent.AT_MOST if is_low else Intent.AT_LEAST
-    return [Act(bound, act.domain, act.slot, search.spell(act.slot, edge)), order]
-
-
-def _beyond_the_offer(search: TableSearch, topic: Topic, act: Act, acts: list[Act]) -> list[Act]:
-    """Cheaper is below the row on offer. With none on offer it is just cheap."""
-    if topic.on_offer and len(search.figures(act.slot, np.array(topic.rows[:1]))):
-        return [replace(act, value=search.cell(topic.rows[0], act.slot))]
-    end = Intent.LOW if act.intent == Intent.BELOW else Intent.HIGH
-    return _by_spread(search, topic, replace(act, intent=end), acts)
-
-
-def _near(search: TableSearch, turn: Resolved, act: Act) -> list[Act]:
-    """A range about the value, from which the nearest row is offered first."""
-    middle = search.code(act.slot, act.value)
-    if middle < kernel.TIME:
-        return []
-    kind = search.spec.slots[act.slot].kind
-    reach = NEAR_IN_TIME.get(kind) or round(NEARNESS * abs(middle - kernel.NUMBER))
-    codes = search.codes(act.slot)
-    turn.pick = lambda rows: int(rows[abs(codes[rows] - middle).argmin()]) if len(rows) else None
-    lowest = max(middle - reach, kernel.TIME)
-    return [
-        Act(Intent.AT_LEAST, act.domain, act.slot, search.spell(act.slot, lowest)),
-        Act(Intent.AT_MOST, act.domain, act.slot, search.spell(act.slot, middle + reach)),
-    ]
-
-
-def _reversed(search: TableSearch, topic: Topic, state: DialogueState) -> list[Act]:
-    """The way back, from the ends that were asked for or else from those of the row on offer."""
-    ends = [name for name, slot in search.spec.slots.items() if slot.role][:2]
-    places = [topic.slots[end].value if end in topic.slots else "" for end in ends]
-    if topic.on_offer:
-        places = [search.cell(topic.rows[0], end) for end in ends]
-    if len(ends) < 2 or not any(places):
-        return []
-    return [
-        Act(Intent.INFORM if place else Intent.CLEAR, search.domain, end, place)
-        for end, place in zip(ends, reversed(places), strict=True)
-    ]
 
 
 def _with_party_added_up(world: World, state: DialogueState, acts: list[Act]) -> list[Act]:

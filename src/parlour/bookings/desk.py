@@ -12,7 +12,7 @@ from parlour.dialogue.state import DialogueState, Proposal
 from parlour.world.world import World
 
 from . import direct
-from .details import faults
+from .details import clashes, faults
 from .drafting import draft
 from .ledger import Booking, Ledger, Refused
 from .orders import listed, new_reference, order_of, stated
@@ -112,6 +112,8 @@ class Desk:
 
         proposal.details = {name: value for name, value in proposal.details.items() if value}
         refusals = faults(self.world, domain, proposal.details, state.now)
+        if not refusals and proposal.row is not None:
+            refusals = clashes(self.world, domain, proposal.row, proposal.details)
         for refusal in refusals:
             del proposal.details[refusal.slot]
         if proposal.row is None:

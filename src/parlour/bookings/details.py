@@ -1,9 +1,10 @@
 """Which values a booking's details may have."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from parlour.dialogue.acts import Act, Notice, notice
 from parlour.sim.kernel import acts as kernel
+from parlour.tables.values.almanac import WEEKDAYS
 from parlour.world.lexicon import Lexicon
 from parlour.world.spec import Slot
 from parlour.world.world import World
@@ -35,6 +36,21 @@ def faults(world: World, domain: str, details: dict[str, str], now: datetime) ->
             if slots[name].kind == "time" and midnight + timedelta(minutes=code - kernel.TIME) < now
         ]
     return found
+
+
+def clashes(world: World, domain: str, row: int, details: dict[str, str]) -> list[Act]:
+    """A notice for a date on which a weekly row, such as a Monday class, does not take place."""
+    slots = world.spec.domains[domain].slots
+    cells = world.row(domain, row)
+    days = [cell for name, cell in cells.items() if slots[name].words == "day"]
+    if not days or days[0].lower() not in WEEKDAYS:
+        return []
+    return [
+        notice(Notice.WRONG_DAY, domain, name, days[0])
+        for name, value in details.items()
+        if slots[name].kind == "date"
+        and date.fromisoformat(value).weekday() != WEEKDAYS[days[0].lower()]
+    ]
 
 
 def _is_allowed(lexicon: Lexicon, slot: Slot, code: int) -> bool:

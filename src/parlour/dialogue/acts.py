@@ -103,6 +103,7 @@ class Notice(StrEnum):
     ALREADY_BOOKED = "already booked"
     WHAT_CHANGE = "what change"
     PAST = "past"  # the date or time in `slot`
+    WRONG_DAY = "wrong day"  # the row takes place on the weekday in `words`
     NOT_ALLOWED = "not allowed"  # the value in `words`, for `slot`
     TRIAL = "trial"
 

@@ -39,6 +39,7 @@ _NOTICES = {
     Notice.ALREADY_BOOKED: "You have that booked already.",
     Notice.WHAT_CHANGE: "What would you like to change?",
     Notice.PAST: "That {slot} has already passed.",
+    Notice.WRONG_DAY: "That {noun} is only on a {words}.",
     Notice.NOT_ALLOWED: 'The {slot} cannot be "{words}".{allowed}',
     Notice.TRIAL: "This is only a trial, so the booking is not kept.",
 }
