@@ -113,6 +113,13 @@ def test_a_timetable_with_no_names(tmp_path):
     assert "from Skaill to Holm, leaving at 09:15, for 1 person on Friday 15 January" in read_back
 
 
+def test_the_latest_of_a_day_goes_by_its_time(tmp_path):
+    posts = "name,posted,likes\nAsh,2026-05-02 08:00,3\nElm,2026-05-02 19:00,5\nOak,2026-04-30 23:00,8\n"
+    talk = Talk(agent_for(tmp_path, posts, "posts.csv"))
+    assert "19:00" in talk("Highest/posted; Request/posted")
+    assert talk.offer == "Elm"
+
+
 def resumed(talk, agent):
     saved = json.loads(json.dumps(talk.dialogue.save()))
     return Talk(agent, saved=saved, ledger=talk.dialogue.ledger)

@@ -107,15 +107,15 @@ def _spelt_out(
         turn.row = position_in(topic.mentioned or topic.rows, act.value)
         if turn.row is None:
             state.notices.append(notice(Notice.NO_SUCH_POSITION, act.domain))
-    if act.intent in _ORDERS and act.value not in ("", "1"):
-        turn.pick = lambda rows: position_in(rows.tolist(), act.value)
+    if act.intent in _ORDERS and (act.value not in ("", "1") or search.finer_than(act.slot)):
+        turn.pick = lambda rows: position_in(rows.tolist(), act.value or "1")
     if act.intent in (Intent.LOW, Intent.HIGH):
         return relative.by_spread(search, topic, act, acts)
     if act.intent in (Intent.ABOVE, Intent.BELOW) and not act.value:
         return relative.beyond_the_offer(search, topic, act, acts)
     if act.intent == Intent.SHOW and _asks_of_the_offer(search, topic, act, acts):
         return []
-    if act.intent == Intent.REQUEST and f"{act.slot} (time)" in search.spec.slots:
+    if act.intent == Intent.REQUEST and f"{act.slot} (time)" in search.spec.columns:
         return [act, replace(act, slot=f"{act.slot} (time)")]  # one cell of the owner's table
     if act.intent == Intent.COUNT and _is_of_a_cell(search, topic, act, acts):
         return [replace(act, intent=Intent.REQUEST)]

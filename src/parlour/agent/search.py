@@ -44,8 +44,16 @@ class TableSearch:
     def ordered(self, rows: Array, order: Act) -> Array:
         """Sorted by a Lowest or a Highest. Rows with no figure there come last."""
         codes = self.codes(order.slot)[rows]
-        keys = codes if order.intent == Intent.LOWEST else -codes
-        return rows[np.lexsort((keys, codes < kernel.TIME))]
+        sign = 1 if order.intent == Intent.LOWEST else -1
+        ties = [sign * self.codes(finer)[rows] for finer in self.finer_than(order.slot)]
+        return rows[np.lexsort((*ties, sign * codes, codes < kernel.TIME))]
+
+    def finer_than(self, slot: str) -> list[str]:
+        """The column that settles a tie in this one, if any: a date's time, or a year's date."""
+        slots = self.spec.slots
+        if slots[slot].words == "year":
+            return [name for name in self.spec.columns if slots[name].words == "date"][:1]
+        return [name for name in self.spec.columns if name == f"{slot} (time)"]
 
     def is_filter(self, act: Act) -> bool:
         """Whether it is a constraint that the kernel has no relation for."""

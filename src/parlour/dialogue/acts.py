@@ -1,5 +1,6 @@
 """Dialogue acts: what a turn means, apart from its wording."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -156,9 +157,9 @@ def position_in(items: Sequence[Item], position: str) -> Item | None:
     """The item at the value of a Refer, or None if there is none."""
     if position == "middle":
         return items[len(items) // 2] if len(items) % 2 else None
-    places = {str(place + 1): item for place, item in enumerate(items)}
-    places |= {str(-place - 1): item for place, item in enumerate(reversed(items))}
-    return places.get(position)
+    if not re.fullmatch(r"-?[1-9][0-9]{0,8}", position) or abs(int(position)) > len(items):
+        return None
+    return items[int(position) - 1 if int(position) > 0 else int(position)]
 
 
 def notice(kind: Notice, domain: str = "", slot: str = "", words: str = "") -> Act:

@@ -1,5 +1,6 @@
 """The agent's acts as words. Every fact in them comes from an act, the state or the table."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from parlour.dialogue.acts import RELATIONS, Act, Intent, Notice, intents_of
@@ -65,7 +66,7 @@ class SystemNLG:
         is_open = Intent.REQMORE in intents_of(acts) and not "".join(sentences).endswith("?")
         if is_open or not sentences:
             sentences.append("Is there anything else I can do for you?")
-        return " ".join(map(capitalised, sentences))
+        return " ".join(capitalised(re.sub(r"\.\.$", ".", sentence)) for sentence in sentences)
 
     def _about(self, domain: str, acts: list[Act], state: DialogueState | None) -> Iterator[str]:
         phrases = self.phrases[domain]
