@@ -10,11 +10,12 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from timing import command, flags, heading, report, scored, serving
+from timing import command, flags, heading, python, report, scored, serving
 
 import parlour
 
 CLIENT_SECONDS = 8
+FIRST_ANSWER = "import parlour, sys; parlour.load(sys.argv[1]).start().say('a green lamp')"
 TEXT_DIALOGUES = 1_500  # played through the whole pipeline; their turns are then the clients'
 
 
@@ -91,6 +92,7 @@ def measure(rows: int, folder: Path) -> dict[str, object]:
     )
     write_shop(table, rows)
     cells = {"`world new`": command("world", "new", table, "--out", world, "--book", "quantity")[1]}
+    cells["From the table to a first answer, in Python"] = python("-c", FIRST_ANSWER, table)[1]
     trained, cells["`train dqfd`"] = command("train", "dqfd", "--world", world, "--out", run)
     with serving(run) as (port, cells["`serve`, until it answers"]):
         cells["Success in acts"] = scored(trained["eval"])
