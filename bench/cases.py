@@ -1,6 +1,7 @@
-"""Score understanding on sets of conversation cases, which lie in `cases` beside the corpora."""
+"""Score understanding on our held-out cases, and on those in `cases` beside the corpora."""
 
 import time
+from pathlib import Path
 from statistics import median
 
 from timing import flags, heading, report, scored
@@ -12,6 +13,7 @@ from parlour.evaluation.cases.reading import open_cases
 from parlour.evaluation.tally import success_rate
 
 SETS = ("sgd.tar.xz", "wikisql.tar.xz", "spider.tar.xz", "customers", "bookings")
+HELD_OUT = Path(__file__).with_name("held_out")
 DOUBTS = {Intent.CLARIFY, Intent.UNKNOWN, Intent.NOTICE}
 
 
@@ -37,7 +39,7 @@ class Watched:
         return dialogue
 
 
-def measure(path: object) -> list[str]:
+def measure(path: Path) -> list[str]:
     turns, outcomes, seconds, sure_and_right = [], [], [], []
     with open_cases(path, with_tables=True) as cases:
         by_id = {case.id: case for case in cases.cases}
@@ -63,5 +65,5 @@ def group_of(cases: object):
 if __name__ == "__main__":
     folder = flags(__doc__).data.parent / "cases"
     heading("Set", "Conversations right", "Checked turns with no doubt voiced, right", "A turn")
-    for name in SETS:
-        report(name.partition(".")[0], *measure(folder / name))
+    for path in [*(folder / name for name in SETS), HELD_OUT / "shoppers", HELD_OUT / "orders"]:
+        report(path.name.partition(".")[0], *measure(path))
