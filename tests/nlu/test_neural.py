@@ -107,7 +107,7 @@ def test_a_message_over_the_limit_is_refused(nlu):
         nlu("a" * (MAX_CHARACTERS + 1), after([]))
 
 
-@pytest.mark.parametrize("text", ["", "  ", "?", "\0", "🛶", "\ud800", "9" * 500, "-" * 2_000])
+@pytest.mark.parametrize("text", ["", "  ", "?", "\0", "👎", "\ud800", "9" * 500, "-" * 2_000])
 def test_odd_text_books_nothing(nlu, text):
     assert "Affirm" not in read(nlu, text, READ_BACK)
 

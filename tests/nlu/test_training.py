@@ -105,4 +105,6 @@ def test_the_shipped_graph_computes_what_the_network_does():
             exact = network(stacked([turn.arrays]))._asdict()
         for head in ("turn", "slots", "accept"):
             served = model(turn)[head] * model.card.temperatures.get(head, 1)
-            assert np.abs(served - exact[head][0].numpy()).mean() < 0.4  # the cost of 8 bits
+            expected = exact[head][0].numpy()
+            # Rounding to 8 bits costs a few hundredths of a logit's size.
+            assert np.abs(served - expected).mean() < 0.1 + 0.06 * np.abs(expected).mean()

@@ -67,8 +67,10 @@ class NeuralNLU:
 
 
 def _has_a_catch(text: str, acts: list[Act]) -> bool:
-    """Whether a yes is qualified. The network usually sees that, but a booking needs more."""
+    """Whether a yes is in doubt. The network usually sees that, but a booking needs more."""
     said = text.lower()
+    if not re.search("[a-z]", said):  # the encoder cannot tell one emoji from another
+        return True
     has_value = any(act.slot and act.value for act in acts)
     return bool(_CONDITION.search(said) or (has_value and _NEGATION.search(said)))
 
