@@ -73,6 +73,12 @@ def test_a_turn_becomes_its_acts(nlu, text, acts):
     assert {act.lower() for act in read(nlu, text)} == {act.lower() for act in acts}
 
 
+def test_an_amount_that_fits_no_column_is_not_dropped_in_silence(nlu):
+    acts = read(nlu, "a green one with 150 litres")
+    assert "Inform colour green" in acts
+    assert any(act.startswith("Unknown") for act in acts)
+
+
 def test_a_name_that_the_table_lacks_is_unknown(nlu):
     assert "Unknown name silver comet" in read(nlu, "order 2 of the silver comet for Friday")
 

@@ -24,6 +24,8 @@ _WITHOUT_DOMAIN = {
 }
 _NEVER_GUESSED = {Intent.AFFIRM, Intent.BOOK, Intent.CHANGE, Intent.CANCEL, Intent.BYE}
 _EXTREMES = (Intent.LOWEST, Intent.HIGHEST)
+_ORDERING = [intent in _EXTREMES for intent, _ in SLOT_LABELS]
+_TIME_OF = " (time)"
 # Within each set, doubt about which act it is must not leave the turn with none.
 _SUMMED = [
     {Intent.REQUEST, Intent.VALUES, Intent.COUNT, Intent.AVERAGE, Intent.TOTAL, Intent.UNKNOWN},
@@ -61,6 +63,8 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
     if not acts:
         guesses = (act for act in scored if act.intent not in _NEVER_GUESSED)
         acts = [act for act in guesses if act.confidence >= BEST_GUESS][:1]
+    if any(act.domain for act in acts) and all(act.intent != Intent.UNKNOWN for act in acts):
+        acts += spans.unused_numbers(acts)
     places = [act.value for act in [*said, *acts] if act.intent in _EXTREMES and not act.slot]
     return _tidied(acts, places[0] if places else "")
 
@@ -68,6 +72,12 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
 def _slot_acts(turn: EncodedTurn, logits: Array, spans: SpanDecoder) -> Iterator[Act]:
     chances = sigmoid(logits)
     chances[[True, *(not heading.slots for heading in turn.headings)]] = 0
+    # A column of timestamps is held as a date and a time, but is asked about as one.
+    for group, heading in enumerate(turn.headings, 1):
+        [(domain, name), *_] = heading.places
+        if name.endswith(_TIME_OF) and (day := turn.group_of(domain, name.removesuffix(_TIME_OF))):
+            chances[day] = np.maximum(chances[day], chances[group])
+            chances[group, _ORDERING] = 0
     for group, label in np.argwhere(chances >= FAINT):
         domain, slot = spans.slot_of(group)
         intent, value = SLOT_LABELS[label]
@@ -96,7 +106,10 @@ def _with_one_order(acts: list[Act], turn: EncodedTurn) -> list[Act]:
         return acts
     # "The latest" is better told by a date than by a year or a time of day.
     best = max(extremes, key=lambda act: (turn.slot_of(act).kind == "date", act.confidence))
-    return [act for act in acts if act not in extremes or act.slot == best.slot]
+    both_ends = [act for act in extremes if act.slot == best.slot]
+    is_range = best.slot in asked or all(act.confidence >= SURE for act in both_ends)
+    kept = both_ends if is_range else [best]
+    return [act for act in acts if act not in extremes or act in kept]
 
 
 def _spells(act: Act, other: Act, turn: EncodedTurn) -> bool:

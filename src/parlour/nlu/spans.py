@@ -70,6 +70,20 @@ class SpanDecoder:
         distinct = {(act.intent, act.domain, act.slot, act.value or act.words): act for act in acts}
         return [act for act in distinct.values() if not self._is_outdone(act, acts)]
 
+    def unused_numbers(self, acts: list[Act]) -> list[Act]:
+        """Amounts that no act took. Small bare numbers, such as "one", are often no amounts."""
+        unused = []
+        for found in self.turn.candidates:
+            words = self.turn.text[found.start : found.end]
+            is_amount = found.evidence.get("money") or not found.evidence.get("small")
+            if found.slot or "number" not in found.evidence or not is_amount:
+                continue
+            tokens = self.turn.tokens_in(found.start, found.end)
+            is_used = any(words in act.words or act.words in words for act in acts if act.words)
+            if not is_used and self.turn.may_be_a_value(list(range(tokens.start, tokens.stop))):
+                unused.append(Act(Intent.UNKNOWN, self.domain, "", "number", 0.5, words))
+        return unused
+
     def _trails(self, part: Candidate, chosen: list[tuple[Candidate, list[Act]]]) -> bool:
         """Whether it only lengthens the value before it, as "City" does in "New York City"."""
         return bool(part.parts) and any(
