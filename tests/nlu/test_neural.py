@@ -141,6 +141,12 @@ def test_a_turn_goes_to_the_domain_that_it_names(town):
     assert {act.domain for act in acts} == {"inn"}
 
 
+def test_a_venue_is_a_services_place(multiwoz):
+    acts = NeuralNLU(multiwoz)("I need a taxi from the hotel to the restaurant", after([]))
+    places = {act.slot: act.value for act in acts if act.domain == "taxi"}
+    assert places == {"departure": "the hotel", "destination": "the restaurant"}
+
+
 def test_with_no_encoder_acts_work_and_text_says_what_to_download(table, tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")

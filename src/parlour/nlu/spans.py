@@ -14,6 +14,7 @@ from .example import SlotSchema
 from .features import EncodedTurn
 from .labels import OPERATORS, SLOT_OPERATORS
 from .mentions.candidate import Candidate
+from .venues import with_venues
 
 CLOSE = 0.75  # of the best reading's probability, which another needs to be asked about
 SURE = 0.85
@@ -115,7 +116,7 @@ class SpanDecoder:
     def _chosen(self) -> Iterator[tuple[Candidate, list[Act]]]:
         """The best candidate of each set of rivals, if that is likelier than none of them."""
         candidates = self.turn.candidates
-        scores = self.logits["accept"][: len(candidates)]
+        scores = with_venues(self.turn, self.logits["accept"][: len(candidates)], self.domain)
         odds = np.exp(scores.clip(max=30))
         left = [int(number) for number in np.argsort(-scores) if scores[number] > _UNLIKELY]
         while left:
