@@ -17,7 +17,7 @@ from parlour.bookings.store_folder import claim_store, is_former_place, named_st
 from parlour.bookings.store_format import server_lock
 from parlour.errors import InputError, require_within
 from parlour.plugins import load_object
-from parlour.recipes import kind_of, load
+from parlour.recipes import kind_of
 from parlour.runs.folder import Run
 from parlour.serve.accept import Accept
 from parlour.serve.app import MAX_RATE, new_app
@@ -130,16 +130,16 @@ def _open_models(args: Serve, held: ExitStack) -> list[ServedModel]:
 
 
 def _backend(given: str, setting: Setting) -> Backend:
-    interface = kind_of(given, "serve").interface
-    if interface == "sequences":
+    kind = kind_of(given, "serve")
+    if kind.interface == "sequences":
         from parlour.serve.generators import GeneratorBackend
 
-        kind = "chat" if given.startswith(HUB) else Run(Path(given)).config["recipe"]
-        return GeneratorBackend(kind, load(given))
-    if interface == "game":
+        recipe = "chat" if given.startswith(HUB) else Run(Path(given)).config["recipe"]
+        return GeneratorBackend(recipe, kind.load(given))
+    if kind.interface == "game":
         from parlour.serve.games import GameBackend
 
-        return GameBackend(load(given))
+        return GameBackend(kind.load(given))
     return ConciergeBackend(open_agent(given, setting))
 
 
