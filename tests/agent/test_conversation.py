@@ -87,6 +87,7 @@ def test_the_search(talk, turns, count, offer):
         (["Lowest/price; Request/weight"], "It weighs 250 g and costs $4."),
         (["Inform/name/Hojicha", "Count/weight"], "Hojicha weighs 200 g."),
         (["Verify; Inform/colour/white"], "I have one white tea: Silver Needle"),
+        (["Inform/colour/white; Inform/organic/no"], "If you can change the colour, I have"),
         ([""], "I didn't understand"),
     ],
 )  # fmt: skip

@@ -169,3 +169,19 @@ def test_a_folder_that_holds_no_nlu_is_refused(nlu, tmp_path):
 
 def test_the_shipped_model_is_at_most_12_mb():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 12_000_000
+
+
+def test_among_many_tables_a_value_picks_the_one_that_has_it(tmp_path):
+    tables = {
+        "clerks": "name,town\nAda Voss,Leeds\nBo Lind,York",
+        "couriers": "name,phone\nSwift Post,0113 496 0001\nSlow Mail,0113 496 0002",
+        "depots": "name,town\nNorth Shed,Hull\nSouth Shed,Derby",
+        "goods": "name,aisle,price\nOat Rounds,biscuits,2\nRye Thins,biscuits,3\nPlum Jam,jars,4",
+    }
+    for name, text in tables.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    agent = parlour.load(tmp_path)
+    for text, count in (("what biscuits do you have", 2), ("how much is plum jam", 1)):
+        dialogue = agent.start()
+        dialogue.say(text)
+        assert (dialogue.matches()["domain"], dialogue.matches()["count"]) == ("goods", count)

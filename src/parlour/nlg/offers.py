@@ -6,6 +6,7 @@ from parlour.dialogue.acts import CHOICE, Act, Intent, intents_of
 from parlour.dialogue.state import Topic
 from parlour.english import joined, plural
 
+from .columns import flag_modifier
 from .constraints import searched_for
 from .hints import best_slots
 from .phrases import Phrases
@@ -182,6 +183,8 @@ def refusal(
         if act.row is not None:
             cells = phrases.modifiers(act.row, [act.slot])
             yield f"{start} the nearest is {phrases.name(act.row)}, {cells}."
+        elif act.parts and (truth := phrases.truth(act.parts[0])) is not None:
+            yield f"I do have some {flag_modifier(phrases.words(act.slot), truth, is_plural=True)}."
         elif act.parts:
             choices = [phrases.choice(part) for part in act.parts[:MAX_CHOICES]]
             yield f"{start} I have {joined(choices, 'or')}."

@@ -74,7 +74,7 @@ class Matches:
         self.context = context
         self.encoder = gazetteer.encoder
         spelt = gazetteer.spelt(said)
-        self.headings = self._shortlist(headings, spelt)
+        self.headings = self._shortlist(self._of_likely_domains(headings, spelt), spelt)
         self.namings = [naming_of(heading, said) for heading in self.headings]
         domains = {heading.domain for heading in self.headings}
         self._place = {
@@ -158,6 +158,24 @@ class Matches:
             "named after": _nearness(naming, [word - own[-1] for word in naming.words]),
             "noun": named.issuperset(own),
         }
+
+    def _of_likely_domains(self, headings: list[Heading], spelt: list[Candidate]) -> list[Heading]:
+        """A turn that names no table, but a value that only some have, is about one of those.
+
+        The network has met few worlds of many tables, and would guess from their nouns alone.
+        """
+        nouns = [heading for heading in headings if heading.domain]
+        holders = {found.domain for found in spelt if found.is_sure and found.slot}
+        if len(nouns) < 2 or not holders or self.context.domain in holders:
+            return headings
+        if any(naming_of(noun, self.said).share for noun in nouns):
+            return headings
+        slots = [place for heading in headings for place in heading.slots.items()]
+        keyed = {domain for domain, slot in slots if slot.is_key}
+        # A service, such as a taxi, takes any place. A table with no names only links others.
+        open_ended = {domain for domain, slot in slots if slot.kind == "text" and not slot.values}
+        likely = (holders & keyed or holders) | (open_ended - keyed) | {self.context.domain}
+        return [heading for heading in headings if any(d in likely for d, _ in heading.places)]
 
     def _shortlist(self, headings: list[Heading], spelt: list[Candidate]) -> list[Heading]:
         nouns = [heading for heading in headings if heading.domain]
