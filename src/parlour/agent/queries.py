@@ -203,8 +203,9 @@ def relax(search: TableSearch, topic: Topic) -> list[Act]:
     slots = list(dict.fromkeys(act.slot for act in topic.constraints))
     lacking = [slot for slot in slots if not len(search.rows(_of(topic, slot)))]
     bounded = [slot for slot in slots if search.spec.slots[slot].kind != "text"]
-    newest = sorted(slots[::-1], key=lambda slot: search.spec.slots[slot].flag)
-    for slot in dict.fromkeys([*lacking, *bounded, *newest]):
+    newest = slots[::-1]
+    with_choices = [slot for slot in newest if not search.spec.slots[slot].flag]
+    for slot in dict.fromkeys([*lacking, *bounded, *with_choices, *newest]):
         rows = search.rows(act for act in topic.constraints if act.slot != slot)
         if not len(rows):
             continue
