@@ -9,6 +9,7 @@ from parlour.bookings.selection import is_about_bookings, points_at_booking
 from parlour.dialogue.acts import (
     ALL,
     CHOICE,
+    ORDERS,
     RELATIONS,
     Act,
     Intent,
@@ -19,6 +20,7 @@ from parlour.dialogue.acts import (
 )
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel import acts as kernel
+from parlour.world.spec import TIME_SUFFIX
 from parlour.world.world import World
 
 from . import doubts, relative
@@ -27,8 +29,7 @@ from .search import TableSearch
 MIN_LACKING = 0.9  # confidence in a value that the table lacks, for it to empty a search
 MIN_OF_ALL = 0.97  # confidence that a question is about every match, when one is on offer
 _BOUNDS = (Intent.AT_LEAST, Intent.AT_MOST, Intent.ABOVE, Intent.BELOW, Intent.NEAR)
-_ORDERS = (Intent.LOWEST, Intent.HIGHEST)
-_NEED_FIGURES = (*_ORDERS, Intent.LOW, Intent.HIGH, Intent.AVERAGE, Intent.TOTAL)
+_NEED_FIGURES = (*ORDERS, Intent.LOW, Intent.HIGH, Intent.AVERAGE, Intent.TOTAL)
 _NEED_A_SLOT = {*_NEED_FIGURES, *RELATIONS, Intent.VALUES} - {Intent.INFORM}
 _COURTESIES = (Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT)
 _GENERAL = (*_COURTESIES, Intent.RESTART, Intent.AFFIRM, Intent.DENY, Intent.UNKNOWN)
@@ -107,7 +108,7 @@ def _spelt_out(
         turn.row = position_in(topic.mentioned or topic.rows, act.value)
         if turn.row is None:
             state.notices.append(notice(Notice.NO_SUCH_POSITION, act.domain))
-    if act.intent in _ORDERS and (act.value not in ("", "1") or search.finer_than(act.slot)):
+    if act.intent in ORDERS and (act.value not in ("", "1") or search.finer_than(act.slot)):
         turn.pick = lambda rows: position_in(rows.tolist(), act.value or "1")
     if act.intent in (Intent.LOW, Intent.HIGH):
         return relative.by_spread(search, topic, act, acts)
@@ -115,8 +116,8 @@ def _spelt_out(
         return relative.beyond_the_offer(search, topic, act, acts)
     if act.intent == Intent.SHOW and _asks_of_the_offer(search, topic, act, acts):
         return []
-    if act.intent == Intent.REQUEST and f"{act.slot} (time)" in search.spec.columns:
-        return [act, replace(act, slot=f"{act.slot} (time)")]  # one cell of the owner's table
+    if act.intent == Intent.REQUEST and act.slot + TIME_SUFFIX in search.spec.columns:
+        return [act, replace(act, slot=act.slot + TIME_SUFFIX)]  # one cell of the owner's table
     if act.intent == Intent.COUNT and _is_of_a_cell(search, topic, act, acts):
         return [replace(act, intent=Intent.REQUEST)]
     if act.intent == Intent.VERIFY and not (topic.on_offer or _picks_a_row(search, acts)):
@@ -156,7 +157,7 @@ def _is_of_a_cell(search: TableSearch, topic: Topic, count: Act, acts: list[Act]
 
 def _picks_a_row(search: TableSearch, acts: list[Act]) -> bool:
     is_named = any(act.slot and act.slot == search.spec.key for act in acts)
-    return is_named or bool(intents_of(acts) & {Intent.REFER, *_ORDERS})
+    return is_named or bool(intents_of(acts) & {Intent.REFER, *ORDERS})
 
 
 def _is_unreadable(search: TableSearch, act: Act) -> bool:

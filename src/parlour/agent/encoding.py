@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from parlour.dialogue.acts import ALL, CHOICE, REFERENCE, Act, Intent
+from parlour.dialogue.acts import CHOICE, REFERENCE, Act, Intent
 from parlour.sim.kernel import acts as kernel
 from parlour.sim.kernel.layout import MAX_SHOWN
 from parlour.world.codec import Codec, Coded
@@ -12,7 +12,7 @@ from parlour.world.world import World
 CODES = {Intent(name): code for code, name in INTENT_NAMES.items()}
 _INTENTS = {code: intent for intent, code in CODES.items()}
 _SLOT_CODES = {"": kernel.NO_SLOT, CHOICE: kernel.CHOICE, REFERENCE: kernel.REF}
-_SLOT_NAMES = {code: name for name, code in _SLOT_CODES.items()}
+SLOT_NAMES = {code: name for name, code in _SLOT_CODES.items()}
 # Values are whole numbers to the kernel, so "under 20" is at most the one below 20.
 _STRICT_BOUNDS = {Intent.ABOVE: (kernel.AT_LEAST, 1), Intent.BELOW: (kernel.AT_MOST, -1)}
 _SYSTEM_ONLY = frozenset(range(kernel.RECOMMEND, kernel.NO_BOOK + 1))
@@ -40,7 +40,7 @@ def encode_user_act(codec: Codec, act: Act) -> Coded | None:
     if act.intent == Intent.CANCEL:
         return Coded(kernel.NONE, kernel.CANCEL, domain)
     if act.intent == Intent.SHOW:
-        count = MAX_SHOWN if act.value == ALL else min(rows_asked(act), MAX_SHOWN)
+        count = min(rows_asked(act), MAX_SHOWN)
         return Coded(
             kernel.NUMBER + count * kernel.NUMBER_SCALE, kernel.SHOW, domain, kernel.CHOICE
         )
@@ -102,7 +102,7 @@ def decode(codec: Codec, coded: Coded, from_row: bool = False) -> Act:
     """With `from_row`, the value is spelt as its cell is."""
     schema = codec.schema
     domain = schema.domain_names[coded.domain] if coded.domain >= 0 else ""
-    slot = schema.fields[coded.slot].name if coded.slot >= 0 else _SLOT_NAMES[coded.slot]
+    slot = schema.fields[coded.slot].name if coded.slot >= 0 else SLOT_NAMES[coded.slot]
     value = "" if coded.value == kernel.NONE else codec.text(coded.slot, coded.value, from_row)
     atom = codec.world.atoms[coded.atom].name if coded.atom != kernel.NOWHERE else ""
     return Act(_INTENTS[coded.intent], domain, slot, value, atom=atom)

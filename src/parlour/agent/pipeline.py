@@ -239,5 +239,5 @@ class Dialogue:
             self.state.notices.append(notice(Notice.ROW_GONE, act.domain, words=act.value))
             return act
         row = topic.rows[0] if topic.rows and topic.rows[0] in named else int(named[0])
-        topic.rows = [row, *(other for other in topic.rows if other != row)][: len(topic.rows)]
+        topic.put_first(row, keep=len(topic.rows))
         return replace(act, row=row)

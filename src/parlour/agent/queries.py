@@ -6,18 +6,18 @@ from decimal import Decimal
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.dialogue.acts import RELATIONS, Act, Intent, intents_of
+from parlour.dialogue.acts import ORDERS, RELATIONS, Act, Intent, intents_of, of_slot
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel import acts as kernel
 
 from .encoding import rows_asked
+from .relative import nearest
 from .search import TableSearch
 
 MAX_LISTED = 30
 MAX_DESCRIBED = 10
 FEW = 3
 MAX_ANSWERED_TOGETHER = 10  # a question about so few rows, none on offer, is answered for each
-_ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 _SUMMARIES = (Intent.COUNT, Intent.AVERAGE, Intent.TOTAL, Intent.VALUES)
 
 
@@ -29,7 +29,7 @@ def answer(search: TableSearch, state: DialogueState) -> list[Act]:
     asked = _slots(search, turn, Intent.REQUEST)
     if not topic.count and not topic.rejected:
         return [Act(Intent.COUNT, search.domain, value="0")] if Intent.COUNT in intents else []
-    if intents.intersection(_SUMMARIES) or len([act for act in turn if act.intent in _ORDERS]) > 1:
+    if intents.intersection(_SUMMARIES) or len([act for act in turn if act.intent in ORDERS]) > 1:
         return _summarise(search, topic, turn)
     if not topic.count:
         return []
@@ -38,7 +38,7 @@ def answer(search: TableSearch, state: DialogueState) -> list[Act]:
     }
     is_comparing = Intent.COMPARE in intents and (len(topic.mentioned) > 1 or topic.count > 1)
     is_of_a_pair = len(names) == topic.count == 2 and Intent.SHOW not in intents
-    if is_comparing or (is_of_a_pair and (asked or intents.intersection(_ORDERS))):
+    if is_comparing or (is_of_a_pair and (asked or intents & ORDERS)):
         return _compare(search, topic, turn, is_named=len(names) > 1)
     if Intent.VERIFY in intents and (tests := _tests(search, turn)):
         return _verify(search, topic, tests, asked)
@@ -52,7 +52,8 @@ def answer(search: TableSearch, state: DialogueState) -> list[Act]:
     )
     if is_about_each and 1 < topic.count <= MAX_ANSWERED_TOGETHER and not search.spec.needs:
         # Names say whose each answer is, unless they would drown the answers.
-        differ = any(len(search.values(slot, search.ranked(topic))) > 1 for slot in asked)
+        rows = search.ranked(topic)
+        differ = any(len(search.values(slot, rows)) > 1 for slot in asked)
         has_names = search.spec.key and differ and (topic.count <= FEW or not topic.constraints)
         slots = dict.fromkeys([search.spec.key, *asked] if has_names else asked)
         return _list(search, topic, list(slots), MAX_ANSWERED_TOGETHER)
@@ -84,7 +85,7 @@ def _summarise(search: TableSearch, topic: Topic, turn: list[Act]) -> list[Act]:
             reply.append(_values(search, act.slot, rows if is_narrowed else search.rows(others)))
         elif act.intent in (Intent.AVERAGE, Intent.TOTAL):
             reply.append(Act(act.intent, act.domain, act.slot, _aggregate(search, act, rows)))
-        elif act.intent in _ORDERS:
+        elif act.intent in ORDERS:
             reply.append(search.fact(search.ordered(rows, act)[0], act.slot, act.intent))
     summed_up = {act.slot for act in reply}
     asked = [slot for slot in _slots(search, turn, Intent.REQUEST) if slot not in summed_up]
@@ -178,14 +179,14 @@ def _describe(search: TableSearch, topic: Topic, asked: list[str]) -> list[Act]:
 def _compare(search: TableSearch, topic: Topic, turn: list[Act], is_named: bool) -> list[Act]:
     """The rows named or, failing those, the last two shown; and which wins, and by how much."""
     rows = topic.mentioned[-2:] if not is_named and len(topic.mentioned) > 1 else topic.rows
-    slots = _slots(search, turn, Intent.REQUEST, *_ORDERS)
+    slots = _slots(search, turn, Intent.REQUEST, *ORDERS)
     if not slots:
         columns = [name for name in search.spec.searched if name != search.spec.key]
         differing = [name for name in columns if len({search.cell(row, name) for row in rows}) > 1]
         slots = differing[: MAX_DESCRIBED // 2]
     reply = [Act(Intent.COMPARE, search.domain)]
     reply += [search.fact(row, slot, Intent.SELECT) for row in rows for slot in slots]
-    for order in (act for act in turn if act.intent in _ORDERS):
+    for order in (act for act in turn if act.intent in ORDERS):
         codes = search.figures(order.slot, np.array(rows))
         if len(codes) == len(rows) and len(set(codes.tolist())) > 1:
             winner = search.ordered(np.array(rows), order)[0]
@@ -201,7 +202,7 @@ def _compare(search: TableSearch, topic: Topic, turn: list[Act], is_named: bool)
 def relax(search: TableSearch, topic: Topic) -> list[Act]:
     """When nothing matches: the constraint to give up, and the row that then comes nearest."""
     slots = list(dict.fromkeys(act.slot for act in topic.constraints))
-    lacking = [slot for slot in slots if not len(search.rows(_of(topic, slot)))]
+    lacking = [slot for slot in slots if not len(search.rows(of_slot(topic.constraints, slot)))]
     bounded = [slot for slot in slots if search.spec.slots[slot].kind != "text"]
     newest = slots[::-1]
     with_choices = [slot for slot in newest if not search.spec.slots[slot].flag]
@@ -212,13 +213,9 @@ def relax(search: TableSearch, topic: Topic) -> list[Act]:
         if slot not in bounded:
             choices = _values(search, slot, rows)
             return [replace(choices, intent=Intent.RELAX)]
-        wanted = search.code(slot, _of(topic, slot)[0].value)
+        wanted = of_slot(topic.constraints, slot)[0]
         rows = rows[search.codes(slot)[rows] >= kernel.TIME]
-        if len(rows) and wanted >= kernel.TIME:
-            nearest = rows[abs(search.codes(slot)[rows] - wanted).argmin()]
-            return [search.fact(nearest, slot, Intent.RELAX)]
+        row = nearest(search, wanted, rows)
+        if row is not None and search.code(slot, wanted.value) >= kernel.TIME:
+            return [search.fact(row, slot, Intent.RELAX)]
     return []
-
-
-def _of(topic: Topic, slot: str) -> list[Act]:
-    return [act for act in topic.constraints if act.slot == slot]

@@ -13,6 +13,7 @@ from parlour.english import singular
 from parlour.sim.kernel import acts as kernel
 from parlour.world.codec import Codec
 from parlour.world.lexicon import fold
+from parlour.world.spec import TIME_SUFFIX
 from parlour.world.world import World
 
 from .encoding import domain_number, encode_user, slot_number
@@ -53,7 +54,7 @@ class TableSearch:
         slots = self.spec.slots
         if slots[slot].words == "year":
             return [name for name in self.spec.columns if slots[name].words == "date"][:1]
-        return [name for name in self.spec.columns if name == f"{slot} (time)"]
+        return [name for name in self.spec.columns if name == slot + TIME_SUFFIX]
 
     def is_filter(self, act: Act) -> bool:
         """Whether it is a constraint that the kernel has no relation for."""

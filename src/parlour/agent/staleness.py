@@ -6,7 +6,17 @@ Each is lifted before the turn is tracked, so that no turn is ever tracked twice
 from dataclasses import replace
 from itertools import combinations
 
-from parlour.dialogue.acts import DONT_CARE, RELATIONS, Act, Intent, Notice, intents_of, notice
+from parlour.dialogue.acts import (
+    DONT_CARE,
+    ORDERS,
+    RELATIONS,
+    Act,
+    Intent,
+    Notice,
+    intents_of,
+    notice,
+    of_slot,
+)
 from parlour.dialogue.state import DialogueState, Topic
 
 from .search import TableSearch
@@ -31,7 +41,7 @@ def drop_stale(search: TableSearch, state: DialogueState, row: int | None) -> No
     new = [act for act in turn if act.intent in RELATIONS and act.slot in columns]
     new = [act for act in new if act.value != DONT_CARE]
     lifted = {act.slot for act in turn if act.intent == Intent.CLEAR or act.value == DONT_CARE}
-    held = [act for act in topic.constraints if not _is_replaced(search, act, new)]
+    held = [act for act in topic.constraints if not _is_replaced(act, new)]
     held = [act for act in held if act.slot not in lifted]
 
     # A value that the table lacks was refused last turn, and a name holds only for its own row.
@@ -39,12 +49,12 @@ def drop_stale(search: TableSearch, state: DialogueState, row: int | None) -> No
     unspoken += _left_name(search, state, held, new, row)
     held = [act for act in held if act not in unspoken]
     if row is not None:
-        stale = [act for act in held if row not in search.rows(_of_slot(held, act.slot))]
+        stale = [act for act in held if row not in search.rows(of_slot(held, act.slot))]
     elif not new and not unspoken and _is_spent(search, state):
         stale = held
     else:
         stale = _in_the_way(search, topic, held, new)
-    _lift(search, topic, unspoken + stale)
+    _lift(topic, unspoken + stale)
     if stale and row is None and not any(act.slot == search.spec.key for act in new):
         state.notices.append(replace(notice(Notice.DROPPED, search.domain), parts=tuple(stale)))
 
@@ -56,7 +66,7 @@ def drop_stale(search: TableSearch, state: DialogueState, row: int | None) -> No
     if row in topic.rejected:
         topic.rejected.remove(row)
     is_named = any(act.slot == search.spec.key for act in new)
-    if (is_named and not _asks_of_several(state)) or _of_slot(unspoken, search.spec.key):
+    if (is_named and not _asks_of_several(state)) or of_slot(unspoken, search.spec.key):
         topic.order = None
     if Intent.ANOTHER in intents_of(turn) and not is_new_search:
         _keep_the_last(search, state)
@@ -76,20 +86,16 @@ def _is_spent(search: TableSearch, state: DialogueState) -> bool:
         return bool(intents & (_ABOUT_SEVERAL - {Intent.ANOTHER}))
     # "Your tallest plant" is about them all, where "the tallest" is about those found.
     names_the_rows = search.spec.words in state.user_text.lower()
-    return count == 1 and names_the_rows and bool(intents & {Intent.LOWEST, Intent.HIGHEST})
+    return count == 1 and names_the_rows and bool(intents & ORDERS)
 
 
 def _fits_offer(search: TableSearch, topic: Topic, constraints: list[Act]) -> bool:
     return bool(topic.rows) and topic.rows[0] in search.rows(constraints)
 
 
-def _of_slot(constraints: list[Act], slot: str) -> list[Act]:
-    return [act for act in constraints if act.slot == slot]
-
-
-def _is_replaced(search: TableSearch, old: Act, new: list[Act]) -> bool:
+def _is_replaced(old: Act, new: list[Act]) -> bool:
     """Whether the tracker will take the old constraint back for one of the new ones."""
-    for act in _of_slot(new, old.slot):
+    for act in of_slot(new, old.slot):
         is_same_side = any({act.intent, old.intent} <= set(side) for side in (_FLOORS, _CEILINGS))
         is_reversal = Intent.EXCLUDE in (act.intent, old.intent) and act.value == old.value
         is_loosened = old.intent == Intent.INFORM and act.intent in _FLOORS + _CEILINGS
@@ -102,7 +108,7 @@ def _left_name(
     search: TableSearch, state: DialogueState, held: list[Act], new: list[Act], row: int | None
 ) -> list[Act]:
     """The name that the user gave before, if the turn has gone back to searching."""
-    names = [act for act in _of_slot(held, search.spec.key) if act.intent == Intent.INFORM]
+    names = [act for act in of_slot(held, search.spec.key) if act.intent == Intent.INFORM]
     if not names or not (new or _asks_of_several(state)):
         return []
     namesakes = search.rows(names)
@@ -145,7 +151,7 @@ def _in_the_way(search: TableSearch, topic: Topic, held: list[Act], new: list[Ac
     return held
 
 
-def _lift(search: TableSearch, topic: Topic, stale: list[Act]) -> None:
+def _lift(topic: Topic, stale: list[Act]) -> None:
     topic.constraints = [act for act in topic.constraints if act not in stale]
     for slot in {act.slot for act in stale} - {act.slot for act in topic.constraints}:
         topic.slots.pop(slot, None)
@@ -159,7 +165,7 @@ def _keep_the_last(search: TableSearch, state: DialogueState) -> None:
     key = search.spec.key
     passed = [*topic.rejected, topic.rows[0]]
     others = topic.constraints
-    if search.spec.variants and key and not _of_slot(others, key):
+    if search.spec.variants and key and not of_slot(others, key):
         names = [Act(Intent.EXCLUDE, search.domain, key, search.cell(row, key)) for row in passed]
         others = others + names
     if not set(search.rows(others)[: len(passed) + 1].tolist()) - set(passed):

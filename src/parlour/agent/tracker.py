@@ -68,7 +68,8 @@ class RuleTracker:
         arrays.batch.run(Stage.TRACK)
         arrays.read_into(state)
         if arrays.is_full():  # the kernel then forgets the oldest exclusion
-            lost = tuple(act for act in held if act not in _constraints(state))
+            kept = _constraints(state)
+            lost = tuple(act for act in held if act not in kept)
             state.notices.append(replace(notice(Notice.DROPPED, state.domain), parts=lost))
 
     def _point(self, search: TableSearch, state: DialogueState, turn: context.Resolved) -> None:
@@ -80,8 +81,7 @@ class RuleTracker:
             if row is None and topic.count:
                 state.notices.append(notice(Notice.NO_SUCH_POSITION, turn.domain))
         if row is not None and topic.rows[:1] != [row]:
-            others = [other for other in topic.rows if other != row]
-            topic.rows = [row, *others][: min(topic.count, SHORTLIST)]
+            topic.put_first(row, keep=min(topic.count, SHORTLIST))
             topic.on_offer = False
             for slot in topic.slots.values():
                 slot.told = False
@@ -122,8 +122,8 @@ class RuleTracker:
         named = [act.row for act in acts if act.slot == key and act.intent in _NAMING]
         listed = [act.row for act in acts if act.intent == Intent.SELECT]
         if named and named[0] is not None and state.in_words:
-            others = [row for row in rows if row != named[0]]
-            topic.rows = [named[0], *others][: len(rows)]
+            topic.rows = rows
+            topic.put_first(named[0], keep=len(rows))
             topic.on_offer = topic.pinned = topic.count > 0
         shown = [row for row in dict.fromkeys(named + listed) if row is not None]
         if listed:

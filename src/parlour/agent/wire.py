@@ -11,10 +11,9 @@ from parlour.world.lexicon import fold
 from parlour.world.schema import NOT_BOOK
 from parlour.world.world import World
 
-from .encoding import atom_of
+from .encoding import SLOT_NAMES, atom_of
 
 _INTENTS = {fold(intent): intent for intent in Intent}
-_SPECIAL_SLOTS = {kernel.NO_SLOT: "", kernel.CHOICE: CHOICE, kernel.REF: REFERENCE}
 _SPECIAL_LABELS = {"": "none", CHOICE: "Choice", REFERENCE: "Ref"}
 _SHARED_DOMAIN = "Booking"
 
@@ -45,7 +44,7 @@ def _typed(world: World, act: WireAct, focus: str) -> Act:
     slot_number = schema.find_slot(number, slot_label)
     if slot_number is None or slot_number == kernel.EVERY:
         return Act(Intent.UNKNOWN, domain, value="column", words=slot_label)
-    slot = schema.fields[slot_number].name if slot_number >= 0 else _SPECIAL_SLOTS[slot_number]
+    slot = schema.fields[slot_number].name if slot_number >= 0 else SLOT_NAMES[slot_number]
     if intent == Intent.REQUEST and slot == REFERENCE:
         return Act(Intent.BOOK, domain)
     if intent == Intent.SHOW:

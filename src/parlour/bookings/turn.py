@@ -1,13 +1,12 @@
 """A person's turn, as it bears on bookings."""
 
-from parlour.dialogue.acts import RELATIONS, Act, Intent, intents_of
+from parlour.dialogue.acts import ORDERS, RELATIONS, Act, Intent, intents_of
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.world.world import World
 
 from .ledger import Booking
 
 _POINTERS = (Intent.REFER, Intent.ANOTHER)
-_ORDERS = (Intent.LOWEST, Intent.HIGHEST)
 
 
 class BookingTurn:
@@ -56,11 +55,11 @@ class BookingTurn:
         is_in_doubt = Intent.UNKNOWN in intents or Intent.NOTICE in intents_of(self.state.notices)
         if not topic.rows or (is_in_doubt and not (self.names and topic.count == 1)):
             return None
-        is_singled_out = bool(intents & {Intent.REFER, *_ORDERS}) or (intents and topic.count == 1)
+        is_singled_out = bool(intents & {Intent.REFER, *ORDERS}) or (intents and topic.count == 1)
         return topic.rows[0] if topic.on_offer or is_singled_out else None
 
 
 def _selects(act: Act) -> bool:
     if act.intent == Intent.UNKNOWN:  # perhaps a name that the table lacks
         return bool(act.slot) or act.value == "value"
-    return act.intent in _POINTERS or (bool(act.slot) and act.intent in (*RELATIONS, *_ORDERS))
+    return act.intent in _POINTERS or (bool(act.slot) and act.intent in (*RELATIONS, *ORDERS))

@@ -121,6 +121,7 @@ RELATIONS = frozenset(
         Intent.CONTAINS,
     }
 )
+ORDERS = frozenset({Intent.LOWEST, Intent.HIGHEST})
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,10 @@ class Act:
 
 def intents_of(acts: Iterable[Act]) -> set[Intent]:
     return {act.intent for act in acts}
+
+
+def of_slot(acts: Iterable[Act], slot: str) -> list[Act]:
+    return [act for act in acts if act.slot == slot]
 
 
 def position_in(items: Sequence[Item], position: str) -> Item | None:

@@ -46,6 +46,10 @@ class Topic:
     booked: bool = False
     refused: bool = False
 
+    def put_first(self, row: int, keep: int) -> None:
+        """Move a row to the front of `rows`, of which `keep` stay."""
+        self.rows = [row, *(other for other in self.rows if other != row)][:keep]
+
 
 @dataclass
 class Proposal:

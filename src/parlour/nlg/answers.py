@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from parlour.dialogue.acts import Act, Intent
+from parlour.dialogue.acts import ORDERS, Act, Intent
 from parlour.dialogue.state import Topic
 from parlour.english import joined, plural
 
@@ -84,7 +84,7 @@ def _item(phrases: Phrases, cells: list[Act]) -> str:
 def comparison(phrases: Phrases, acts: Sequence[Act]) -> Iterator[str]:
     cells = [act for act in acts if act.intent == Intent.SELECT]
     for act in acts:
-        if act.intent in (Intent.LOWEST, Intent.HIGHEST):
+        if act.intent in ORDERS:
             yield f"Of those, {phrases.extreme(act)} is {phrases.name(act.row)}."
     for row in dict.fromkeys(act.row for act in cells):
         own = [act for act in cells if act.row == row]

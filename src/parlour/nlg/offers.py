@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from parlour.dialogue.acts import CHOICE, Act, Intent, intents_of
+from parlour.dialogue.acts import CHOICE, ORDERS, Act, Intent, intents_of
 from parlour.dialogue.state import Topic
 from parlour.english import joined, plural
 
@@ -94,7 +94,7 @@ def _offer(
     elif topic.order:
         yield f"I have {matches}."
         yield f"{phrases.extreme(topic.order)} is {offer}."
-    elif heard & {Intent.LOWEST, Intent.HIGHEST}:  # the second cheapest, or the like
+    elif heard & ORDERS:  # the second cheapest, or the like
         yield f"Of {matches}, that is {offer}."
     else:
         yield f"I have {matches}. How about {offer}?"

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.dialogue.acts import DONT_CARE, RELATIONS, Act, Intent
+from parlour.dialogue.acts import DONT_CARE, ORDERS, RELATIONS, Act, Intent
+from parlour.world.spec import TIME_SUFFIX
 
 from . import labels
 from .features import EncodedTurn
@@ -23,9 +24,7 @@ _WITHOUT_DOMAIN = {
     *(Intent.AFFIRM, Intent.DENY),
 }
 _NEVER_GUESSED = {Intent.AFFIRM, Intent.BOOK, Intent.CHANGE, Intent.CANCEL, Intent.BYE}
-_EXTREMES = (Intent.LOWEST, Intent.HIGHEST)
-_ORDERING = [intent in _EXTREMES for intent, _ in SLOT_LABELS]
-_TIME_OF = " (time)"
+_ORDERING = [intent in ORDERS for intent, _ in SLOT_LABELS]
 # Within each set, doubt about which act it is must not leave the turn with none.
 _SUMMED = [
     {Intent.REQUEST, Intent.VALUES, Intent.COUNT, Intent.AVERAGE, Intent.TOTAL, Intent.UNKNOWN},
@@ -52,7 +51,7 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
     said = spans.acts()
     scored = [*_slot_acts(turn, logits["slots"], spans), *_turn_acts(logits["turn"], spans)]
     scored.sort(key=lambda act: act.confidence, reverse=True)
-    acts = [act for act in said if act.intent not in _EXTREMES]
+    acts = [act for act in said if act.intent not in ORDERS]
     for act in scored:
         needed = SURE_YES if act.intent == Intent.AFFIRM else LIKELY
         if act.confidence >= needed and not any(_clash(act, other) for other in acts):
@@ -65,7 +64,7 @@ def decode(turn: EncodedTurn, logits: Mapping[str, Array]) -> list[Act]:
         acts = [act for act in guesses if act.confidence >= BEST_GUESS][:1]
     if any(act.domain for act in acts) and all(act.intent != Intent.UNKNOWN for act in acts):
         acts += spans.unused_numbers(acts)
-    places = [act.value for act in [*said, *acts] if act.intent in _EXTREMES and not act.slot]
+    places = [act.value for act in [*said, *acts] if act.intent in ORDERS and not act.slot]
     return _tidied(acts, places[0] if places else "")
 
 
@@ -75,7 +74,8 @@ def _slot_acts(turn: EncodedTurn, logits: Array, spans: SpanDecoder) -> Iterator
     # A column of timestamps is held as a date and a time, but is asked about as one.
     for group, heading in enumerate(turn.headings, 1):
         [(domain, name), *_] = heading.places
-        if name.endswith(_TIME_OF) and (day := turn.group_of(domain, name.removesuffix(_TIME_OF))):
+        date_slot = name.removesuffix(TIME_SUFFIX)
+        if date_slot != name and (day := turn.group_of(domain, date_slot)):
             chances[day] = np.maximum(chances[day], chances[group])
             chances[group, _ORDERING] = 0
     for group, label in np.argwhere(chances >= FAINT):
@@ -101,7 +101,7 @@ def _divided(scored: list[Act], chosen: list[Act]) -> Iterator[Act]:
 def _with_one_order(acts: list[Act], turn: EncodedTurn) -> list[Act]:
     """Rows have one order. Extremes of several slots stand only if their values are asked for."""
     asked = {act.slot for act in acts if act.intent == Intent.REQUEST}
-    extremes = [act for act in acts if act.intent in _EXTREMES and act.slot]
+    extremes = [act for act in acts if act.intent in ORDERS and act.slot]
     if all(act.slot in asked for act in extremes):
         return acts
     # "The latest" is better told by a date than by a year or a time of day.
@@ -134,7 +134,7 @@ def _turn_acts(logits: Array, spans: SpanDecoder) -> Iterator[Act]:
 
 
 def _clash(act: Act, chosen: Act) -> bool:
-    is_pair = act.slot == chosen.slot and {act.intent, chosen.intent} == set(_EXTREMES)
+    is_pair = act.slot == chosen.slot and {act.intent, chosen.intent} == ORDERS
     is_rival = any({act.intent, chosen.intent} <= group for group in _RIVALS)
     if is_rival and not is_pair and (act.intent, act.slot) != (chosen.intent, chosen.slot):
         return act.confidence < SURE
@@ -150,7 +150,7 @@ def _tidied(acts: list[Act], place: str) -> list[Act]:
     tidied = []
     for act in acts:
         others = [other for other in acts if other is not act]
-        if act.intent in _EXTREMES:
+        if act.intent in ORDERS:
             if act.slot:
                 tidied.append(replace(act, value=place))
         elif not _is_implied(act, others):

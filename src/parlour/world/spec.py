@@ -23,6 +23,7 @@ MAX_SLOTS = 2_000
 MAX_ROWS = 5_000_000
 SAMPLED_SETS = 2_000  # of constraints, drawn to weigh the kinds of goal
 BY_NAME = 0.25  # goals that give a name, for each that does not
+TIME_SUFFIX = " (time)"  # timestamps in "x" are held as the date "x" and the time "x (time)"
 
 
 def _evenly(values: Any) -> Any:

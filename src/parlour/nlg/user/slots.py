@@ -5,7 +5,7 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from parlour.dialogue.acts import DONT_CARE, Act, Intent
+from parlour.dialogue.acts import DONT_CARE, ORDERS, Act, Intent
 from parlour.english import joined, singular
 from parlour.world.spec import Slot
 from parlour.world.spellings import with_unit
@@ -77,7 +77,7 @@ class SlotWords:
     def constraint(self, acts: list[Act], voice: Voice) -> Modifier:
         """Of a turn's acts on this slot: one, or a value and its alternative."""
         first = acts[0]
-        if first.intent in (Intent.LOWEST, Intent.HIGHEST):
+        if first.intent in ORDERS:
             return self._extreme(first.intent, voice)
         if first.value == DONT_CARE and self.spec.flag:
             return Modifier(voice.say("with any flag", x=flag_predicate(self.spec.words, True)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from parlour.dialogue.acts import ALL, DONT_CARE, RELATIONS, Act, Intent, intents_of
+from parlour.dialogue.acts import ALL, DONT_CARE, ORDERS, RELATIONS, Act, Intent, intents_of
 from parlour.dialogue.state import DialogueState
 from parlour.tables.values import Mention, find_values, spell
 
@@ -17,8 +17,7 @@ MAX_ALTERNATIVES = 4
 _INTENTS = {intent.casefold(): intent for intent in MEANINGS}
 _GENERAL = {Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT, Intent.RESTART}
 _GENERAL |= {Intent.AFFIRM, Intent.DENY}
-_RANKS = {Intent.LOWEST, Intent.HIGHEST}
-_OF_A_SLOT = {*_RANKS, Intent.LOW, Intent.HIGH, Intent.CLEAR, Intent.REQUEST, Intent.VALUES}
+_OF_A_SLOT = {*ORDERS, Intent.LOW, Intent.HIGH, Intent.CLEAR, Intent.REQUEST, Intent.VALUES}
 _OF_A_SLOT |= {Intent.AVERAGE, Intent.TOTAL}
 _END_MEANT = {Intent.AT_LEAST: "low", Intent.BELOW: "low"}
 _END_MEANT |= {Intent.AT_MOST: "high", Intent.ABOVE: "high"}
@@ -98,7 +97,7 @@ class Grounding:
             if value.casefold() in ("", ALL):
                 return value.casefold()
             return self._as_typed(value) or None
-        if intent not in (*_RANKS, Intent.REFER, Intent.SHOW):
+        if intent not in (*ORDERS, Intent.REFER, Intent.SHOW):
             return ""
         if (intent, value.casefold()) in ((Intent.REFER, "middle"), (Intent.SHOW, ALL)):
             return value.casefold()

@@ -38,7 +38,8 @@ def load_agent(
     given = {name: stage for name in STAGES if (stage := options.pop(name, None))}
     opened, policy = _world_and_policy(os.fspath(source), world, rows, _choices(options))
     stages = {name: _stage(name, stage, opened, base_url) for name, stage in given.items()}
-    stages.setdefault("policy", KernelPolicy(opened, policy))
+    if "policy" not in stages:
+        stages["policy"] = KernelPolicy(opened, policy)
     return Agent(opened, **stages)
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from parlour.arrays import Array
-from parlour.dialogue.acts import ALL, DONT_CARE, RELATIONS, Act, Intent
+from parlour.dialogue.acts import ALL, DONT_CARE, ORDERS, RELATIONS, Act, Intent
 from parlour.nlu import labels
 from parlour.nlu.example import Example
 from parlour.nlu.features import EncodedTurn
@@ -15,7 +15,6 @@ from parlour.nlu.mentions.words import text_key
 from parlour.tables.values import parse_number
 
 IGNORED = -1
-_EXTREMES = (Intent.LOWEST, Intent.HIGHEST)
 
 
 class Targets:
@@ -82,7 +81,7 @@ class Targets:
                 self._add_value(act, group)
         elif group and (act.intent, "") in SLOT_LABELS:
             self.slot_labels[group, SLOT_LABELS.index((act.intent, ""))] = 1
-            if act.intent in _EXTREMES and act.value not in ("", "1"):
+            if act.intent in ORDERS and act.value not in ("", "1"):
                 self._add_slotless(act, labels.RANK)
         elif act.intent in (Intent.SHOW, Intent.REFER) and act.value not in ("", ALL):
             self._add_slotless(act, act.intent)

@@ -12,6 +12,7 @@ from parlour.tables.columns import Column
 from parlour.tables.table import Table
 from parlour.tables.values import Ambiguous
 from parlour.tables.words import MISSING, fold
+from parlour.world.spec import TIME_SUFFIX
 from parlour.world.spellings import spellings_in, write_spellings
 from parlour.world.tables import write_escaped
 
@@ -98,11 +99,11 @@ def texts_of(table: Table, verbatim: list[str]) -> Iterator[tuple[str, Cells]]:
             yield name, Cells(column, column, is_verbatim=True)
             continue
         text = as_text(column)
-        is_free = fold(f"{name} (time)") not in taken
+        is_free = fold(name + TIME_SUFFIX) not in taken
         days, times = (is_free and split_moments(text)) or (text, None)
         yield name, days
         if times:
-            yield f"{name} (time)", times
+            yield name + TIME_SUFFIX, times
 
 
 def _read(

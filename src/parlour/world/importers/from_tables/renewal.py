@@ -11,7 +11,7 @@ from parlour.tables.table import Table
 from parlour.tables.values import Ambiguous, measure_of
 from parlour.tables.words import fold
 from parlour.world.importers.choices import Choices
-from parlour.world.spec import Domain, Slot
+from parlour.world.spec import TIME_SUFFIX, Domain, Slot
 from parlour.world.world import SPEC_FILE, read_spec
 
 from .cells import Cells, as_flag
@@ -45,7 +45,7 @@ def renew(tables: dict[str, Table], choices: Choices, old: Path, folder: Path) -
 
 def _lacks(domain: Domain, table: Table) -> list[str]:
     present = {*map(fold, table.columns), *_MADE_UP}
-    present |= {f"{name} (time)" for name in present}
+    present |= {name + TIME_SUFFIX for name in present}
     return [name for name in domain.columns if fold(name) not in present]
 
 
