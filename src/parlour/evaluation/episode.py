@@ -76,39 +76,60 @@ class Episode:
         self.talk = Conversation(self.world)
         self.reward = 0.0
         self._turns: list[dict[str, Any]] = []
+        self._turn = UserTurn([], "")  # the user's latest
+        self._fault: dict[str, str] = {}
         self._domain = ""  # that the user last spoke of
         self._unheard: list[Coded] = []  # facts of a read-back, for the kernel's user to take in
 
     def play(self, start: StartDialogue) -> Transcript:
         """An agent that fails to reply loses the dialogue, with the error as its reason."""
-        simulation = self.simulation
-        self.talk.meet_user(simulation.seed, self.number, simulation.users, simulation.split)
-        turn = self._agenda_turn()
+        turn = self.open()
         respond = None
-        fault = {}
-        while not self.talk.over:
+        while not self.over:
             try:
                 respond = respond or start(SimulatedLedger(self.talk))
-                reply = self._exchange(respond, turn)
+                in_words = self.simulation.users.text
+                turn = self.step(respond(turn.text if in_words else self._turns[-1]["heard"]))
             except Exception as error:  # whatever another's code raises
-                fault = _fault(error)
-                self.talk.abandon()
-            else:
-                turn = self._next_turn(turn, reply)
+                self.abandon(*_fault(error))
+        return self.transcript()
+
+    def open(self) -> UserTurn:
+        """Meet the user, and return its first turn."""
+        simulation = self.simulation
+        self.talk.meet_user(simulation.seed, self.number, simulation.users, simulation.split)
+        self._turn = self._agenda_turn()
+        return self._turn
+
+    def step(self, reply: AgentTurn) -> UserTurn:
+        """Give the agent's reply to the user and the judge, and return the user's next turn."""
+        self._turn = self._next_turn(self._turn, self._deliver(reply, self._turn))
+        return self._turn
+
+    @property
+    def over(self) -> bool:
+        return self.talk.over
+
+    def abandon(self, reason: str, error: str) -> None:
+        """End the dialogue as a failure, for a reason that the judge cannot see."""
+        self._fault = {"reason": reason, "error": error}
+        self.talk.abandon()
+
+    def transcript(self) -> Transcript:
+        """Of a dialogue that is over."""
         return {
             "id": self.number,
             "goal": goal_of(self.talk.codec, self.talk.batch, 0),
             "turns": self._turns,
             "references": self.talk.codec.references,
-            "verdict": verdict(self.world, self.talk.batch, 0) | fault,
+            "verdict": verdict(self.world, self.talk.batch, 0) | self._fault,
         }
 
-    def _exchange(self, respond: Respond, turn: UserTurn) -> list[WireAct]:
-        """Put the turn to the agent, and both to the judge. Returns the reply's acts."""
+    def _deliver(self, reply: AgentTurn, turn: UserTurn) -> list[WireAct]:
+        """Put the user's turn and its reply to the judge. Returns the reply's acts."""
         talk = self.talk
         record = self._turns[-1]
         in_words = self.simulation.users.text
-        reply = respond(turn.text if in_words else record["heard"])
         if reply.text is not None:
             record["system_text"] = reply.text
         acts = None if reply.acts is None else as_strings(reply.acts)
@@ -198,8 +219,8 @@ class Episode:
         return replace(turn, text=text)
 
 
-def _fault(error: Exception) -> dict[str, str]:
+def _fault(error: Exception) -> tuple[str, str]:
     if isinstance(error, TimeoutError):
-        return {"reason": TIMED_OUT, "error": str(error)}
+        return TIMED_OUT, str(error)
     words = str(error) if isinstance(error, InputError) else repr(error)
-    return {"reason": BROKE, "error": words[:500]}
+    return BROKE, words[:500]
