@@ -34,7 +34,8 @@ class Order:
     name: str  # of the row; empty if the table has no names
     row: dict[str, str]  # its cells when it was ordered
     details: dict[str, str]
-    stock: StockClaim | None = field(default=None, kw_only=True)
+    claims: tuple[StockClaim, ...] = field(default=(), kw_only=True)
+    """One for each period, such as each night of a stay. There are none without stock."""
 
 
 @dataclass(frozen=True)
@@ -82,20 +83,19 @@ def units_in(bookings: Iterable[Order], domain: str) -> Counter[StockKey]:
     """How much stock these bookings take."""
     units = Counter[StockKey]()
     for booking in bookings:
-        if booking.stock and booking.domain == domain:
-            units[booking.stock.key] += booking.stock.units
+        if booking.domain == domain:
+            units.update({claim.key: claim.units for claim in booking.claims})
     return units
 
 
 def require_stock(ledger: Ledger, order: Order, replaces: Booking | None = None) -> None:
     """Raise `SoldOut` unless enough is left. A change may always keep what it already holds."""
-    claim = order.stock
-    if claim is None:
-        return
-    held = units_in([replaces] if replaces else [], order.domain)[claim.key]
-    unsold = max(claim.capacity - ledger.taken(order.domain).get(claim.key, 0), 0)
-    if claim.units > held + unsold:
-        raise SoldOut(held + unsold)
+    held = units_in([replaces] if replaces else [], order.domain)
+    for claim in order.claims:
+        unsold = max(claim.capacity - ledger.taken(order.domain).get(claim.key, 0), 0)
+        left = held[claim.key] + unsold
+        if claim.units > left:
+            raise SoldOut(left)
 
 
 class TrialLedger:
@@ -115,7 +115,7 @@ class TrialLedger:
     def add(self, order: Order, suggested: str, replaces: Booking | None = None) -> Booking:
         require_stock(self, order, replaces)
         booking = Booking(
-            order.domain, order.name, order.row, order.details, suggested, stock=order.stock
+            order.domain, order.name, order.row, order.details, suggested, claims=order.claims
         )
         if replaces:
             self._bookings[self._bookings.index(replaces)] = booking
