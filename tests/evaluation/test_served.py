@@ -13,6 +13,7 @@ from parlour.dialogue.acts import Act, Intent
 from parlour.evaluation.episode import AgentTurn, Simulation
 from parlour.evaluation.evaluator import Evaluator, start_of
 from parlour.evaluation.transcripts import Saved, judge_dialogue
+from parlour.serve.access import Access
 from parlour.serve.app import new_app
 from parlour.serve.concierge import ConciergeBackend
 from parlour.serve.sessions import ServedModel, Sessions
@@ -75,7 +76,8 @@ def test_eval_in_words_and_serve_give_the_same_replies(cellar, tmp_path):
 
     with closing(Store(tmp_path / "store.sqlite")) as store:
         model = ServedModel("wines", ConciergeBackend(parlour.load(cellar.folder)), store)
-        client = TestClient(new_app(Sessions([model], None, 100), "", 10**6), "http://localhost")
+        app = new_app(Sessions([model], None, 100), Access(rate=10**6))
+        client = TestClient(app, "http://localhost")
         for transcript in transcripts:
             address = f"/api/dialogues/{client.post('/api/dialogues', json={}).json()['id']}/turns"
             for turn in transcript["turns"][:-1]:

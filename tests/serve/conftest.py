@@ -10,6 +10,7 @@ from helpers import acts
 from parlour.agent.pipeline import Agent
 from parlour.agent.wire import from_wire
 from parlour.bookings.store import Store
+from parlour.serve.access import Access
 from parlour.serve.app import new_app
 from parlour.serve.concierge import ConciergeBackend
 from parlour.serve.sessions import ServedModel, Sessions
@@ -48,12 +49,13 @@ def app_of(agent, tmp_path):
     """Makes an app with a model of each name. An app made later is like a server restarted."""
     with ExitStack() as stores:
 
-        def make(*names, agent=agent, accept=None, token="", rate=10**6, max_dialogues=100):
+        def make(*names, agent=agent, accept=None, max_dialogues=100, **access):
             models = []
             for name in names or ["wines"]:
                 store = stores.enter_context(closing(Store(tmp_path / f"{name}.sqlite")))
                 models.append(ServedModel(name, ConciergeBackend(agent), store))
-            return new_app(Sessions(models, accept, max_dialogues), token, rate)
+            sessions = Sessions(models, accept, max_dialogues)
+            return new_app(sessions, Access(**{"rate": 10**6, **access}))
 
         yield make
 

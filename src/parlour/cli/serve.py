@@ -1,14 +1,16 @@
 """parlour serve"""
 
 import inspect
+import ipaddress
+import logging
 import os
-import socket
 import sys
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from logging.handlers import WatchedFileHandler
 from pathlib import Path
 
-import uvicorn
 from tyro.conf import Positional
 
 from parlour.agent.policies import BUILT_IN
@@ -20,23 +22,24 @@ from parlour.plugins import load_object
 from parlour.recipes import kind_of
 from parlour.runs.folder import Run
 from parlour.serve.accept import Accept
-from parlour.serve.app import MAX_RATE, new_app
+from parlour.serve.access import MAX_RATE, VISITOR_RATE, Access, origin_of
+from parlour.serve.app import new_app
 from parlour.serve.backends import Backend
 from parlour.serve.concierge import ConciergeBackend
-from parlour.serve.guard import is_loopback
+from parlour.serve.monitoring import REQUEST_LOG
 from parlour.serve.sessions import MAX_DIALOGUES, ServedModel, Sessions
 from parlour.tasks.chat.recipe import HUB
 
 from .agents import Setting, open_agent
+from .hosting import bound, checked_token, listening, require_long
 from .terminal import Device, log, parse, working
 
-MIN_TOKEN_LENGTH = 16
-BACKLOG = 1024  # connections that may wait to be accepted
+MIN_SECRET_LENGTH = 32  # what RFC 7518 asks of a key for HS256
 
 
 @dataclass(frozen=True)
 class Serve:
-    """Serve an HTTP API and a web page."""
+    """Serve an HTTP API, a web page, and a chat widget for your own site."""
 
     runs: Positional[list[str]]
     """Tables, worlds, runs, rule, or hf:NAME. Each gets a tab of its own."""
@@ -45,7 +48,15 @@ class Serve:
     host: str = "127.0.0.1"
     """Any address beyond loopback needs a token."""
     token: str = ""
-    """What clients must send as their bearer token; PARLOUR_TOKEN sets it too."""
+    """What you and your programs send as a bearer token; PARLOUR_TOKEN sets it too."""
+    allow_origin: tuple[str, ...] = ()
+    """The sites that may show the widget, such as https://shop.example."""
+    visitor_rate: int = VISITOR_RATE
+    """The most requests a minute from one address to the widget. A new dialogue counts as ten."""
+    proxy: tuple[str, ...] = ()
+    """The addresses or networks of your proxies, whose X-Forwarded-For is then believed."""
+    request_log: Path | None = None
+    """A file for a line of JSON about each request, or - for stdout."""
     store: Path | None = None
     """The SQLite file of dialogues and bookings; in your data folder if left out."""
     accept: str = ""
@@ -61,31 +72,69 @@ class Serve:
 def main(arguments: list[str]) -> None:
     args = parse(Serve, "serve", arguments)
     require_within(args, 0, 65_535, "port")
-    require_within(args, 1, 10**9, "rate", "most_dialogues")
+    require_within(args, 1, 10**9, "rate", "visitor_rate", "most_dialogues")
     if not args.runs or (args.store and len(args.runs) > 1):
         raise InputError("name one or more tables, worlds or runs to serve; with --store, just one")
-    token = _token(args)
+    access = _access(args)
+    proxies = [_proxy_network(given) for given in args.proxy]
     accept = _accept(args.accept)
     sys.setswitchinterval(1e-4)  # a thread would else wait 5 ms for the GIL after each native call
     with ExitStack() as held:
-        listener = held.enter_context(_bound(args.host, args.port))
+        listener = held.enter_context(bound(args.host, args.port))
+        if args.request_log:
+            held.enter_context(_logging_requests(args.request_log))
         models = _open_models(args, held)
-        app = new_app(Sessions(models, accept, args.most_dialogues), token, args.rate)
-        listener.listen(BACKLOG)
-        host = f"[{args.host}]" if ":" in args.host else args.host
-        names = ", ".join(model.name for model in models)
-        log(f"Serving {names} at http://{host}:{listener.getsockname()[1]}")
-        # No access log: a dialogue's address is the key to it.
-        config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none")
-        uvicorn.Server(config).run([listener])
+        sessions = Sessions(models, accept, args.most_dialogues)
+        app = new_app(sessions, access)
+        with listening(app, listener, proxies) as address:
+            _announce(sessions.models, address, access)
+    log("Stopped")
 
 
-def _token(args: Serve) -> str:
-    token = args.token or os.environ.get("PARLOUR_TOKEN", "")
-    if not is_loopback(args.host) and len(token) < MIN_TOKEN_LENGTH:
-        cure = f"set PARLOUR_TOKEN or --token to {MIN_TOKEN_LENGTH} or more random characters"
-        raise InputError(f"--host {args.host} can be reached from other machines; {cure}")
-    return token
+def _access(args: Serve) -> Access:
+    token = checked_token(args.host, args.token)
+    if token and args.allow_origin:
+        require_long(token, "--allow-origin opens the server to the public")
+    secret = os.environ.get("PARLOUR_CUSTOMER_SECRET", "")
+    if secret and len(secret) < MIN_SECRET_LENGTH:
+        cure = f"{MIN_SECRET_LENGTH} or more random characters"
+        raise InputError(f"PARLOUR_CUSTOMER_SECRET is too short to sign with; it needs {cure}")
+    origins = tuple(map(origin_of, args.allow_origin))
+    return Access(token, args.rate, origins, args.visitor_rate, secret)
+
+
+def _proxy_network(given: str) -> str:
+    try:
+        return str(ipaddress.ip_network(given, strict=False))
+    except ValueError:
+        raise InputError(f"--proxy {given}: not an IP address or network") from None
+
+
+@contextmanager
+def _logging_requests(path: Path) -> Iterator[None]:
+    """The file is opened again if it is moved away, as log rotation does."""
+    handler = logging.StreamHandler(sys.stdout) if str(path) == "-" else WatchedFileHandler(path)
+    REQUEST_LOG.setLevel(logging.INFO)
+    REQUEST_LOG.propagate = False
+    REQUEST_LOG.addHandler(handler)
+    try:
+        yield
+    finally:
+        REQUEST_LOG.removeHandler(handler)
+        handler.close()
+
+
+def _announce(names: Iterable[str], address: str, access: Access) -> None:
+    """A token that the server made up is shown at a terminal, and never goes into a log."""
+    log(f"Serving {', '.join(names)} at {address}")
+    if access.token:
+        log(f"The owner's page is {address}/owner.html")
+    elif sys.stderr.isatty():
+        log(f"The owner's page is {address}/owner.html#token={access.owner_token}")
+    else:
+        log("The owner's page and /metrics stay shut until PARLOUR_TOKEN is set")
+    if access.origins:
+        log(f'For {", ".join(access.origins)}: <script src="{address}/widget.js" async></script>')
 
 
 def _accept(name: str) -> Accept | None:
@@ -95,19 +144,6 @@ def _accept(name: str) -> Accept | None:
     if not callable(accept) or inspect.iscoroutinefunction(accept):
         raise InputError(f"--accept {name} must be a plain function")
     return accept
-
-
-def _bound(host: str, port: int) -> socket.socket:
-    """Bound before anything is loaded, so that a port in use is found out at once."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    listener = socket.socket(family, proto=socket.IPPROTO_TCP)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
-    try:
-        listener.bind((host, port))
-    except OSError as error:
-        listener.close()
-        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
-    return listener
 
 
 def _open_models(args: Serve, held: ExitStack) -> list[ServedModel]:

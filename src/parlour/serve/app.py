@@ -6,23 +6,29 @@ from typing import Annotated
 
 from fastapi import FastAPI, Header, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from parlour.bookings.store import StoreError
 from parlour.errors import InputError
 
+from .access import Access
 from .guard import Guard
 from .messages import Json, Name, Opening, Prediction, Turn, TurnReply
+from .monitoring import Metrics, Monitor
 from .sessions import Sessions
 
-MAX_RATE = 2_000  # requests a second from one address
 
-
-def new_app(sessions: Sessions, token: str = "", rate: int = MAX_RATE) -> FastAPI:
-    """The API and the page. With no token, it answers only requests from this machine."""
+def new_app(sessions: Sessions, access: Access) -> FastAPI:
+    """The API, the pages and the widget."""
     app = FastAPI(title="Parlour", version=version("parlour"), docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, token=token, rate=rate)
+    metrics = Metrics()
+    app.add_middleware(Guard, access=access)
+    app.add_middleware(Monitor, metrics=metrics)
+    if access.origins:  # outermost, so that the widget can read a refusal too
+        methods = ["GET", "POST", "DELETE"]
+        app.add_middleware(CORSMiddleware, allow_origins=access.origins, allow_methods=methods)
     app.exception_handler(InputError)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
 

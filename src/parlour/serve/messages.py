@@ -9,9 +9,11 @@ from parlour.errors import InputError
 from parlour.nlu import MAX_CHARACTERS
 from parlour.sim.batch import MAX_ACTS
 
+MAX_NAME = 200  # characters
+
 Json = dict[str, Any]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
-Name = Annotated[str, Field(max_length=200)]
+Name = Annotated[str, Field(max_length=MAX_NAME)]
 WireAct = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
 
 

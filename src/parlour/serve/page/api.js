@@ -1,55 +1,19 @@
-// Requests to the server. Each ends in its answer, or in an error that a person can act on.
+// The page's requests, with the token if this tab has been given it.
 
-const QUICK_SECONDS = 20;
+import { nullIfMissing, numbered, request } from "./widget/http.js";
+
 export const MODEL_SECONDS = 180; // a large model may take minutes on a CPU
 
-const UNREACHABLE = "The server cannot be reached. Check your connection, then try again.";
-const SILENT = "The server did not answer in time. It is safe to try again.";
-
-export async function api(path, { body, method = body ? "POST" : "GET", seconds = QUICK_SECONDS } = {}) {
-  const headers = { "Content-Type": "application/json" };
-  if (sessionStorage.token) headers.Authorization = `Bearer ${sessionStorage.token}`;
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), 1000 * seconds);
-  let response, text;
-  try {
-    response = await fetch(`api/${path}`, { method, headers, body: JSON.stringify(body), signal: patience.signal });
-    text = await response.text();
-  } catch {
-    throw new Error(patience.signal.aborted ? SILENT : UNREACHABLE);
-  } finally {
-    clearTimeout(timer);
-  }
-  const content = parsed(text);
-  if (response.ok && content) return content;
-  const message = content?.detail
-    ? `The server says: ${content.detail}.`
-    : `The server is not working (status ${response.status}). Try again in a moment.`;
-  // A status counts only if the refusal is the server's own, and not a proxy's.
-  throw Object.assign(new Error(message), { status: content?.detail && response.status });
+// The link that `serve` prints has the token after a #, which browsers send to nobody.
+const linkedToken = new URLSearchParams(location.hash.slice(1)).get("token");
+if (linkedToken) {
+  sessionStorage.token = linkedToken;
+  history.replaceState(null, "", location.pathname);
 }
 
-function parsed(text) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
-}
+export const api = (path, options) => request(`api/${path}`, { ...options, token: sessionStorage.token });
 
-// A turn is named by its number. Sent again, it gets its first reply, and does not run twice.
-// If the dialogue has turns that this page has not shown, it is refused with status 409.
-export function takeTurn(id, number, turn, seconds) {
-  const body = { ...turn, request_id: `page-${number}`, after: number };
-  return api(`dialogues/${id}/turns`, { body, seconds });
-}
+export const takeTurn = (id, number, turn, seconds) => api(`dialogues/${id}/turns`, { body: numbered(turn, number), seconds });
 
 // The dialogue with its turns and bookings, or null if the server has no such dialogue.
-export async function readDialogue(id) {
-  try {
-    return await api(`dialogues/${id}`);
-  } catch (error) {
-    if (error.status === 404) return null;
-    throw error;
-  }
-}
+export const readDialogue = (id) => api(`dialogues/${id}`).catch(nullIfMissing);
