@@ -56,12 +56,16 @@ def taskmaster(dialogue: Json, entry: ArchiveEntry) -> RecordedDialogue:
 
 
 def simulated(dialogue: Json, entry: ArchiveEntry) -> RecordedDialogue:
-    """Convert from what `eval --save` writes. It has words if the users spoke in words."""
-    turns = [
+    """Convert from what `eval --save` writes."""
+    split = split_in(dialogue.get("split", "test"))
+    return RecordedDialogue(f"{entry.place} {dialogue['id']}", simulated_turns(dialogue), split)
+
+
+def simulated_turns(transcript: Json) -> list[RecordedTurn]:
+    """The turns of a simulated dialogue. They have words if the users spoke in words."""
+    return [
         RecordedTurn(speaker, turn.get(f"{speaker}_text", ""), turn[speaker])
-        for turn in dialogue["turns"]
+        for turn in transcript["turns"]
         for speaker in (USER, SYSTEM)
         if turn[speaker] is not None
     ]
-    split = split_in(dialogue.get("split", "test"))
-    return RecordedDialogue(f"{entry.place} {dialogue['id']}", turns, split)
