@@ -39,13 +39,15 @@ def pretrained(encoder: PretrainedEncoder, name: str) -> Array | None:
     return None
 
 
-def save_weights(path: Path, encoder: PretrainedEncoder, parameters: Mapping[str, Array]) -> None:
-    """Store what training changed, in about five bits a number."""
+def save_weights(
+    path: Path, encoder: PretrainedEncoder, parameters: Mapping[str, Array], exact: bool = False
+) -> None:
+    """Store what training changed, in about five bits a number or, if `exact`, in sixteen."""
     stored: dict[str, Array] = {}
     for name, value in parameters.items():
         base = pretrained(encoder, name)
         change = value if base is None else value - base
-        if base is None or change.ndim == 1:
+        if exact or base is None or change.ndim == 1:
             stored[name] = change.astype(np.float16)
             continue
         spread = np.sqrt(np.square(change).mean(axis=-1, keepdims=True))

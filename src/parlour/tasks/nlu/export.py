@@ -29,11 +29,14 @@ class _Positional(nn.Module):
         return tuple(self.network(dict(zip(self.names, arrays, strict=True))))
 
 
-def export(network: NluNetwork, card: ModelCard, folder: Path) -> None:
-    """The graph holds no weights. It names them as inputs, which serving fills in."""
+def export(network: NluNetwork, card: ModelCard, folder: Path, exact: bool = False) -> None:
+    """The graph holds no weights. It names them as inputs, which serving fills in.
+
+    A short fine-tuning needs `exact`, or its small changes are rounded away.
+    """
     encoder = open_encoder(card.encoder)
     folder.mkdir(exist_ok=True)
-    save_weights(folder / WEIGHTS, encoder, weights_of(network))
+    save_weights(folder / WEIGHTS, encoder, weights_of(network), exact)
     (folder / CARD).write_text(card.model_dump_json() + "\n", encoding="utf-8")
 
     domain = DomainSchema("hat", "hat", [SlotSchema("colour", "colour", values=["red", "blue"])])

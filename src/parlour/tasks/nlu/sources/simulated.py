@@ -39,10 +39,10 @@ def read(worlds: Sequence[World], dialogues: int) -> Iterator[Example]:
     if not dialogues:
         return
     for world in [*worlds, open_world(None)]:
-        yield from _played(world, dialogues)
+        yield from played(world, dialogues)
     for seed in range(2 * dialogues // DIALOGUES_A_TABLE):
         [example] = generate(1, seed)
-        yield from _played(_world_like(example.domains[0], Random(seed)), DIALOGUES_A_TABLE)
+        yield from played(_world_like(example.domains[0], Random(seed)), DIALOGUES_A_TABLE)
 
 
 def _world_like(domain: DomainSchema, rng: Random) -> World:
@@ -65,7 +65,7 @@ def _world_like(domain: DomainSchema, rng: Random) -> World:
         return open_tables([path], Choices(book=tuple(own for own in book if own not in taken)))
 
 
-def _played(world: World, dialogues: int) -> Iterator[Example]:
+def played(world: World, dialogues: int) -> Iterator[Example]:
     """The turns of users with varied habits, who talk to the built-in policy."""
     agent = Agent(world)
     domains = schema_of(world)
