@@ -1,7 +1,8 @@
 """Parlour trains dialogue agents to get things done.
 
 `load` gives an agent for a table, a world or a run; `train` makes a run; `evaluate` scores any of
-them. Each name is imported when it is first used, so that `parlour --help` waits for nothing.
+them; `ToolEnv` tests and trains a language model with tools. Each name is imported when it is first
+used, so that `parlour --help` waits for nothing.
 """
 
 import os
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from parlour.agent.pipeline import Agent, Dialogue, Reply
     from parlour.dialogue.acts import Act, Intent
     from parlour.dialogue.state import DialogueState
+    from parlour.evaluation.tools.env import ToolEnv
     from parlour.recipes import evaluate, load, train
     from parlour.world.world import World
 
@@ -27,6 +29,7 @@ __all__ = [
     "InputError",
     "Intent",
     "Reply",
+    "ToolEnv",
     "World",
     "evaluate",
     "load",
@@ -36,6 +39,7 @@ _MODULES = {
     "agent.pipeline": ("Agent", "Dialogue", "Reply"),
     "dialogue.acts": ("Act", "Intent"),
     "dialogue.state": ("DialogueState",),
+    "evaluation.tools.env": ("ToolEnv",),
     "recipes": ("evaluate", "load", "train"),
     "world.world": ("World",),
 }
@@ -49,6 +53,7 @@ gymnasium.register(
     entry_point="parlour.evaluation.env:ConciergeEnv",
     vector_entry_point="parlour.evaluation.env:ConciergeVectorEnv",
 )
+gymnasium.register("parlour/Tools-v0", entry_point="parlour.evaluation.tools.env:ToolEnv")
 
 
 def __getattr__(name: str) -> Any:

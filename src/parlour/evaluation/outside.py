@@ -25,8 +25,11 @@ def is_outside(name: str) -> bool:
     return ":" in name and not os.path.exists(name)  # noqa: PTH110  (an address is no path)
 
 
-def open_outside(name: str, timeout: float, token: str = "") -> StartDialogue:
-    """From an address, `module:name` or `file.py:name`. Each call may take `timeout` seconds."""
+def open_outside(name: str, timeout: float, token: str = "", agent: Any = None) -> StartDialogue:
+    """From an address, `module:name` or `file.py:name`. Each call may take `timeout` seconds.
+
+    Give the `agent` that the name stands for, if it is loaded already.
+    """
     start: Callable[[], Any]
     if name.startswith(("http://", "https://")):
         address = name.rstrip("/").removesuffix("/api/dialogues").removesuffix("/api")
@@ -35,7 +38,7 @@ def open_outside(name: str, timeout: float, token: str = "") -> StartDialogue:
             raise InputError("the token must be printable ASCII")
         start = partial(HttpDialogue, address, timeout, token)
     else:
-        agent = load_object(name)
+        agent = agent or load_object(name)
         start = agent if isinstance(agent, type) else getattr(agent, "start", agent)
         if not callable(start):
             raise InputError(f"{name} must be a class, a function, or an object that has start()")
@@ -43,7 +46,7 @@ def open_outside(name: str, timeout: float, token: str = "") -> StartDialogue:
 
 
 def _respond(dialogue: Any, timeout: float, turn: str | list[WireAct]) -> AgentTurn:
-    """The reply may be a string, a list of acts, or a dict with `text` and `acts`."""
+    """The reply is a string, a list of acts, a dict with `text` and `acts`, or a chat message."""
     method = "say" if isinstance(turn, str) else "act"
     if not hasattr(dialogue, method):
         hint = "leave out --text" if method == "say" else "give --text if it has say()"
@@ -54,7 +57,13 @@ def _respond(dialogue: Any, timeout: float, turn: str | list[WireAct]) -> AgentT
         reply = {"text": reply}
     elif not isinstance(reply, dict):
         reply = {"acts": reply}
-    text = reply["text"][:MAX_TEXT] if isinstance(reply.get("text"), str) else None
+    if reply.get("tool_calls"):
+        raise InputError(
+            "the reply has tool_calls; for Parlour's tools, give --tools and a function of "
+            "(messages, tools), or else run your own tools before you reply"
+        )
+    text = reply.get("text", reply.get("content"))
+    text = text[:MAX_TEXT] if isinstance(text, str) else None
     if method == "say" and text is not None and not reply.get("acts"):
         return AgentTurn(text, None)
     if reply.get("acts") is None:

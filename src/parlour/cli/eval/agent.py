@@ -51,12 +51,14 @@ SHOWN_FAILURES = 2  # in the terminal
 class Eval:
     """Score an agent against simulated users, by the strict judge.
 
-    Runs that write sequences have flags of their own: see `parlour eval RUN --help`.
+    Runs that write sequences have flags of their own: see `parlour eval RUN --help`. So have
+    openai:MODEL, hf:MODEL and other agents with tools: see `parlour eval --tools --help`.
     """
 
     agent: Positional[str]
-    """A table, a world or a run; module:name or an address; rule, confirm, never-offer, random or
-    convlab-rule; or understanding, to score the NLU on the labelled turns of --data."""
+    """A table, a world or a run; an address; file.py:name or module:name of an agent, or of a
+    function of state and mask; rule, confirm, never-offer, random or convlab-rule; or
+    understanding, to score the NLU on the labelled turns of --data."""
     dialogues: Annotated[int | None, arg(aliases=["-n"])] = None
     """How many to play; 5,000, or 500 with --text or an agent from outside."""
     save: Path | None = None

@@ -1,4 +1,4 @@
-"""One chat completion with structured output, from an OpenAI-compatible server."""
+"""Chat completions, with structured output or with tools, from an OpenAI-compatible server."""
 
 import logging
 import os
@@ -22,8 +22,12 @@ class LanguageModelError(InputError):
     status = 502
 
 
-class _Message(BaseModel):
-    content: str | None = None
+class LanguageModelTimeout(LanguageModelError):
+    """The answer did not come in time."""
+
+
+class _Message(BaseModel, extra="allow"):
+    content: Any = None
     refusal: str | None = None
 
 
@@ -32,16 +36,27 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _Completion(BaseModel):
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class ChatCompletion(BaseModel):
+    """The parts of a server's answer that are read."""
+
     choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
 
 
 class ChatClient:
     """Sends the key to the given address alone: through no proxy, and after no redirect."""
 
-    def __init__(self, model: str, base_url: str, timeout: float) -> None:
+    def __init__(
+        self, model: str, base_url: str, timeout: float, pauses: tuple[float, ...] = ()
+    ) -> None:
         if not model:
-            raise InputError("name the language model, as in --nlu openai:MODEL")
+            raise InputError("name the language model, as in openai:MODEL")
+        self._pauses = pauses
         self.model = model
         self.timeout = timeout
         self._url = _completions_url(base_url)
@@ -55,13 +70,13 @@ class ChatClient:
             headers=headers,
             follow_redirects=False,
             trust_env=False,
+            limits=httpx.Limits(max_connections=None),
             verify=httpx.create_ssl_context(),  # which still honours SSL_CERT_FILE
         )
 
     def complete(self, messages: list[dict[str, str]], schema: dict[str, Any]) -> str | None:
         """The model's JSON, or None if it declined the turn or ran out of tokens."""
         request = {
-            "model": self.model,
             "messages": messages,
             "max_completion_tokens": MAX_TOKENS,
             "response_format": {
@@ -69,25 +84,31 @@ class ChatClient:
                 "json_schema": {"name": "dialogue_acts", "strict": True, "schema": schema},
             },
         }
-        try:
-            choice = _Completion.model_validate_json(self._post(request)).choices[0]
-        except ValidationError:
-            raise self.error("did not answer with a chat completion; check --base-url") from None
+        choice = self.chat(request).choices[0]
         if choice.message.refusal or choice.finish_reason in ("length", "content_filter"):
             cause = "a refusal" if choice.message.refusal else choice.finish_reason
             logging.getLogger("parlour").warning("the language model read no acts: %s", cause)
             return None
-        return choice.message.content or ""
+        return choice.message.content if isinstance(choice.message.content, str) else ""
 
-    def error(self, cause: str) -> LanguageModelError:
+    def chat(self, request: dict[str, Any]) -> ChatCompletion:
+        """Send a request, to which the model's name is added."""
+        try:
+            return ChatCompletion.model_validate_json(self._post({"model": self.model} | request))
+        except ValidationError:
+            raise self.error("did not answer with a chat completion; check --base-url") from None
+
+    def error(
+        self, cause: str, kind: type[LanguageModelError] = LanguageModelError
+    ) -> LanguageModelError:
         """The error for a cause, naming the server and never the key."""
         address = self._url.copy_with(query=None)
-        return LanguageModelError(f"the language model at {address} {cause}")
+        return kind(f"the language model at {address} {cause}")
 
     def _post(self, request: dict[str, Any]) -> bytes:
         """Try again while the server is busy or failing, all within the time-out."""
         deadline = time.monotonic() + self.timeout
-        pauses = list(PAUSES)
+        pauses = list(self._pauses or PAUSES)
         while True:
             response, body = self._exchange(request, deadline)
             if response.is_success:
@@ -114,7 +135,8 @@ class ChatClient:
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("the reply is still arriving")
         except httpx.TimeoutException:
-            raise self.error(f"did not answer within {self.timeout:g} s") from None
+            cause = f"did not answer within {self.timeout:g} s"
+            raise self.error(cause, LanguageModelTimeout) from None
         except httpx.HTTPError as error:
             raise self.error(f"could not be reached: {self._quoted(str(error))}") from None
         return response, bytes(body)
