@@ -70,6 +70,8 @@ class Recipe:
     """The most training that a kill can lose."""
     threads: int = 1
     """Threads for the network. Weights repeat exactly for a given number."""
+    tensorboard: bool = False
+    """Also log the learning curve for TensorBoard, in the run's folder."""
 
     def __post_init__(self) -> None:
         require_within(self, 0, 2**63 - 1, "seed")
@@ -97,6 +99,8 @@ class Recipe:
 def create_run(folder: Path, recipe: Recipe, world: Path | None = None) -> Sequence[str]:
     """Make an untrained run in `folder`, and return what its user should know of the data."""
     require_no_run(folder)
+    if recipe.tensorboard:
+        from . import tensorboard  # noqa: F401  (a missing extra must leave no run behind)
     new = recipe.prepare(world)
     settings = TypeAdapter(type(new.recipe)).dump_python(new.recipe, mode="json")
     config = {"recipe": recipe.name, "parlour": version("parlour"), **new.config}

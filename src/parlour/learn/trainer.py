@@ -35,7 +35,7 @@ import math
 import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -117,14 +117,17 @@ class Trainer:
         elif validation.starts_early:
             self._validate(network, learner.progress, validation)
         saved_at = self.seconds
-        for progress in _timed(learner):
-            self._checkpoint.losses.append(progress.loss)
-            if validation.is_due(progress.share, len(self.history)):
-                self._validate(network, progress, validation)
-            self.callback.progress(progress.share, self._status(progress, validation))
-            if self.seconds - saved_at >= self.recipe.checkpoint_seconds:
-                self._checkpoint.write(self.run, learner, self.seconds)
-                saved_at = self.seconds
+        with self._curve_log() as log:
+            log(self.history)
+            for progress in _timed(learner):
+                self._checkpoint.losses.append(progress.loss)
+                if validation.is_due(progress.share, len(self.history)):
+                    self._validate(network, progress, validation)
+                    log(self.history)
+                self.callback.progress(progress.share, self._status(progress, validation))
+                if self.seconds - saved_at >= self.recipe.checkpoint_seconds:
+                    self._checkpoint.write(self.run, learner, self.seconds)
+                    saved_at = self.seconds
 
         # Both files are written again, as a kill may have left them ahead of the checkpoint.
         best = self._checkpoint.best if validation.metric else weights_of(network)
@@ -150,6 +153,13 @@ class Trainer:
         """Write the run's page: its scores, its curves, and facts about its training."""
         training = Section("Training", (), [*facts, ("took", f"{self.seconds:,.0f} seconds")])
         write_report(self.run.report, title, [*sections, training], figure)
+
+    def _curve_log(self) -> AbstractContextManager[Callable[[Sequence[Point]], None]]:
+        if not self.recipe.tensorboard:
+            return nullcontext(lambda history: None)
+        from .tensorboard import curve_writer
+
+        return curve_writer(self.run.folder)
 
     def _validate(self, network: nn.Module, progress: Progress, validation: Validation) -> None:
         losses = self._checkpoint.losses
