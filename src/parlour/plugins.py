@@ -3,6 +3,8 @@
 import importlib
 import runpy
 import sys
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,3 +23,15 @@ def load_object(name: str) -> Any:
     if attribute not in names:
         raise InputError(f"{name}: {source} has no {attribute!r}")
     return names[attribute]
+
+
+def call_own(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a user's code. What it raises becomes an error that says where, with it as the cause."""
+    try:
+        return function(*arguments)
+    except InputError:
+        raise
+    except Exception as error:
+        _, *frames = traceback.extract_tb(error.__traceback__)
+        place = f"{frames[0].filename}, line {frames[0].lineno}" if frames else repr(function)
+        raise InputError(f"{place}: {error!r}") from error

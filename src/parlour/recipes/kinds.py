@@ -19,6 +19,7 @@ from parlour.tasks.caption.recipe import Caption
 from parlour.tasks.chat.recipe import HUB, Chat
 from parlour.tasks.concierge.recipe import POLICY_RECIPES, TextExpert
 from parlour.tasks.guesswhat.recipe import GuessWhat
+from parlour.tasks.nlu.reader.recipe import ReplyReading
 from parlour.tasks.nlu.recipe import Understanding
 from parlour.tasks.parse.recipe import Parse
 from parlour.tasks.speech.recipe import Speech
@@ -91,7 +92,8 @@ NLU = replace(
     uses=(),
     summarise=models.summarise_samples,
 )
-KINDS = (AGENT, NLU, EXPERT, SEQUENCE_MODEL, CHAT_MODEL, GAME)
+READER = replace(NLU, description="a reader of agents' replies", recipes=(ReplyReading,))
+KINDS = (AGENT, NLU, READER, EXPERT, SEQUENCE_MODEL, CHAT_MODEL, GAME)
 RECIPES = {recipe.name: recipe for kind in KINDS for recipe in kind.recipes}
 
 
@@ -144,8 +146,13 @@ def load(source: Source, **options: Any) -> "Agent | Any":
     return kind_of(source, "load").load(fspath(source), **options)
 
 
-def evaluate(source: Source, **settings: Any) -> dict[str, Any]:
-    """Return what `parlour eval SOURCE --json` prints. The keywords are that command's flags."""
+def evaluate(source: Source | Callable[..., Any], **settings: Any) -> dict[str, Any]:
+    """Return what `parlour eval SOURCE --json` prints. The keywords are that command's flags.
+
+    The source may also be a policy: a function of state and mask that returns an action.
+    """
+    if callable(source):
+        return AGENT.evaluate(source, **settings)
     name = fspath(source)
     kind = AGENT if _is_given_tools(name, "world" in settings) else kind_of(name, "eval")
     with on_device(settings.pop("device", None)):

@@ -17,8 +17,11 @@ from parlour.errors import InputError, first_problem, require_within
 from parlour.evaluation.episode import Simulation, StartDialogue
 from parlour.evaluation.evaluate import evaluate, require_sample_size
 from parlour.evaluation.evaluator import Evaluator, start_of
+from parlour.evaluation.function_policy import PolicyFunction, function_policy, takes_state_and_mask
 from parlour.evaluation.outside import is_outside, open_outside
+from parlour.evaluation.tools.journal import Journal
 from parlour.evaluation.transcripts import Transcript
+from parlour.plugins import load_object
 from parlour.runs.folder import Run
 from parlour.sim.batch import Split
 from parlour.sim.users import UserConfig
@@ -27,6 +30,7 @@ from parlour.world.world import World
 from .loading import STAGES, Source, load_agent
 from .recipe import TextExpert
 from .stored import recipe_of
+from .tool_agents import USUAL_N, ToolPlayer, ToolScoring, is_tool_agent
 
 BATCH_DIALOGUES = 5_000  # played by default on the fast batch
 WHOLE_DIALOGUES = 500  # and by an agent that takes them one at a time
@@ -45,6 +49,8 @@ class Scoring:
     """Whose goals and wordings to meet. Use train to --save dialogues that will be learnt from."""
     no_guardrails: bool = False
     """Play a policy bare, and not under the guardrails that it is served with."""
+    batched: bool = False
+    """Call a function of state and mask once a turn, with a row for each dialogue."""
     at_once: int = 8
     """Dialogues that an agent from outside is given at a time."""
     timeout: float = 10.0
@@ -70,9 +76,10 @@ class BatchPlayer:
 
     def score(self, n: int, keep: Keep | None = None) -> dict[str, Any]:
         scoring = self.scoring
-        return evaluate(
-            self.world, self.policy, n, scoring.seed, scoring.users, scoring.split, keep
-        )
+        with redirect_stdout(sys.stderr):  # a function's own printing is not our answer
+            return evaluate(
+                self.world, self.policy, n, scoring.seed, scoring.users, scoring.split, keep
+            )
 
 
 @dataclass(frozen=True)
@@ -107,7 +114,9 @@ def note_failure(failed: list[Transcript], transcript: Transcript) -> None:
         failed.append(transcript)
 
 
-def evaluate_agent(source: Source, n: int | None = None, **settings: Any) -> dict[str, Any]:
+def evaluate_agent(
+    source: Source | PolicyFunction, n: int | None = None, **settings: Any
+) -> dict[str, Any]:
     """Return what `parlour eval SOURCE --json` prints.
 
     The keywords are the fields of `Scoring` and of `UserConfig`, and those of `load_agent`.
@@ -115,15 +124,38 @@ def evaluate_agent(source: Source, n: int | None = None, **settings: Any) -> dic
     n = settings.pop("dialogues", n)
     if n is not None:
         require_sample_size(n)
+    if settings.pop("tools", False) or (isinstance(source, str) and is_tool_agent(source)):
+        tool_scoring = _validated(ToolScoring, settings)
+        world = _only_a_world(str(source), settings)
+        return score_with_tools(ToolPlayer(str(source), world, tool_scoring), n or USUAL_N)
     if isinstance(settings.get("guardrails"), bool):
         settings["no_guardrails"] = not settings.pop("guardrails")
-    given = _taken(Scoring, settings) | {"users": _taken(UserConfig, settings)}
-    try:
-        scoring = TypeAdapter(Scoring).validate_python(given)
-    except ValidationError as error:
-        raise InputError(first_problem(error)) from None
+    scoring = _validated(Scoring, settings)
     player = open_player(source, scoring, **settings)
     return player.score(n or player.usual_n)
+
+
+def score_with_tools(
+    player: ToolPlayer, n: int, keep: Keep | None = None, journal: Journal | None = None
+) -> dict[str, Any]:
+    """The scores also have the first failures' transcripts, less the tools, as `failed`."""
+    failed: list[Transcript] = []
+
+    def note(transcript: Transcript) -> None:
+        note_failure(failed, {name: part for name, part in transcript.items() if name != "tools"})
+        if keep:
+            keep(transcript)
+
+    return player.score(n, note, journal) | {"failed": failed}
+
+
+def _validated(group: Any, settings: dict[str, Any]) -> Any:
+    """The group of settings, with its users'. They are removed from the others."""
+    given = _taken(group, settings) | {"users": _taken(UserConfig, settings)}
+    try:
+        return TypeAdapter(group).validate_python(given)
+    except ValidationError as error:
+        raise InputError(first_problem(error)) from None
 
 
 def _taken(group: Any, settings: dict[str, Any]) -> dict[str, Any]:
@@ -132,18 +164,19 @@ def _taken(group: Any, settings: dict[str, Any]) -> dict[str, Any]:
     return {name: settings.pop(name) for name in names if name in settings}
 
 
-def open_player(source: Source, scoring: Scoring, **options: Any) -> BatchPlayer | DialoguePlayer:
+def open_player(
+    source: Source | PolicyFunction, scoring: Scoring, **options: Any
+) -> BatchPlayer | DialoguePlayer:
     """The agent as it is served, or the batch where that plays the same dialogues.
 
     `options` are those of `load_agent`.
     """
-    name = os.fspath(source)
     options = {option: value for option, value in options.items() if value not in (None, "", ())}
+    if callable(source):
+        return _function_player(source, _only_a_world("a function", options), scoring)
+    name = os.fspath(source)
     if is_outside(name):
-        world = _only_a_world(name, options)
-        with redirect_stdout(sys.stderr):
-            start = open_outside(name, scoring.timeout, scoring.token)
-        return DialoguePlayer(world, start, scoring, scoring.at_once)
+        return _outside_player(name, _only_a_world(name, options), scoring)
 
     run = run_named(name)
     recipe = recipe_of(run) if run else None
@@ -164,6 +197,21 @@ def open_player(source: Source, scoring: Scoring, **options: Any) -> BatchPlayer
     return BatchPlayer(agent.world, policy, scoring)
 
 
+def _outside_player(name: str, world: World, scoring: Scoring) -> BatchPlayer | DialoguePlayer:
+    with redirect_stdout(sys.stderr):
+        found = None if "://" in name else load_object(name)
+        if found and takes_state_and_mask(found):
+            return _function_player(found, world, scoring)
+        start = open_outside(name, scoring.timeout, scoring.token, found)
+    return DialoguePlayer(world, start, scoring, scoring.at_once)
+
+
+def _function_player(function: PolicyFunction, world: World, scoring: Scoring) -> BatchPlayer:
+    """It plays bare, on the states and masks of the Gymnasium environment."""
+    policy = function_policy(function, world.state_size(None), scoring.batched)
+    return BatchPlayer(world, policy, scoring)
+
+
 def run_named(name: str) -> Run | None:
     """The run of this name, or None if it names something else."""
     is_run = name not in BUILT_IN and not is_outside(name) and Path(name, "config.json").is_file()
@@ -176,4 +224,6 @@ def _only_a_world(name: str, options: dict[str, Any]) -> World:
     if others:
         raise InputError(f"--{others[0].replace('_', '-')} does not apply to {name}")
     world = options.pop("world", None)
+    if isinstance(world, World):
+        return world
     return load_agent(world or "rule", **options).world
