@@ -1,7 +1,7 @@
-"""Where worlds come from: the built-in town, MultiWOZ, and a user's own tables."""
+"""Where worlds come from: the built-in town, public corpora, and a user's own tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from parlour.archives.archive import walk
 from parlour.errors import InputError
 from parlour.runs.report import Section
 from parlour.tables.formats import ENDINGS
+from parlour.tables.sources import RowSource
 from parlour.world.world import SPEC_FILE, World
 
 from .choices import Choices
@@ -20,6 +21,7 @@ from .town import write_town
 _MULTIWOZ = re.compile(
     r"(restaurant|hotel|attraction|train)_db\.json|(val|test)listfile.*|val\.json"
 )
+_SCHEMA_GUIDED = re.compile(r"dialogues_\d+\.json")
 
 
 def is_table(path: Path) -> bool:
@@ -32,7 +34,7 @@ def is_table(path: Path) -> bool:
     return not endings.isdisjoint(map(str.lower, path.suffixes))
 
 
-def open_tables(sources: list[Path], choices: Choices = Choices()) -> World:
+def open_tables(sources: Sequence[RowSource], choices: Choices = Choices()) -> World:
     """The world of some tables, in a temporary folder that lasts as long as it does.
 
     A column whose cells have two readings is kept as text. The world's `notes` say so, and say
@@ -53,7 +55,7 @@ def open_tables(sources: list[Path], choices: Choices = Choices()) -> World:
 
 
 def write_world(
-    sources: list[Path], folder: Path, paper_state: bool, choices: Choices = Choices()
+    sources: Sequence[RowSource], folder: Path, paper_state: bool, choices: Choices = Choices()
 ) -> list[Section]:
     """Fill a folder with a world, and return what was decided about any tables."""
     imported = _import(sources, folder, choices, strict=True)
@@ -67,7 +69,7 @@ def write_world(
 
 
 @contextmanager
-def blaming(source: Path, draft: Path) -> Iterator[None]:
+def blaming(source: RowSource, draft: Path) -> Iterator[None]:
     """A draft of a world is about to vanish, so a fault in it is told of its source."""
     try:
         yield
@@ -76,23 +78,37 @@ def blaming(source: Path, draft: Path) -> Iterator[None]:
         raise InputError(f"{source} makes no world: {cause}") from None
 
 
-def _import(sources: list[Path], folder: Path, choices: Choices, strict: bool) -> Imported:
-    if not sources:
+def _import(given: Sequence[RowSource], folder: Path, choices: Choices, strict: bool) -> Imported:
+    if not given:
         raise InputError("name what to build the world from")
-    is_town = sources == [Path("town")] and not sources[0].exists()
-    if not is_town and not _is_multiwoz(sources):
+    sources = [source for source in given if isinstance(source, Path)]
+    if len(sources) < len(given):
+        return import_tables(given, choices, folder, strict)
+    write = _writer_for(sources)
+    if write is None:
         return import_tables(sources, choices, folder, strict)
     if choices != Choices():
         raise InputError(f"{sources[0]} has its own columns and bookings; edit its world.toml")
-    if is_town:
-        write_town(folder)
-    else:
-        from .multiwoz import import_multiwoz
-
-        import_multiwoz(sources, folder)
+    write(sources, folder)
     return Imported([], [])
 
 
-def _is_multiwoz(sources: list[Path]) -> bool:
-    """Any of its files will do, so that the importer can say which others are missing."""
-    return any(_MULTIWOZ.fullmatch(entry.name) for entry in walk(sources, [".json", ".txt"]))
+def _writer_for(sources: list[Path]) -> Callable[[list[Path], Path], None] | None:
+    """What writes the world of the town or of a corpus, known by its files. None for tables."""
+    if sources == [Path("town")] and not sources[0].exists():
+        return lambda sources, folder: write_town(folder)
+    names = {entry.name for entry in walk(sources, [".json", ".txt"])}
+    if {"dialogues.json", "ontology.json"} <= names:
+        from .services import import_unified
+
+        return import_unified
+    # Any one file of these will do, so that the importer can say which others are missing.
+    if any(map(_MULTIWOZ.fullmatch, names)):
+        from .multiwoz import import_multiwoz
+
+        return import_multiwoz
+    if any(map(_SCHEMA_GUIDED.fullmatch, names)):
+        from .services import import_schema_guided
+
+        return import_schema_guided
+    return None
