@@ -63,8 +63,8 @@ VAN = [
 TRAINING = [
     find("Ashby", "phone"),
     find("Ashby") + find("Corfe", "phone") + VAN,
-    find("Corfe") + hire("2030-03-01", "NOTIFY_FAILURE") + hire("2030-03-02"),
-    hire("2030-03-03"),
+    find("Corfe") + hire("2019-03-01", "NOTIFY_FAILURE") + hire("2019-03-02"),
+    hire("2019-03-03"),
 ]
 
 

@@ -18,6 +18,7 @@ SHARD = re.compile(r"dialogues_\d+\.json")
 ONTOLOGY = "ontology.json"
 DIALOGUES = "dialogues.json"
 _USABLE_SPLITS = ("train", "validation", "")  # the best first
+_SGD_DATE = re.compile(r"2019-\d\d-\d\d$")
 _DATABASE = re.compile(r"(.*?)_?db\.json")
 
 
@@ -137,8 +138,16 @@ def _stated_goal(informed: Row, requests: set[str]) -> ServiceGoal:
 
 
 def _call(turn: int, service: str, call: Json, results: list[Json]) -> Call:
-    parameters = _row(call.get("parameters", {}))
-    return Call(turn, service, str(call.get("method", "")), parameters, [*map(_row, results)])
+    parameters = _postponed(_row(call.get("parameters", {})))
+    rows = [_postponed(_row(record)) for record in results]
+    return Call(turn, service, str(call.get("method", "")), parameters, rows)
+
+
+def _postponed(row: Row) -> Row:
+    """SGD takes place in 2019, and no agent books a day that has passed. 2030 has its calendar."""
+    return {
+        name: "2030" + cell[4:] if _SGD_DATE.match(cell) else cell for name, cell in row.items()
+    }
 
 
 def _row(record: Json) -> Row:
