@@ -8,16 +8,17 @@ import pytest
 from fastapi.testclient import TestClient
 
 import parlour
-from parlour.bookings.store import Store
 from parlour.dialogue.acts import Act, Intent
 from parlour.evaluation.episode import AgentTurn, Simulation
 from parlour.evaluation.evaluator import Evaluator, start_of
 from parlour.evaluation.transcripts import Saved, judge_dialogue
 from parlour.serve.access import Access
 from parlour.serve.app import new_app
+from parlour.serve.backends import ServedModel
 from parlour.serve.concierge import ConciergeBackend
-from parlour.serve.sessions import ServedModel, Sessions
+from parlour.serve.sessions import Sessions
 from parlour.sim.users import UserConfig
+from parlour.store.store import Store
 from parlour.tasks.concierge.scoring import Scoring, open_player
 from parlour.world.conversation import Conversation
 

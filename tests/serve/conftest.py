@@ -9,11 +9,12 @@ from helpers import acts
 
 from parlour.agent.pipeline import Agent
 from parlour.agent.wire import from_wire
-from parlour.bookings.store import Store
 from parlour.serve.access import Access
 from parlour.serve.app import new_app
+from parlour.serve.backends import ServedModel
 from parlour.serve.concierge import ConciergeBackend
-from parlour.serve.sessions import ServedModel, Sessions
+from parlour.serve.sessions import Sessions
+from parlour.store.store import Store
 
 MEANINGS = {
     "a red wine": "Inform/Wine/Colour/Red",

@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from helpers import acts
 
 from parlour.errors import InputError
-from parlour.serve import concierge, sessions
+from parlour.serve import concierge, dialogue, sessions
 
 BOOK = "two on Friday"
 
@@ -216,7 +216,7 @@ def test_limits_and_bad_requests(client_of, monkeypatch):
     assert client.post("/api/dialogues", json={"run": "wine"}).status_code == 404
     assert client.post("/api/dialogues").status_code == 429
 
-    monkeypatch.setattr(sessions, "MAX_TURNS", 3)
+    monkeypatch.setattr(dialogue, "MAX_TURNS", 3)
     customer.say("yes")
     assert customer.post(text="hello").status_code == 429
     client.delete(f"{customer.path}/bookings/{customer.bookings('reference')[0]}")

@@ -79,6 +79,13 @@ class Ledger(Protocol):
         """Tell the owner that the customer wants a person. `message` is what the customer said."""
 
 
+def booked_as(order: Order, reference: str) -> Booking:
+    """The booking that an order becomes."""
+    cells = dict(order.row)
+    details = dict(order.details)
+    return Booking(order.domain, order.name, cells, details, reference, claims=order.claims)
+
+
 def units_in(bookings: Iterable[Order], domain: str) -> Counter[StockKey]:
     """How much stock these bookings take."""
     units = Counter[StockKey]()
@@ -114,9 +121,7 @@ class TrialLedger:
 
     def add(self, order: Order, suggested: str, replaces: Booking | None = None) -> Booking:
         require_stock(self, order, replaces)
-        booking = Booking(
-            order.domain, order.name, order.row, order.details, suggested, claims=order.claims
-        )
+        booking = booked_as(order, suggested)
         if replaces:
             self._bookings[self._bookings.index(replaces)] = booking
         else:

@@ -1,98 +1,99 @@
 """parlour bookings"""
 
 import csv
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from tyro.conf import Positional
 
-from parlour.bookings.store import REPLACED, Store
-from parlour.bookings.store_folder import find_store, is_former_place, is_run_or_world, named_store
-from parlour.bookings.store_format import OWNER_ONLY, STORE_FILE
+from parlour.databases import is_database_url
 from parlour.errors import InputError
 from parlour.files import replacing, require_absent, spreadsheet_text
 from parlour.runs.report import Section
+from parlour.store.bookings import REPLACED
+from parlour.store.outbox import EventType
+from parlour.store.sqlite_file import OWNER_ONLY
+from parlour.store.store import Store
 
-from .terminal import Json, answer, log, parse
+from .stores import open_store
+from .terminal import Json, answer, parse
 
 COLUMNS = ("reference", "made", "status", "domain", "name")
-SQLITE_HEADER = b"SQLite format 3\0"
+MAX_CALLS_SHOWN = 20
 
 
 @dataclass(frozen=True)
 class Bookings:
     """List, cancel, export or back up what a server has booked. It may be running."""
 
-    agent: Positional[Path]
-    """The table, world or run that was served, or the file that --store named."""
+    agent: Positional[str]
+    """The table, world or run that was served, or the file or URL that --store named."""
+    customer: str | None = None
+    """List and export only the bookings of the customer with this id."""
     cancel: str = ""
     """The reference of a booking to cancel."""
     export: Path | None = None
     """A new CSV file for the bookings, with their details and their rows' cells."""
-    backup: Path | None = None
-    """A new file for a whole copy of the store, which --store can serve."""
+    backup: str = ""
+    """A new file, or the URL of an empty store, for a whole copy that --store can serve."""
     json: Json = False
 
 
 def main(arguments: list[str]) -> None:
     args = parse(Bookings, "bookings", arguments)
-    for output in (args.export, args.backup):
-        if output:
-            require_absent(output)
-    if args.export and args.export == args.backup:
+    if args.export:
+        require_absent(args.export)
+    if args.backup and not is_database_url(args.backup):
+        require_absent(Path(args.backup))
+    if args.export and args.export == Path(args.backup):
         raise InputError("--export and --backup need different files")
-    path = _store_of(args.agent)
-    with closing(Store(path)) as store:
+    with open_store(args.agent) as store:
         if args.cancel:
             _cancel(store, args.cancel)
         if args.backup:
             store.back_up(args.backup)
-        bookings = store.bookings()
+        bookings = store.bookings.all(args.customer)
+        events = store.outbox.waiting()
     if args.export:
         _export(bookings, args.export)
-    answer(args.json, {"bookings": bookings, "store": str(path)}, lambda: [_table(bookings, path)])
-
-
-def _store_of(given: Path) -> Path:
-    if is_former_place(given):
-        given = given.parent
-    if found := find_store(given, log):
-        return found
-    if not is_run_or_world(given):
-        named = given if given.exists() else named_store(str(given))
-        file = named / STORE_FILE if named.is_dir() else named
-        if _is_sqlite(file):
-            return file
-    if not given.exists():
-        raise InputError(f"{given}: no such table, world, run or store")
-    cure = "if it was served with --store, name that file"
-    raise InputError(f"{given} has no store yet: `parlour serve` makes one; {cure}")
-
-
-def _is_sqlite(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+    if args.customer is not None:
+        events = [event for event in events if event["customer"] == args.customer]
+    content = {"bookings": bookings, "undelivered_events": events, "store": store.name}
+    answer(args.json, content, lambda: [_table(bookings, store.name), *_calls(events)])
 
 
 def _cancel(store: Store, reference: str) -> None:
     store.cancel(reference.upper())
-    booking = store.booking(reference.upper())
+    booking = store.bookings.find(reference.upper())
     if not booking:
-        raise InputError(f"{store.path}: no booking {reference!r} to cancel")
+        raise InputError(f"{store.name}: no booking {reference!r} to cancel")
     if booking["status"] == REPLACED:
         raise InputError(f"{reference} was replaced by a later booking; cancel that one")
 
 
-def _table(bookings: list[dict[str, Any]], path: Path) -> Section:
+def _table(bookings: list[dict[str, Any]], store: str) -> Section:
     rows = []
     for booking in bookings:
-        details = ", ".join(f"{name} {value}" for name, value in booking["details"].items())
+        details = ", ".join(f"{name} {value}" for name, value in _details(booking).items())
         rows.append([*(booking[column] for column in COLUMNS), details])
-    return Section(f"{len(bookings):,} bookings in {path}", (*COLUMNS, "details"), rows)
+    return Section(f"{len(bookings):,} bookings in {store}", (*COLUMNS, "details"), rows)
+
+
+def _details(booking: dict[str, Any]) -> dict[str, str]:
+    if booking["customer"]:
+        return booking["details"] | {"customer id": booking["customer"]}
+    return booking["details"]
+
+
+def _calls(events: list[dict[str, Any]]) -> list[Section]:
+    """With no hook, this is the only place where the owner would see them."""
+    calls = [event for event in events if event["type"] == EventType.WANTS_PERSON]
+    rows = [
+        (own["time"], own["customer"] or "", own["message"]) for own in calls[-MAX_CALLS_SHOWN:]
+    ]
+    title = f"{len(calls):,} calls for a person, which no hook has been told of"
+    return [Section(title, ("time", "customer", "message"), rows)] if calls else []
 
 
 def _export(bookings: list[dict[str, Any]], path: Path) -> None:
@@ -108,6 +109,8 @@ def _export(bookings: list[dict[str, Any]], path: Path) -> None:
 
 def _cells(booking: dict[str, Any]) -> dict[str, str]:
     cells = {column: booking[column] for column in COLUMNS}
+    if booking["customer"]:
+        cells["customer"] = booking["customer"]
     for part in ("details", "row"):
         cells |= {f"{part}: {name}": cell for name, cell in booking[part].items()}
     return {column: spreadsheet_text(cell) for column, cell in cells.items()}

@@ -1,37 +1,33 @@
 """parlour serve"""
 
-import inspect
 import ipaddress
 import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from logging.handlers import WatchedFileHandler
 from pathlib import Path
 
 from tyro.conf import Positional
 
 from parlour.agent.policies import BUILT_IN
-from parlour.bookings.store import Store
-from parlour.bookings.store_folder import claim_store, is_former_place, named_store
-from parlour.bookings.store_format import server_lock
 from parlour.errors import InputError, require_within
-from parlour.plugins import load_object
 from parlour.recipes import kind_of
 from parlour.runs.folder import Run
-from parlour.serve.accept import Accept
 from parlour.serve.access import MAX_RATE, VISITOR_RATE, Access, origin_of
 from parlour.serve.app import new_app
 from parlour.serve.backends import Backend
 from parlour.serve.concierge import ConciergeBackend
 from parlour.serve.monitoring import REQUEST_LOG
-from parlour.serve.sessions import MAX_DIALOGUES, ServedModel, Sessions
+from parlour.serve.storage import ModelToServe, Storage, StorageOpener
+from parlour.tables.sources import is_url, label
 from parlour.tasks.chat.recipe import HUB
 
 from .agents import Setting, open_agent
 from .hosting import bound, checked_token, listening, require_long
+from .stores import sqlite_file_in
 from .terminal import Device, log, parse, working
 
 MIN_SECRET_LENGTH = 32  # what RFC 7518 asks of a key for HS256
@@ -57,34 +53,28 @@ class Serve:
     """The addresses or networks of your proxies, whose X-Forwarded-For is then believed."""
     request_log: Path | None = None
     """A file for a line of JSON about each request, or - for stdout."""
-    store: Path | None = None
-    """The SQLite file of dialogues and bookings; in your data folder if left out."""
-    accept: str = ""
-    """Your function, as module:name or file.py:name, which accepts or refuses each booking."""
     rate: int = MAX_RATE
     """The most requests a second from one address."""
-    most_dialogues: int = MAX_DIALOGUES
-    """The most that a store takes."""
     device: Device = ""
+    storage: Storage = Storage()
     setting: Setting = Setting()
 
 
 def main(arguments: list[str]) -> None:
     args = parse(Serve, "serve", arguments)
     require_within(args, 0, 65_535, "port")
-    require_within(args, 1, 10**9, "rate", "visitor_rate", "most_dialogues")
-    if not args.runs or (args.store and len(args.runs) > 1):
+    require_within(args, 1, 10**9, "rate", "visitor_rate")
+    if not args.runs or (args.storage.store and len(args.runs) > 1):
         raise InputError("name one or more tables, worlds or runs to serve; with --store, just one")
     access = _access(args)
     proxies = [_proxy_network(given) for given in args.proxy]
-    accept = _accept(args.accept)
     sys.setswitchinterval(1e-4)  # a thread would else wait 5 ms for the GIL after each native call
     with ExitStack() as held:
         listener = held.enter_context(bound(args.host, args.port))
         if args.request_log:
             held.enter_context(_logging_requests(args.request_log))
-        models = _open_models(args, held)
-        sessions = Sessions(models, accept, args.most_dialogues)
+        storage = StorageOpener(args.storage, held, log)
+        sessions = storage.open_sessions(_load_models(args))
         app = new_app(sessions, access)
         with listening(app, listener, proxies) as address:
             _announce(sessions.models, address, access)
@@ -137,32 +127,15 @@ def _announce(names: Iterable[str], address: str, access: Access) -> None:
         log(f'For {", ".join(access.origins)}: <script src="{address}/widget.js" async></script>')
 
 
-def _accept(name: str) -> Accept | None:
-    if not name:
-        return None
-    accept = load_object(name)
-    if not callable(accept) or inspect.iscoroutinefunction(accept):
-        raise InputError(f"--accept {name} must be a plain function")
-    return accept
-
-
-def _open_models(args: Serve, held: ExitStack) -> list[ServedModel]:
+def _load_models(args: Serve) -> list[ModelToServe]:
     with working("Loading"):
         backends = [_backend(given, args.setting) for given in args.runs]
     if torch := sys.modules.get("torch"):  # a table's agent does without it
         torch.set_num_threads(1)
-    names = [_name(given, args.setting) for given in args.runs]
-    if len(set(names)) < len(names):
-        names = args.runs
-    models = []
-    for given, name, backend in zip(args.runs, names, backends, strict=True):
-        store = None
-        if backend.converses:
-            store = held.enter_context(closing(Store(_store_path(given, args))))
-            held.enter_context(server_lock(store.path, "give another --store"))
-            log(f"{name} keeps its dialogues in {store.path}")
-        models.append(ServedModel(name, backend, store))
-    return models
+    models = [_named(*pair, args.setting) for pair in zip(args.runs, backends, strict=True)]
+    if len({model.name for model in models}) == len(models):
+        return models
+    return [replace(own, name=label(given)) for own, given in zip(models, args.runs, strict=True)]
 
 
 def _backend(given: str, setting: Setting) -> Backend:
@@ -179,23 +152,12 @@ def _backend(given: str, setting: Setting) -> Backend:
     return ConciergeBackend(open_agent(given, setting))
 
 
-def _source(given: str, setting: Setting) -> Path | None:
-    """The table, world or run that an agent's store belongs to, if it has one."""
-    if given.startswith(HUB):
-        return None
+def _named(given: str, backend: Backend, setting: Setting) -> ModelToServe:
+    """An agent's name and its store both come from its table, world or run, if it has one."""
+    if is_url(given) and isinstance(backend, ConciergeBackend):
+        name = backend.agent.world.spec.name
+        return ModelToServe(name, backend, sqlite_file_in(given) or f"{name} {label(given)}")
     source = setting.world if given in BUILT_IN else Path(given)
-    return source if source and source.exists() else None
-
-
-def _name(given: str, setting: Setting) -> str:
-    source = _source(given, setting)
-    if source is None:
-        return given
-    return source.resolve().name if source.is_dir() else source.stem
-
-
-def _store_path(given: str, args: Serve) -> Path:
-    if args.store:
-        return claim_store(args.store.parent, log) if is_former_place(args.store) else args.store
-    source = _source(given, args.setting)
-    return claim_store(source, log) if source else named_store(given)
+    if given.startswith(HUB) or not (source and source.exists()):
+        return ModelToServe(given, backend, given)
+    return ModelToServe(source.resolve().name if source.is_dir() else source.stem, backend, source)

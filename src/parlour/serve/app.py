@@ -10,8 +10,8 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from parlour.bookings.store import StoreError
 from parlour.errors import InputError
+from parlour.store.database import StoreError
 
 from .access import Access
 from .guard import Guard
@@ -38,7 +38,8 @@ def new_app(sessions: Sessions, access: Access) -> FastAPI:
     ) -> JSONResponse:
         """Say something, in text or in acts. The reply is stored before it is sent."""
         turn.request_id = turn.request_id or idempotency_key
-        return JSONResponse(await sessions.find(dialogue).take(turn))
+        found = await sessions.find(dialogue)
+        return JSONResponse(await found.take(turn))
 
     @app.post("/api/dialogues")
     async def begin_dialogue(opening: Opening | None = None) -> Json:
@@ -48,16 +49,19 @@ def new_app(sessions: Sessions, access: Access) -> FastAPI:
     @app.get("/api/dialogues/{dialogue}")
     async def read_dialogue(dialogue: str) -> JSONResponse:
         """Its opening, its turns and its bookings."""
-        return JSONResponse(await sessions.find(dialogue).history())
+        found = await sessions.find(dialogue)
+        return JSONResponse(await found.history())
 
     @app.get("/api/dialogues/{dialogue}/bookings")
     async def list_bookings(dialogue: str) -> Json:
-        return {"bookings": sessions.find(dialogue).bookings()}
+        found = await sessions.find(dialogue)
+        return {"bookings": await found.bookings()}
 
     @app.delete("/api/dialogues/{dialogue}/bookings/{reference}")
     async def cancel_booking(dialogue: str, reference: str) -> Json:
         """The cancellation becomes a turn of the dialogue."""
-        await sessions.find(dialogue).cancel(reference.upper())
+        found = await sessions.find(dialogue)
+        await found.cancel(reference.upper())
         return await list_bookings(dialogue)
 
     @app.post("/api/predictions")
@@ -84,7 +88,7 @@ def new_app(sessions: Sessions, access: Access) -> FastAPI:
 async def _refused(request: Request, error: InputError) -> JSONResponse:
     if isinstance(error, StoreError):
         logging.getLogger("parlour").error(error)
-        return JSONResponse({"detail": "nothing could be stored, so nothing was done"}, 503)
+        return JSONResponse({"detail": "that could not be stored; send it again"}, 503)
     return JSONResponse({"detail": str(error)}, getattr(error, "status", 422))
 
 

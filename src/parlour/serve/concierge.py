@@ -21,7 +21,7 @@ MAX_SLOW_NLU_CALLS = 64  # at a time
 
 
 class ConciergeBackend(Backend):
-    """The NLU runs in threads. The rest of a turn is quick, and is quicker on the event loop."""
+    """The NLU runs in threads of its own, as it is most of a turn's work."""
 
     kind = "concierge"
     is_quick = True
@@ -42,6 +42,10 @@ class ConciergeBackend(Backend):
         except InputError as error:  # the owner's to mend, and it may name a path or an address
             logging.getLogger("parlour").error(error)
             raise Refusal(503, "text cannot be read just now, so nothing was done") from None
+
+    def renewed(self) -> Backend | None:
+        agent = self.agent.renewed()
+        return ConciergeBackend(agent) if agent else None
 
     def describe(self) -> Json:
         return {"about": self.agent.world.spec.about, "examples": self._suggestions}

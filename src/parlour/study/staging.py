@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from parlour.archives.archive import files_under
-from parlour.bookings.store_folder import ID_FILE
-from parlour.bookings.store_format import STORE_FILE
 from parlour.corpora import coco
 from parlour.files import write_text
 from parlour.recipes.kinds import RECIPES, recipe_named
 from parlour.runs.folder import Run
+from parlour.store.folder import ID_FILE
+from parlour.store.sqlite_file import STORE_FILE
 
 from .plan import Job
 

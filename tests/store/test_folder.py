@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from parlour.bookings import store_folder
 from parlour.bookings.ledger import Order
-from parlour.bookings.store_folder import claim_store
-from parlour.bookings.store_format import server_lock
-from parlour.bookings.stored import open_ledger
+from parlour.store import folder as store_folder
+from parlour.store.folder import claim_store
+from parlour.store.ledgers import open_ledger
+from parlour.store.sqlite_file import server_lock
 
 # Its server was killed, so all that it holds is still in the write-ahead log.
 RELEASED = Path(__file__).parents[1] / "releases" / "store"

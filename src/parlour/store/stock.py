@@ -1,0 +1,82 @@
+"""How much of each row's stock is taken. The table says how much there is, and is never written."""
+
+import threading
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, and_, bindparam, select
+
+from parlour.bookings.ledger import StockClaim, StockKey, Taken
+
+from .database import Conflict, Database
+from .schema import stock
+
+_MOVED_SINCE = select(stock).where(stock.c.revision > bindparam("seen"))
+_MOVE = (
+    stock.update()
+    .where(and_(*(column == bindparam(f"its_{column.name}") for column in stock.primary_key)))
+    .values(taken=stock.c.taken + bindparam("units"))
+    .returning(stock.c.taken)
+)
+
+
+class StockTable:
+    """Keeps a copy in memory, so that a turn reads only what has moved since the last."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._revision = 0
+        self._taken: dict[str, Taken] = {}
+
+    def taken(self, domain: str) -> Taken:
+        """The same object is returned until the domain's stock moves."""
+        seen = self._revision
+        rows = self._database.read(_MOVED_SINCE, seen=seen)
+        with self._lock:
+            moved: dict[str, dict[StockKey, int]] = {}
+            for row in rows:
+                if row.revision > self._revision:  # another thread may have read later
+                    moved.setdefault(row.domain, {})[row.item, row.period] = row.taken
+            for name, units in moved.items():
+                self._taken[name] = updated(self._taken.get(name, {}), units)
+            self._revision = max([self._revision, *(row.revision for row in rows)])
+            return self._taken.setdefault(domain, {})
+
+
+def updated(taken: Taken, units: Taken) -> Taken:
+    """A copy with new figures for some keys, and without those that are now zero."""
+    copy = {**taken, **units}
+    for key, figure in units.items():
+        if not figure:
+            del copy[key]
+    return copy
+
+
+def move_stock(
+    connection: Connection,
+    revision: int,
+    domain: str,
+    taking: Iterable[StockClaim] = (),
+    returning: Iterable[StockClaim] = (),
+) -> None:
+    """Raise `Conflict` if too little is left. The caller holds the lock of the revision counter."""
+    returned = {claim.key: claim.units for claim in returning}
+    for claim in taking:
+        units = claim.units - returned.pop(claim.key, 0)
+        taken = _add(connection, revision, domain, claim.key, units)
+        if units > 0 and taken > claim.capacity:
+            raise Conflict
+    for key, units in returned.items():
+        _add(connection, revision, domain, key, -units)
+
+
+def _add(connection: Connection, revision: int, domain: str, key: StockKey, units: int) -> int:
+    """Return how many are then taken."""
+    item, period = key
+    place = {"domain": domain, "item": item, "period": period}
+    values = {f"its_{name}": value for name, value in place.items()}
+    taken = connection.execute(_MOVE, {**values, "units": units, "revision": revision}).scalar()
+    if taken is not None:
+        return taken
+    connection.execute(stock.insert(), {**place, "taken": units, "revision": revision})
+    return units
