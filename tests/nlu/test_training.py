@@ -1,20 +1,17 @@
 """`train nlu`, on a tiny encoder of its own and a few turns in each corpus's format."""
 
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 
 import numpy as np
 import pytest
 import torch
-from safetensors.numpy import load_file, save_file
 
 from parlour.cli import main
 from parlour.dialogue.acts import Intent
 from parlour.errors import InputError
 from parlour.learn.learner import set_weights
-from parlour.nlu.encoder import open_encoder
 from parlour.nlu.features import Featurizer
 from parlour.nlu.model import SHIPPED, WEIGHTS, model_folder, open_model
 from parlour.nlu.weights_file import load_weights
@@ -23,8 +20,6 @@ from parlour.tasks.nlu.data import read_sources
 from parlour.tasks.nlu.generated import generate
 from parlour.tasks.nlu.loss import stacked
 from parlour.tasks.nlu.network import NluNetwork
-
-WIDTH = 48
 
 
 @pytest.fixture(scope="module")
@@ -42,24 +37,6 @@ def corpora(tmp_path_factory):
     (folder / "train_spider.json").write_text(json.dumps(records))
     remarks = {"train": [["indeed so", "yes"], ["tell me a pun", "tell_joke"]]}
     (folder / "data_oos_plus.json").write_text(json.dumps(remarks))
-    return folder
-
-
-@pytest.fixture(scope="module")
-def tiny_encoder(tmp_path_factory):
-    """A corner of the real encoder's first layer."""
-    folder = tmp_path_factory.mktemp("encoder")
-    real = open_encoder().folder
-    tensors = {}
-    for name, tensor in load_file(real / "model.safetensors").items():
-        if name.startswith(("embeddings.", "encoder.layer.0.")):
-            corner = [slice(WIDTH if size in (384, 1536) else None) for size in tensor.shape]
-            tensors[name] = np.ascontiguousarray(tensor[tuple(corner)])
-    save_file(tensors, folder / "model.safetensors")
-    config = json.loads((real / "config.json").read_text())
-    config |= {"hidden_size": WIDTH, "intermediate_size": WIDTH, "num_hidden_layers": 1}
-    (folder / "config.json").write_text(json.dumps(config | {"num_attention_heads": 2}))
-    shutil.copy(real / "tokenizer.json", folder)
     return folder
 
 

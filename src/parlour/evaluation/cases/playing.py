@@ -11,6 +11,7 @@ from parlour.runs.report import Section
 from ..summary import rate_with_interval
 from ..tally import success_rate
 from .checks import FailedCheck, Observation, Row, failed_checks
+from .meanings import failed_meaning
 from .reading import Case, CaseSet
 
 Miss = dict[str, Any]  # id, check, wanted, got, and the dialogue up to the turn that missed
@@ -24,7 +25,10 @@ def play_case(agent: Any, case: Case) -> Miss | None:
         dialogue = agent.start(now=case.now)
         for turn in case.turns:
             said.append(turn.say)
+            misreading = failed_meaning(agent, turn, dialogue)
             said.append(dialogue.say(turn.say))
+            if misreading:
+                return _miss(case, misreading, said)
             seen = _observe(dialogue, said[-1])
             for failure in failed_checks(turn, seen, row):
                 return _miss(case, failure, said)
@@ -47,10 +51,8 @@ def play_on_tables(load: Callable[..., Any], cases: CaseSet) -> Iterator[Miss | 
     the refusal is raised.
     """
     refusals: list[InputError] = []
-    groups: dict[str, list[Case]] = {}
-    for case in cases.cases:
-        groups.setdefault(json.dumps([case.table, case.options], sort_keys=True), []).append(case)
-    for group in groups.values():
+    groups = cases.by_agent()
+    for group in groups:
         try:
             agent = load(cases.tables[group[0].table], **group[0].options)
         except InputError as error:

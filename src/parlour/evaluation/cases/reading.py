@@ -1,5 +1,6 @@
 """What a case is, and reading a set of them from a folder, a JSON Lines file or an archive."""
 
+import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
@@ -17,9 +18,11 @@ from parlour.errors import InputError, first_problem, unknown
 from parlour.world.importers.choices import Choices
 
 CASES_FILE = "cases.jsonl"
+WORLD_FOLDER = "world"  # beside exported corrections: the world that they are about
 DEFAULT_NOW = datetime(2027, 1, 4, 9)  # a Monday
 
 Phrase = str | list[str]  # a list stands for any of its items
+CaseAct = Annotated[list[str], Field(min_length=4, max_length=4)]  # intent, domain, slot, value
 
 # A set may come from anyone, so its options name no file, model or address.
 _OPTIONS = [option.name for option in fields(Choices) if "Path" not in str(option.type)]
@@ -32,6 +35,11 @@ class CaseTurn(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     say: str
+    means: list[CaseAct] | None = None
+    after: list[CaseAct] | None = None
+    """For `means`: the agent's last acts, in place of those of the turn before."""
+    domain: str = ""
+    """With `after`: the domain last spoken of."""
     offer: dict[str, str] = {}
     matches: tuple[int, int] | None = None
     row: Literal["same", "other"] | None = None
@@ -66,16 +74,28 @@ class Case(BaseModel):
     @field_validator("options")
     @classmethod
     def _describe_a_table(cls, options: dict[str, Any]) -> dict[str, Any]:
-        for name, value in options.items():
+        for name in options:
             if name not in _OPTIONS:
                 raise ValueError(unknown("option", name, _OPTIONS))
-            takes_several = isinstance(getattr(Choices, name), tuple)
-            given = [value] if takes_several and isinstance(value, str) else value
-            try:
-                _CHOICES.validate_python({name: given})
-            except ValidationError as error:
-                raise ValueError(first_problem(error)) from None
+        try:
+            _choices(options)
+        except ValidationError as error:
+            raise ValueError(first_problem(error)) from None
         return options
+
+    def choices(self) -> Choices:
+        """Its options, as the importer of tables takes them."""
+        return _choices(self.options)
+
+
+def _choices(options: dict[str, Any]) -> Choices:
+    """A lone word may stand for a list of one."""
+    listed = {
+        name: [value]
+        for name, value in options.items()
+        if isinstance(value, str) and isinstance(getattr(Choices, name), tuple)
+    }
+    return _CHOICES.validate_python(options | listed)
 
 
 @dataclass(frozen=True)
@@ -83,6 +103,14 @@ class CaseSet:
     cases: list[Case]
     tables: dict[str, Path]
     """Where each case's `table` can be read. Empty if the tables were not asked for."""
+
+    def by_agent(self) -> list[list[Case]]:
+        """The cases in groups that share a table and options."""
+        groups: dict[str, list[Case]] = {}
+        for case in self.cases:
+            agent = json.dumps([case.table, case.options], sort_keys=True)
+            groups.setdefault(agent, []).append(case)
+        return list(groups.values())
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""An owner's corrections and a trained NLU go in; one that has learnt them comes out."""
