@@ -15,6 +15,8 @@ from parlour import World
 from parlour.cli import main
 from parlour.world.importers import write_world
 
+pytest_plugins = ["browsing"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)

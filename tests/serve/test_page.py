@@ -1,74 +1,21 @@
 """The page in Chromium, at a phone's size, and by keyboard where a keyboard can do it."""
 
-import os
-import shutil
-import socket
-import threading
-
 import numpy as np
 import pytest
 import soundfile
-import uvicorn
-from axe_playwright_python.sync_playwright import Axe
+from browsing import assert_accessible, held, press
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 KINDS = ("chat", "caption", "parse", "speech")
-PHONE = {"width": 375, "height": 667}
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        refuse = pytest.fail if os.environ.get("PARLOUR_NO_SKIPS") else pytest.skip
-        refuse("install Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
-def new_tab(browser):
-    """Opens an address. No tab may fail, run a cell as a script, or load from elsewhere."""
-    context = browser.new_context(viewport=PHONE)
-    faults = []
-
-    def at(address):
-        def check(request):
-            if not request.url.startswith((address, "data:", "blob:")):
-                faults.append(request.url)
-
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: faults.append(dialog.message))
-        page.on("request", check)
-        page.goto(address)
-        return page
-
-    yield at
-    for page in context.pages:
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-        expect(page.locator("#trouble")).to_be_hidden()
-    assert not faults
-    context.close()
-
-
-@pytest.fixture
-def shop(app_of, new_tab):
-    """A page of two agents, served from this process."""
-    config = uvicorn.Config(app_of("wines", "cellar"), log_config=None, lifespan="off", ws="none")
-    server = uvicorn.Server(config)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            page = new_tab(f"http://127.0.0.1:{listener.getsockname()[1]}/")
-            expect(page.locator(".composer input")).to_be_focused()
-            yield page
-        finally:
-            server.should_exit = server.force_exit = True
-            thread.join()
+def shop(app_of, host, new_tab):
+    """A page of two agents."""
+    page = new_tab(host(app_of("wines", "cellar")))
+    expect(page.locator(".composer input")).to_be_focused()
+    return page
 
 
 @pytest.fixture(scope="module")
@@ -101,13 +48,25 @@ def say(page, *texts):
         expect(page.locator(".agent")).to_have_count(replies + 1)
 
 
-def press(page, name):
-    page.get_by_role("button", name=name).press("Enter")
+def test_a_view_that_loads_late_leaves_the_focus_alone(shop):
+    page = shop
+    tab = page.get_by_role("button", name="cellar")
+    with held(page, "**/api/dialogues/*"):
+        page.reload()
+        tab.focus()
+    expect(page.locator(".composer")).to_be_visible()
+    assert has_focus(tab)
+
+    with held(page, "**/api/dialogues"):
+        press(page, "New dialogue")
+        old = page.locator(".composer").element_handle()
+        tab.focus()
+    old.wait_for_element_state("hidden")
+    assert has_focus(tab)
 
 
-def assert_accessible(page):
-    results = Axe().run(page)
-    assert not results.violations_count, results.generate_report()
+def has_focus(element):
+    return element.evaluate("element => element === document.activeElement")
 
 
 def test_a_booking_is_made_and_cancelled(shop):

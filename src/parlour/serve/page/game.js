@@ -1,5 +1,5 @@
 import { api, MODEL_SECONDS, takeTurn } from "./api.js";
-import { button, composer, hint, make, panel, transcript, uploader } from "./parts.js";
+import { button, composer, hint, make, offerFocus, panel, transcript, uploader } from "./parts.js";
 
 function picture({ photo, size: [width, height], objects }) {
   const shapes = objects.map(({ polygons }, place) => {
@@ -44,7 +44,7 @@ export async function guesswhat(run, reopen, role = "oracle", photo = null) {
       shapes[place].setAttribute("class", place === reply.target ? "target" : place === reply.guess ? "guess" : "");
     });
     controls.hidden = Boolean(reply.done) || (role === "oracle" && !mustAnswer);
-    if (controls.hidden) (reply.done ? tools.lastChild : picks[reply.guess]).focus();
+    if (controls.hidden) offerFocus(reply.done ? tools.lastChild : picks[reply.guess]);
   }
 
   async function send(turn, words = turn.text) {

@@ -4,8 +4,9 @@ import { api } from "./api.js";
 import { chat } from "./chat.js";
 import { concierge } from "./concierge.js";
 import { guesswhat } from "./game.js";
-import { button, complain, composer, hint, make, panel } from "./parts.js";
+import { button, complain, hint, make, offerFocus, panel } from "./parts.js";
 import { caption, other, parse, speech } from "./predictions.js";
+import { tokenPanel } from "./token.js";
 
 const VIEWS = { concierge, chat, guesswhat, caption, parse, speech };
 const main = document.querySelector("main");
@@ -16,7 +17,7 @@ function display(kind, view) {
   complain("");
   main.className = kind;
   main.replaceChildren(...view);
-  main.querySelector(".composer input, .answers button, .failure button")?.focus({ preventScroll: true });
+  offerFocus(main.querySelector(".composer input, .answers button, .failure button"), { preventScroll: true });
 }
 
 function failure(error, retry) {
@@ -58,25 +59,11 @@ async function showRuns() {
   await open(runs.find((run) => run.name === sessionStorage.run) ?? runs[0]);
 }
 
-function askForToken() {
-  async function enter(token) {
-    sessionStorage.token = token;
-    try {
-      await showRuns();
-    } catch (error) {
-      throw error.status === 401 ? new Error("That is not this server's token.") : error;
-    }
-  }
-  const form = composer("Token", enter, "Enter");
-  form.input.type = "password";
-  display("", [panel("This server needs a token", hint("Ask whoever runs it."), form)]);
-}
-
 async function start() {
   try {
     await showRuns();
   } catch (error) {
-    if (error.status === 401) askForToken();
+    if (error.status === 401) display("", [tokenPanel(showRuns)]);
     else display("", failure(error, start));
   }
 }

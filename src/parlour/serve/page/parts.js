@@ -37,6 +37,13 @@ export function complain(message, control) {
   trouble.scrollIntoView({ block: "nearest" });
 }
 
+// Whatever a reply or a load brings may have the focus only if nothing else has it. Otherwise the
+// user's next key would go to a control that they did not choose.
+export function offerFocus(element, options) {
+  const holder = document.activeElement;
+  if (holder === document.body || holder.disabled || !holder.checkVisibility()) element?.focus(options);
+}
+
 export const button = (label, onclick, kind = "quiet") =>
   make("button", { type: "button", class: kind, onclick }, label);
 
