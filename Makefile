@@ -18,7 +18,7 @@ test: .venv/.dev
 
 # 100 kills and over 10,000 damaged files
 soak: .venv/.dev
-	PARLOUR_KILLS=10 PARLOUR_FUZZ=200 $(BIN)/pytest --numprocesses 2 --dist loadgroup tests/faults
+	PARLOUR_KILLS=10 PARLOUR_SERVER_KILLS=20 PARLOUR_FUZZ=200 $(BIN)/pytest --numprocesses 2 --dist loadgroup tests/faults
 
 # make installs PYTHONS="python3.11 python3.15"
 installs: .venv/.dev

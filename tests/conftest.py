@@ -15,7 +15,7 @@ from parlour import World
 from parlour.cli import main
 from parlour.world.importers import write_world
 
-pytest_plugins = ["browsing"]
+pytest_plugins = ["browsing", "postgres"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -40,7 +40,7 @@ def on_the_cpu(monkeypatch):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """With two workers, one compiles the simulator while the other trains the networks."""
-    simulated = ("concierge", "/sim/", "/world/", "/agent/", "/evaluation/", "/bookings/")
+    simulated = ("concierge", "/sim/", "/world/", "/agent/", "/evaluation/", "/bookings/", "/store/")
     simulated += ("test_api", "test_commands", "test_training", "test_study.")
     simulated += ("runs/", "WithTheSimulator", "test_a_policy_", "test_an_expert_learns")
     for item in items:
