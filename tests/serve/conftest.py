@@ -5,7 +5,9 @@ from contextlib import ExitStack, closing, contextmanager
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 from helpers import acts
+from serving import SECRET, SITE, TOKEN
 
 from parlour.agent.pipeline import Agent
 from parlour.agent.wire import from_wire
@@ -59,6 +61,20 @@ def app_of(agent, tmp_path):
             return new_app(sessions, Access(**{"rate": 10**6, **access}))
 
         yield make
+
+
+@pytest.fixture
+def client_of(app_of):
+    with ExitStack() as clients:  # entered, a client has one event loop for all its requests
+        yield lambda **options: clients.enter_context(
+            TestClient(app_of(**options), "http://127.0.0.1")
+        )
+
+
+@pytest.fixture
+def shop(client_of):
+    """The client of a server that is open to visitors."""
+    return client_of(token=TOKEN, origins=(SITE,), visitor_rate=10**6, customer_secret=SECRET)
 
 
 @contextmanager

@@ -1,25 +1,16 @@
 import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 from datetime import datetime
 
 import pytest
-from fastapi.testclient import TestClient
 from helpers import acts
 
 from parlour.errors import InputError
 from parlour.serve import concierge, dialogue, sessions
 
 BOOK = "two on Friday"
-
-
-@pytest.fixture
-def client_of(app_of):
-    with ExitStack() as clients:  # entered, a client has one event loop for all its requests
-        yield lambda **options: clients.enter_context(
-            TestClient(app_of(**options), "http://127.0.0.1")
-        )
 
 
 class Customer:

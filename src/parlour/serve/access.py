@@ -57,7 +57,7 @@ class Access:
         try:
             claims = jwt.decode(
                 signed,
-                self.customer_secret,
+                jwt.Key.load(self.customer_secret, "HS256"),
                 algorithms=["HS256"],
                 options={"require": ["sub", "exp"]},
                 leeway=CLOCK_SKEW,

@@ -1,10 +1,9 @@
-"""The routes."""
+"""The server's app: its routes, and what each request passes on its way to them."""
 
 import logging
 from importlib.metadata import version
-from typing import Annotated
 
-from fastapi import FastAPI, Header, Request
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
@@ -14,10 +13,12 @@ from parlour.errors import InputError
 from parlour.store.database import StoreError
 
 from .access import Access
+from .api import api_routes
 from .guard import Guard
-from .messages import Json, Name, Opening, Prediction, Turn, TurnReply
 from .monitoring import Metrics, Monitor
+from .owner import owner_routes
 from .sessions import Sessions
+from .visitors import visitor_routes
 
 
 def new_app(sessions: Sessions, access: Access) -> FastAPI:
@@ -32,55 +33,9 @@ def new_app(sessions: Sessions, access: Access) -> FastAPI:
     app.exception_handler(InputError)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
 
-    @app.post("/api/dialogues/{dialogue}/turns", responses={200: {"model": TurnReply}})
-    async def take_turn(
-        dialogue: str, turn: Turn, idempotency_key: Annotated[Name | None, Header()] = None
-    ) -> JSONResponse:
-        """Say something, in text or in acts. The reply is stored before it is sent."""
-        turn.request_id = turn.request_id or idempotency_key
-        found = await sessions.find(dialogue)
-        return JSONResponse(await found.take(turn))
-
-    @app.post("/api/dialogues")
-    async def begin_dialogue(opening: Opening | None = None) -> Json:
-        """Whoever has the id holds the dialogue."""
-        return await sessions.begin(opening or Opening())
-
-    @app.get("/api/dialogues/{dialogue}")
-    async def read_dialogue(dialogue: str) -> JSONResponse:
-        """Its opening, its turns and its bookings."""
-        found = await sessions.find(dialogue)
-        return JSONResponse(await found.history())
-
-    @app.get("/api/dialogues/{dialogue}/bookings")
-    async def list_bookings(dialogue: str) -> Json:
-        found = await sessions.find(dialogue)
-        return {"bookings": await found.bookings()}
-
-    @app.delete("/api/dialogues/{dialogue}/bookings/{reference}")
-    async def cancel_booking(dialogue: str, reference: str) -> Json:
-        """The cancellation becomes a turn of the dialogue."""
-        found = await sessions.find(dialogue)
-        await found.cancel(reference.upper())
-        return await list_bookings(dialogue)
-
-    @app.post("/api/predictions")
-    def predict(asked: Prediction) -> Json:
-        """Caption a photo, parse a sentence, label a recording, or reply to a prompt."""
-        return sessions.model(asked.run).backend.predict(asked)
-
-    @app.get("/api/runs")
-    async def list_runs() -> Json:
-        runs = [
-            {"name": model.name, "kind": model.backend.kind, **model.backend.describe()}
-            for model in sessions.models.values()
-        ]
-        return {"runs": runs}
-
-    @app.get("/api/health")
-    async def health() -> Json:
-        return {"status": "ok"}
-
+    app.include_router(api_routes(sessions, metrics))
+    app.include_router(visitor_routes(sessions, access, metrics))
+    app.include_router(owner_routes(sessions, metrics))
     app.mount("/", StaticFiles(packages=[(__package__, "page")], html=True))
     return app
 

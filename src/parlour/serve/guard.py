@@ -14,6 +14,7 @@ MAX_UPLOAD_BYTES = 2**25
 MAX_FILE_MB = MAX_UPLOAD_BYTES * 3 // 4 // 10**6  # a file travels in base64
 
 _NEED_TOKEN = ("/api/", "/mcp")
+_PROBES = ("/api/health", "/api/ready")
 _UPLOADS = ("/api/dialogues", "/api/predictions")
 _RESPONSE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; media-src blob:; "
@@ -73,7 +74,7 @@ class Guard:
             return
         if self._access.is_for_this_machine:
             _check_seems_local(scope, headers)
-        elif scope["path"].startswith(_NEED_TOKEN) and scope["path"] != "/api/health":
+        elif scope["path"].startswith(_NEED_TOKEN) and scope["path"] not in _PROBES:
             raise _no_token()
 
 

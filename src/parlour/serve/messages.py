@@ -15,6 +15,7 @@ Json = dict[str, Any]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Name = Annotated[str, Field(max_length=MAX_NAME)]
 WireAct = Annotated[list[Text | int | float | None], Field(min_length=4, max_length=4)]
+Acts = Annotated[list[WireAct], Field(max_length=MAX_ACTS)]
 
 
 class Refusal(InputError):
@@ -29,11 +30,12 @@ class Opening(BaseModel):
     run: Name | None = Field(default=None, description="The first that is served, if left out")
     role: Literal["oracle", "questioner"] = Field(default="oracle", description="Yours, in a game")
     photo: Base64Bytes | None = Field(default=None, description="To play the game on")
+    customer: Name | None = Field(default=None, description="Your id for them; it needs the token")
 
 
 class Turn(BaseModel):
     text: Text | None = None
-    acts: Annotated[list[WireAct], Field(max_length=MAX_ACTS)] | None = None
+    acts: Acts | None = None
     pick: int | None = Field(
         default=None, ge=0, description="In a game: your guess, or your object"
     )

@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from http import HTTPMethod
 from time import perf_counter
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from parlour.evaluation.review.trouble import trouble_in
+from parlour.store.store import Store
 
 from .messages import Json
 
@@ -45,6 +46,17 @@ class Metrics:
             ["run", "outcome"],
             registry=self.registry,
         )
+        self._dialogues = Gauge(
+            "parlour_dialogues", "Dialogues in the store.", ["run"], registry=self.registry
+        )
+        self._events = Gauge(
+            "parlour_events_waiting", "Events not yet delivered.", ["run"], registry=self.registry
+        )
+
+    def measure_store(self, run: str, store: Store) -> None:
+        """Servers that share a store give the same figures."""
+        self._dialogues.labels(run).set(store.dialogues.count())
+        self._events.labels(run).set(store.outbox.count())
 
     def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
         """`route` is a pattern, never a path: a dialogue's path is the key to it."""

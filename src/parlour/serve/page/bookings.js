@@ -1,17 +1,13 @@
 // The customer's bookings: this dialogue's, and the live ones of earlier dialogues in this browser.
 
 import { api, readDialogue } from "./api.js";
-import { button, confirmed, hint, make, panel } from "./parts.js";
+import { button, confirmed, hint, make, offerFocus, panel } from "./parts.js";
+import { inWords, isLive } from "./widget/views.js";
 
 // A dialogue's id is the only key to its bookings. The browser keeps it while any of them stands.
 const KEPT = "bookings in ";
 export const keep = (id) => localStorage.setItem(KEPT + id, "");
 const keptIds = () => Object.keys(localStorage).filter((key) => key.startsWith(KEPT)).map((key) => key.slice(KEPT.length));
-const stands = (booking) => booking.status === "booked";
-
-function described({ name, details }) {
-  return [name, ...Object.entries(details).map(([detail, value]) => `${detail} ${value}`)].filter(Boolean).join(", ");
-}
 
 export function bookingsPanel(run, dialogue, reopen, catchUp) {
   const byDialogue = new Map();
@@ -22,7 +18,7 @@ export function bookingsPanel(run, dialogue, reopen, catchUp) {
 
   function record(id, bookings) {
     byDialogue.set(id, bookings);
-    if (bookings.some(stands)) keep(id);
+    if (bookings.some(isLive)) keep(id);
     draw();
   }
 
@@ -35,11 +31,11 @@ export function bookingsPanel(run, dialogue, reopen, catchUp) {
   }
 
   function entry(id, booking) {
-    const label = make("span", { dir: "auto" }, make("b", {}, booking.reference), ` ${described(booking)}`);
+    const label = make("span", { dir: "auto" }, make("b", {}, booking.reference), ` ${inWords(booking)}`);
     const item = make("li", { class: booking.status, id: `booking-${booking.reference}`, tabindex: -1 }, label);
     const control = (text, onclick) =>
       make("button", { class: "quiet", "aria-label": `${text}: ${booking.reference}`, onclick }, text);
-    if (!stands(booking)) item.append(make("em", {}, booking.status));
+    if (!isLive(booking)) item.append(make("em", {}, booking.status));
     else {
       if (id !== dialogue.id) item.append(control("Open its dialogue", () => reopen(id)));
       item.append(control("Cancel", () => cancel(id, booking)));
@@ -48,11 +44,11 @@ export function bookingsPanel(run, dialogue, reopen, catchUp) {
   }
 
   async function cancel(id, booking) {
-    const question = `Cancel booking ${booking.reference}: ${described(booking)}?`;
+    const question = `Cancel booking ${booking.reference}: ${inWords(booking)}?`;
     if (!(await confirmed(question, "Yes, cancel it", "Keep it"))) return;
     const { bookings } = await api(`dialogues/${id}/bookings/${booking.reference}`, { method: "DELETE" });
     record(id, bookings);
-    document.getElementById(`booking-${booking.reference}`)?.focus();
+    offerFocus(document.getElementById(`booking-${booking.reference}`));
     if (id === dialogue.id) await catchUp();
   }
 
@@ -63,8 +59,8 @@ export function bookingsPanel(run, dialogue, reopen, catchUp) {
   async function fetchEarlier(id) {
     const earlier = await readDialogue(id);
     if (earlier?.run !== run.name) return; // it is another run's, or another store's
-    if (!earlier.bookings.some(stands)) localStorage.removeItem(KEPT + id);
-    record(id, earlier.bookings.filter(stands));
+    if (!earlier.bookings.some(isLive)) localStorage.removeItem(KEPT + id);
+    record(id, earlier.bookings.filter(isLive));
   }
 
   async function refresh(fetches) {
