@@ -1,26 +1,28 @@
 """The words for one slot: its name, a value, a constraint on it, a question about it."""
 
 import re
-from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
 from parlour.dialogue.acts import DONT_CARE, ORDERS, Act, Intent
 from parlour.english import joined, singular
 from parlour.world.spec import Slot
-from parlour.world.spellings import with_unit
 from parlour.world.world import World
 
 from ..columns import flag_modifier, flag_predicate
+from .values import value_words
 from .wordings import IDIOMS, Idioms, Voice, filled
 
-_SMALL_NUMBERS = (
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
-    "twelve",
-)  # fmt: skip
 _CLAUSE = re.compile(r"(whose|that|which|where|for which|if|[as][so] long as|provided)\b")
 _VAGUE = {"yes", "no", "none", "other", "any", "all", "the", "one", "some", "unknown"}
 _VAGUE |= {"low", "medium", "high"}
+
+_LIMITS = {
+    Intent.AT_MOST: ("at most", "by"),
+    Intent.AT_LEAST: ("at least", "from"),
+    Intent.BELOW: ("below", "before"),
+    Intent.ABOVE: ("above", "after"),
+}
 
 
 class Modifier(NamedTuple):
@@ -37,14 +39,9 @@ def after_a_noun(modifiers: list[str]) -> str:
     return ", ".join(filter(None, [*phrases, joined(clauses)]))
 
 
-def count_words(number: str, voice: Voice) -> str:
-    """A small whole number is sometimes spelt out."""
-    if number.isdecimal() and int(number) < len(_SMALL_NUMBERS) and voice.varies(0.4):
-        return _SMALL_NUMBERS[int(number)]
-    return number
-
-
 class SlotWords:
+    """The ways that a user speaks of one slot."""
+
     def __init__(self, world: World, domain: str, name: str) -> None:
         self.name = name
         self._domain = world.spec.domains[domain]
@@ -61,18 +58,7 @@ class SlotWords:
 
     def value(self, text: str, voice: Voice, beside: str = "") -> str:
         """`beside` is the wording around the value, which may have its unit already."""
-        if self.spec.kind == "number":
-            unit = singular(self.spec.unit.replace("{}", "").strip())
-            if unit and unit.lower() not in beside.lower() and not voice.varies(0.5):
-                return with_unit(text, self.spec.unit)
-            return count_words(text, voice)
-        if self.spec.kind == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-            day = date.fromisoformat(text)
-            forms = [f"{day.day} {day:%B %Y}", f"{day:%B} {day.day}, {day.year}", text]
-            return voice.choice(forms)
-        if self.spec.kind == "time" and re.fullmatch(r"([01]?\d|2[0-3]):\d\d", text):
-            return _on_twelve_hours(text) if voice.varies(0.3) else text
-        return text.lower() if voice.varies(0.5) else text
+        return value_words(self.spec, text, voice, beside)
 
     def constraint(self, acts: list[Act], voice: Voice) -> Modifier:
         """Of a turn's acts on this slot: one, or a value and its alternative."""
@@ -94,6 +80,15 @@ class SlotWords:
             return Modifier(self._bound(first, voice))
         return self._values([act.value for act in acts], voice)
 
+    def limit(self, act: Act, voice: Voice, beside: str) -> str:
+        """Such as "at most 20". A plain value of a slot that is searched as a bound is one too."""
+        intent = act.intent
+        if intent not in _LIMITS:
+            intent = Intent.AT_MOST if self.spec.search == "at most" else Intent.AT_LEAST
+        of_number, of_time = _LIMITS[intent]
+        form = of_number if self.spec.kind == "number" else of_time
+        return voice.say(form, v=self.value(act.value, voice, beside))
+
     def explicit(self, act: Act, voice: Voice) -> str:
         """A plain value with its slot's name, which leaves no doubt which slot is meant."""
         return f"{self.value(act.value, voice, self.spec.words)} as the {self.spec.words}"
@@ -105,11 +100,12 @@ class SlotWords:
         if text == DONT_CARE:
             return voice.say("with any", s=self.spec.words)
         phrase = self.spec.phrase or f"with {{}} as the {self.spec.words}"
-        if self._idioms.phrases and voice.varies(0.5):
-            phrase = voice.choice(self._idioms.phrases)
-        return self._in_phrase(phrase, text, voice)
+        if self.idioms.phrases and voice.varies(0.5):
+            phrase = voice.pick(self.idioms.phrases)
+        return self.in_phrase(phrase, text, voice)
 
     def indifference(self, voice: Voice) -> str:
+        """That any value will do."""
         if self.spec.flag:
             return voice.say("any flag", x=flag_predicate(self.spec.words, True))
         return voice.say("any", s=self.title(voice))
@@ -121,8 +117,8 @@ class SlotWords:
             if predicate.startswith("are "):
                 return voice.say("ask is", x=predicate.removeprefix("are "))
             return voice.say("ask does", x=predicate)
-        if self._idioms.questions and voice.varies_in_training(0.55):
-            return voice.choice(self._idioms.questions)
+        if self.idioms.questions and voice.varies(0.55):
+            return voice.pick(self.idioms.questions)
         return ""
 
     def yes_or_no(self, text: str) -> str:
@@ -148,11 +144,17 @@ class SlotWords:
         return self._telling[text]
 
     @cached_property
+    def is_only_moment(self) -> bool:
+        """Whether "earlier" and "later" can mean no other column."""
+        kinds = [slot.kind for slot in self._others if not slot.booking]
+        return self.spec.kind in ("time", "date") and {"time", "date"}.isdisjoint(kinds)
+
+    @cached_property
     def _others(self) -> list[Slot]:
         return [slot for name, slot in self._domain.slots.items() if name != self.name]
 
     @cached_property
-    def _idioms(self) -> Idioms:
+    def idioms(self) -> Idioms:
         """None, where they could as well mean another slot of the domain."""
         own = IDIOMS.get(self.spec.words.lower())
         if own is None or any(IDIOMS.get(slot.words.lower()) == own for slot in self._others):
@@ -170,7 +172,7 @@ class SlotWords:
                 count += text in column.texts
         return count
 
-    def _in_phrase(self, phrase: str, text: str, voice: Voice) -> str:
+    def in_phrase(self, phrase: str, text: str, voice: Voice) -> str:
         """With "for one night" in place of "for one nights"."""
         if text == "1":
             phrase = re.sub(r"(?<=\{\} )\w+", lambda noun: singular(noun[0]), phrase)
@@ -190,9 +192,9 @@ class SlotWords:
 
     def _extreme(self, intent: Intent, voice: Voice) -> Modifier:
         is_lowest = intent == Intent.LOWEST
-        superlatives = self._idioms.lowest if is_lowest else self._idioms.highest
+        superlatives = self.idioms.lowest if is_lowest else self.idioms.highest
         if superlatives and voice.varies(0.7):
-            return Modifier(f"the {voice.choice(superlatives)}", is_adjective=True)
+            return Modifier(f"the {voice.pick(superlatives)}", is_adjective=True)
         return Modifier(voice.say("lowest" if is_lowest else "highest", s=self.title(voice)))
 
     def _exclusion(self, text: str, voice: Voice) -> str:
@@ -206,19 +208,11 @@ class SlotWords:
         return voice.say(form, s=title, v=self.value(text, voice, title))
 
     def _bound(self, act: Act, voice: Voice) -> str:
-        """Always inclusive, as the simulator's bounds are. A world's own phrase stands as it is."""
+        """A world's own phrase stands as it is."""
         if act.intent == Intent.INFORM and self.spec.phrase and not voice.varies(0.4):
-            return self._in_phrase(self.spec.phrase, act.value, voice)
-        is_ceiling = act.intent == Intent.AT_MOST or (
-            act.intent == Intent.INFORM and self.spec.search == "at most"
-        )
-        if self.spec.kind == "number":
-            form = "at most" if is_ceiling else "at least"
-        else:
-            form = "by" if is_ceiling else "from"
+            return self.in_phrase(self.spec.phrase, act.value, voice)
         title = self.title(voice)
-        bound = voice.say(form, v=self.value(act.value, voice, title))
-        return voice.say("whose", s=title, x=bound)
+        return voice.say("whose", s=title, x=self.limit(act, voice, title))
 
     def _values(self, texts: list[str], voice: Voice) -> Modifier:
         def listed(beside: str) -> str:
@@ -231,11 +225,11 @@ class SlotWords:
         is_telling = all(map(self.is_telling, texts))
         # "From Mexico" will not do where a state and a country are both so called.
         is_clear = is_telling or all(slot.phrase != phrase for slot in self._others)
-        if not phrase and is_telling and self._idioms.phrases:
-            phrase = voice.choice(self._idioms.phrases)
+        if not phrase and is_telling and self.idioms.phrases:
+            phrase = voice.pick(self.idioms.phrases)
         if phrase and is_clear and not voice.varies(0.3):
             if len(texts) == 1:
-                return Modifier(self._in_phrase(phrase, texts[0], voice))
+                return Modifier(self.in_phrase(phrase, texts[0], voice))
             return Modifier(filled(phrase, v=listed(phrase)))
         if is_telling and not phrase and not self.is_name and voice.varies(0.7):
             if self.spec.separator:
@@ -246,9 +240,3 @@ class SlotWords:
         title = self.title(voice)
         form = "whose items" if self.spec.separator else "whose"
         return Modifier(voice.say(form, s=title, x=listed(title)))
-
-
-def _on_twelve_hours(time: str) -> str:
-    hour, minute = map(int, time.split(":"))
-    minutes = f":{minute:02}" if minute else ""
-    return f"{hour % 12 or 12}{minutes} {'pm' if hour >= 12 else 'am'}"

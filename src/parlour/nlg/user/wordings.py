@@ -8,38 +8,50 @@ from importlib.resources import files
 from random import Random
 from typing import NamedTuple
 
+_CHOICE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
+
 
 class Forms(NamedTuple):
-    usual: list[str]
-    held_out: list[str]
+    """The ways to say one thing."""
+
+    usual: Sequence[str] = ()
+    held_out: Sequence[str] = ()
+    """For test dialogues alone."""
+
+    @classmethod
+    def of(cls, listed: Sequence[str]) -> "Forms":
+        """From a list in which a ~ marks those that are held out."""
+        usual = [form for form in listed if not form.startswith("~")]
+        return cls(usual, [form[1:] for form in listed if form.startswith("~")])
 
 
 @dataclass(frozen=True)
 class Idioms:
     """Ways to speak of a common column without its name."""
 
-    names: Sequence[str] = ()
-    questions: Sequence[str] = ()
-    lowest: Sequence[str] = ()
-    highest: Sequence[str] = ()
-    phrases: Sequence[str] = ()
+    questions: Forms | None = None
+    lowest: Forms | None = None
+    highest: Forms | None = None
+    lower: Forms | None = None
+    higher: Forms | None = None
+    phrases: Forms | None = None
 
 
 def _read_wordings() -> dict[str, Forms]:
     _, _, text = (files(__package__) / "wordings.txt").read_text("utf-8").partition("\n\n")
-    wordings = {}
-    for line in text.replace("\n |", " |").splitlines():
-        name, _, listed = line.partition(": ")
-        forms = listed.split(" | ")
-        usual = [form for form in forms if not form.startswith("~")]
-        held_out = [form[1:] for form in forms if form.startswith("~")]
-        wordings[name] = Forms(usual, held_out)
-    return wordings
+    lines = (line.partition(": ") for line in text.replace("\n |", " |").splitlines())
+    return {name: Forms.of(listed.split(" | ")) for name, _, listed in lines}
 
 
 def _read_idioms() -> dict[str, Idioms]:
-    columns = tomllib.loads((files(__package__) / "columns.toml").read_text("utf-8"))["columns"]
-    return {name: Idioms(**column) for column in columns for name in column["names"]}
+    idioms = {}
+    for column in tomllib.loads((files(__package__) / "columns.toml").read_text("utf-8"))[
+        "columns"
+    ]:
+        names = column.pop("names")
+        own = Idioms(**{kind: Forms.of(listed) for kind, listed in column.items()})
+        idioms |= dict.fromkeys(names, own)
+    return idioms
 
 
 WORDINGS = _read_wordings()
@@ -63,19 +75,27 @@ class Voice:
 
     def say(self, name: str, **parts: str) -> str:
         """One of the forms that `wordings.txt` lists under this name, filled in."""
-        usual, held_out = WORDINGS[name]
-        return filled(self.choice(held_out if self._held_out and held_out else usual), **parts)
+        form = _CHOICE.sub(self._one_of, self.pick(WORDINGS[name]))
+        return filled(" ".join(form.split()), **parts)
+
+    def _one_of(self, group: re.Match[str]) -> str:
+        return self.choice(group[1].split("|") if group[1] else ["", *group[2].split("|")])
+
+    def forms(self, forms: Forms) -> Sequence[str]:
+        """Those that this voice may use."""
+        return forms.held_out if self._held_out else forms.usual
+
+    def pick(self, forms: Forms) -> str:
+        """One of those that this voice may use."""
+        return self.choice(self.forms(forms))
 
     def choice(self, options: Sequence[str]) -> str:
+        """Any of the options or, with no seed, the first."""
         return self._rng.choice(options) if self._rng else options[0]
 
     def varies(self, probability: float) -> bool:
         """Whether to depart from the plainest wording."""
         return self._rng is not None and self._rng.random() < probability
-
-    def varies_in_training(self, probability: float) -> bool:
-        """The same, for a way of speaking that has no held-out form."""
-        return not self._held_out and self.varies(probability)
 
     def mistype(self, word: str) -> str:
         """Drop, swap or double a letter after the first."""
