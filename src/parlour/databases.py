@@ -13,8 +13,8 @@ _SECRET_OPTION = re.compile("pass|pwd|secret|token|key|odbc_connect", re.IGNOREC
 
 
 def is_database_url(text: str) -> bool:
-    """Whether this names a database, and not a file."""
-    return re.match(r"[\w+]{2,}://", text) is not None
+    """Whether this names a database, and not a file. A Path leaves one slash of the two."""
+    return re.match(r"[\w+]{2,}:/", text) is not None
 
 
 def parse_url(text: str) -> URL:

@@ -12,8 +12,9 @@ import pytest
 from parlour.bookings.ledger import Order
 from parlour.store import folder as store_folder
 from parlour.store.folder import claim_store
-from parlour.store.ledgers import open_ledger
+from parlour.store.ledgers import new_ledger, open_ledger
 from parlour.store.sqlite_file import server_lock
+from parlour.store.store import Store
 
 # Its server was killed, so all that it holds is still in the write-ahead log.
 RELEASED = Path(__file__).parents[1] / "releases" / "store"
@@ -66,8 +67,23 @@ def test_a_released_store_moves_out_whole(released, listed, parlour_, tmp_path):
     assert store.is_relative_to(tmp_path / "stores")
     assert stat.S_IMODE(store.stat().st_mode) == 0o600
     assert listed(released / "dialogues.sqlite") == RELEASED_BOOKINGS  # by its former name
-    with closing(sqlite3.connect(store)) as database:
-        assert database.execute("SELECT count(*) FROM turns").fetchone() == (8,)
+
+
+def test_a_released_store_is_upgraded_with_every_cell(released, tmp_path):
+    def rows_in(folder, table, columns="*"):
+        with closing(sqlite3.connect(folder / "dialogues.sqlite")) as database:
+            found = database.execute(f"SELECT {columns} FROM {table} ORDER BY 1, 2")
+            return found.fetchall(), ", ".join(column for column, *_ in found.description)
+
+    upgraded = shutil.copytree(RELEASED, tmp_path / "upgraded")
+    with closing(Store(upgraded / "dialogues.sqlite")) as store:
+        for table in ("dialogues", "turns", "bookings"):
+            rows, columns = rows_in(released, table)
+            assert rows and rows_in(upgraded, table, columns)[0] == rows
+        assert sum(len(own.turns) for own in store.dialogues.recent(9)) == 8
+        assert store.dialogues.count() == len(rows_in(released, "dialogues")[0])
+        added = new_ledger(store).add(Order("teas", "Mint", {}, {}), "")
+        assert store.bookings.all()[-1]["reference"] == added.reference
 
 
 @pytest.mark.parametrize(

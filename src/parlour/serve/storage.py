@@ -1,11 +1,9 @@
 """A server's flags for what it keeps, and the stores and threads that they open."""
 
 import inspect
-import logging
 import os
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,10 +16,9 @@ from parlour.store.ledgers import Accept
 from parlour.store.store import Place, Store
 
 from .backends import Backend, ServedModel
-from .delivery import STOP_SECONDS, Hook, Webhook, delivering
+from .delivery import Hook, Webhook, delivering
+from .reloading import reloading
 from .sessions import MAX_DIALOGUES, Sessions
-
-_log = logging.getLogger("parlour")
 
 
 @dataclass(frozen=True)
@@ -73,8 +70,6 @@ class StorageOpener:
     def open_sessions(self, wanted: Sequence[ModelToServe]) -> Sessions:
         """Open each model's store, and begin to deliver its events and to reload its rows."""
         models = [self._open(own) for own in wanted]
-        if self._flags.reload_seconds:
-            self._held.enter_context(reloading(models, self._flags.reload_seconds, self._log))
         return Sessions(models, self._accept, self._flags.most_dialogues)
 
     def _open(self, wanted: ModelToServe) -> ServedModel:
@@ -85,7 +80,10 @@ class StorageOpener:
         self._log(f"{wanted.name} keeps its dialogues in {store.name}")
         if self._hooks:
             self._held.enter_context(delivering(store.outbox, self._hooks, wanted.name))
-        return ServedModel(wanted.name, wanted.backend, store)
+        model = ServedModel(wanted.name, wanted.backend, store)
+        if self._flags.reload_seconds:
+            self._held.enter_context(reloading(model, self._flags.reload_seconds, self._log))
+        return model
 
     def _place(self, source: Path | str) -> Place:
         given = self._flags.store
@@ -101,36 +99,3 @@ def _function(flag: str, name: str) -> Callable[..., Any]:
     if not callable(function) or inspect.iscoroutinefunction(function):
         raise InputError(f"{flag} {name} must be a plain function")
     return function
-
-
-@contextmanager
-def reloading(models: Sequence[ServedModel], seconds: float, log: Log) -> Iterator[None]:
-    """Look for changed rows from a thread. The old ones are served until the new are ready."""
-    stopping = threading.Event()
-
-    def reload_until_stopped() -> None:
-        while not stopping.wait(seconds):
-            for model in models:
-                _reload(model, log)
-
-    thread = threading.Thread(target=reload_until_stopped, name="reload", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join(STOP_SECONDS)
-
-
-def _reload(model: ServedModel, log: Log) -> None:
-    try:
-        backend = model.backend.renewed()
-    except (InputError, OSError) as error:
-        _log.warning("%s keeps its old rows: %s", model.name, error)
-        return
-    except Exception:  # in a stage of the owner's; the next change may mend it
-        _log.exception("%s keeps its old rows", model.name)
-        return
-    if backend:
-        model.backend = backend
-        log(f"{model.name} has reloaded its rows")
