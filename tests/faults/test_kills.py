@@ -1,18 +1,16 @@
 """Training that is killed, runs out of disk or loses its inputs loses nothing."""
 
-import multiprocessing
 import os
-import resource
 import signal
-import sys
 import time
 from random import Random
 
 import pytest
 from helpers import run_parlour, tiny_corpus_and_encoder
 
-from parlour.cli import main
 from parlour.runs.folder import Run
+
+from .forks import started
 
 KILLS = int(os.environ.get("PARLOUR_KILLS", 2))  # for each recipe
 POLICY = ["--validations", 3, "--validation-dialogues", 50, "--test-dialogues", 50]
@@ -28,31 +26,6 @@ POLICIES = {
 }
 MODELS = dict.fromkeys(["caption", "parse", "speech", "chat"], SEQUENCE)
 MODELS |= {"guesswhat": GAME, "expert": ["--steps", 20, "--batch", 8, "--threads", 1]}
-
-# Forked from a process that has done the importing, a command starts at once.
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(
-    [
-        f"parlour.{name}"
-        for name in ("cli.train", "tasks.concierge.train", "learn.sequences.training")
-    ]
-    + ["transformers.models.bert.modeling_bert"]
-)
-
-
-def command_in_child(words, environment, most_bytes, log):
-    os.environ.update(environment)
-    if most_bytes:  # a full disk, as far as a process can tell
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-    sys.stdout = sys.stderr = log.open("w", buffering=1)
-    sys.exit(main([*map(str, words)]))
-
-
-def started(words, log, most_bytes=0):
-    process = FORKS.Process(target=command_in_child, args=(words, {**os.environ}, most_bytes, log))
-    process.start()
-    return process
 
 
 def outcome(folder):
