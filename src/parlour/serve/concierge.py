@@ -36,7 +36,7 @@ class ConciergeBackend(Backend):
         self._nlu_threads = ThreadPoolExecutor(threads, thread_name_prefix="nlu")
 
     async def understand(self, text: str, state: DialogueState) -> list[Act]:
-        reading = self._nlu_threads.submit(lambda: self.agent.nlu(text, state))
+        reading = self._nlu_threads.submit(lambda: self.agent.understand(text, state))
         try:
             return await asyncio.wrap_future(reading)
         except InputError as error:  # the owner's to mend, and it may name a path or an address
@@ -58,7 +58,7 @@ def _load_nlu(agent: Agent) -> NLU | None:
     """Load the built-in NLU now, so that the first customer does not wait for it."""
     try:
         if isinstance(agent.nlu, NeuralNLU):
-            agent.nlu("hello", DialogueState(datetime.now()))
+            agent.understand("hello", DialogueState(datetime.now()))
     except InputError as error:
         logging.getLogger("parlour").warning("Only acts can be served for now: %s", error)
         return None
