@@ -1,12 +1,12 @@
 """The agent, and a dialogue with it. `talk`, `serve`, `eval` and Python all run this code."""
 
+import os
 import secrets
+from collections.abc import Callable
 from copy import copy
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from parlour.bookings.desk import Desk
@@ -30,6 +30,10 @@ from .turns import caveat, courtesy, needs_policy, unused_words
 from .wire import WireAct, WireTurn, from_wire, to_wire
 
 
+class TooLong(InputError):
+    """A message is too long to read. The dialogue can go on."""
+
+
 class Agent:
     """A world, and the stages that talk about it. A stage that is left out is the built-in one."""
 
@@ -42,8 +46,10 @@ class Agent:
         policy: DialoguePolicy | None = None,
         guardrails: Guardrails | None = None,
         nlg: NLG | None = None,
+        renewal: Callable[[], "Agent | None"] = lambda: None,
     ) -> None:
         self.world = world
+        self._renewal = renewal
         self.searches = searches_of(world)
         if nlu:
             self.nlu = nlu
@@ -60,11 +66,35 @@ class Agent:
 
         return NeuralNLU(self.world)
 
+    def understand(self, text: str, state: DialogueState) -> list[Act]:
+        """The acts that a customer's words stand for. Threads may call it at once."""
+        if len(text) > MAX_CHARACTERS:
+            raise TooLong(f"a message has at most {MAX_CHARACTERS:,} characters")
+        return self.nlu(text, state)
+
+    def renewed(self) -> "Agent | None":
+        """A new agent with the same stages, if the rows that this one was loaded from have changed.
+
+        Move a dialogue over with `start(saved=...)`. Bad rows raise `InputError`, once.
+        """
+        from parlour.nlu.neural import NeuralNLU
+
+        agent = self._renewal()
+        if agent and isinstance(vars(self).get("nlu"), NeuralNLU):
+            agent.understand("hello", DialogueState(datetime.now()))  # so that no customer waits
+        return agent
+
+    @property
+    def name(self) -> str:
+        """What the owner calls the agent, if anything."""
+        return ""
+
     def start(
         self,
         now: datetime | None = None,
         *,
-        store: str | PathLike[str] | None = None,
+        store: str | os.PathLike[str] | None = None,
+        customer: str = "",
         ledger: Ledger | None = None,
         saved: dict[str, Any] | None = None,
         careful: bool = True,
@@ -72,15 +102,15 @@ class Agent:
     ) -> "Dialogue":
         """Begin a dialogue, or go on with one that was `saved`.
 
-        `now` is the clock for "tomorrow". Bookings are a trial unless they go to a `store`, the
-        path of a SQLite file, or to a `ledger` of your own. Without `careful`, the policy plays
-        with no guardrails, as ConvLab-2's user needs. A `seed` fixes the references and what
-        a service supplies.
+        `now` is the clock for "tomorrow". Bookings are a trial unless they go to a `ledger` of
+        your own or to a `store`: a SQLite file or a PostgreSQL URL, which files them under your id
+        for the `customer`. Without `careful`, the policy plays with no guardrails, as ConvLab-2's
+        user needs. A `seed` fixes the references and what a service supplies.
         """
         if store is not None:
-            from parlour.bookings.stored import open_ledger
+            from parlour.store.ledgers import open_ledger
 
-            ledger = open_ledger(Path(store))
+            ledger = open_ledger(os.fspath(store), customer)
         if saved:
             state = saving.restore(self.world, self.searches, saved)
             state.now = now or state.now
@@ -161,9 +191,7 @@ class Dialogue:
     def _understand(self, turn: str | WireTurn) -> list[Act]:
         if not isinstance(turn, str):
             return from_wire(self.agent.world, turn)
-        if len(turn) > MAX_CHARACTERS:
-            raise InputError(f"a message has at most {MAX_CHARACTERS:,} characters")
-        return self.agent.nlu(turn, self.state)
+        return self.agent.understand(turn, self.state)
 
     def _answer(self, about_bookings: list[Act]) -> list[Act]:
         """What the rows or the policy have to say to the turn."""

@@ -146,7 +146,8 @@ class TableSearch:
 
 
 def searches_of(world: World) -> dict[str, TableSearch]:
-    """One for each domain that has a table."""
-    return {
-        name: TableSearch(world, name) for name, spec in world.spec.domains.items() if spec.table
-    }
+    """One for each domain that has a table. They are made once, and all stages share them."""
+    if not world.searches:
+        tables = [name for name, spec in world.spec.domains.items() if spec.table]
+        world.searches = {name: TableSearch(world, name) for name in tables}
+    return world.searches

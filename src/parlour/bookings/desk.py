@@ -8,7 +8,7 @@ needs no read-back.
 from dataclasses import replace
 
 from parlour.dialogue.acts import ALL, REFERENCE, Act, Intent, Notice, intents_of, notice
-from parlour.dialogue.state import DialogueState, Proposal
+from parlour.dialogue.state import DialogueState, Proposal, Topic
 from parlour.world.world import World
 
 from . import direct
@@ -34,7 +34,7 @@ class Desk:
         proposal = state.proposal
         if proposal and proposal.read_back_in == state.turn - 1 and self._is_yes(state, proposal):
             state.proposal = None
-            return self._confirm(state, proposal)
+            return self.confirm(state, proposal)
         if proposal:
             proposal.read_back_in = None
         intents = intents_of(state.user_acts)
@@ -54,7 +54,7 @@ class Desk:
         drafted = draft(self.world, state, self.ledger.standing())
         if isinstance(drafted, Proposal):
             state.proposal = drafted
-            return self._next_step(state, drafted)
+            return self.propose(state, drafted)
         if drafted:
             state.proposal = None
             is_astray = drafted.value == Notice.NO_SUCH_BOOKING
@@ -97,7 +97,7 @@ class Desk:
         else:
             state.proposal = None
 
-    def _next_step(self, state: DialogueState, proposal: Proposal) -> list[Act]:
+    def propose(self, state: DialogueState, proposal: Proposal) -> list[Act]:
         """Ask for what the proposal lacks or, when it is whole, read it back."""
         domain = proposal.domain
         if proposal.kind != "book" and not proposal.targets:
@@ -121,7 +121,7 @@ class Desk:
         details = self.world.spec.domains[domain].details
         if missing := [name for name in details if name not in proposal.details]:
             name = stated(self.world, proposal, Intent.INFORM)[0]
-            unsaid = [] if state.topics[domain].on_offer else [name]
+            unsaid = [] if state.topics.get(domain, Topic()).on_offer else [name]
             return refusals + unsaid + [Act(Intent.REQUEST, domain, slot) for slot in missing]
         order = order_of(self.world, domain, proposal.row, proposal.details)
         is_repeat = proposal.kind == "change" or Intent.ALSO not in intents_of(state.user_acts)
@@ -146,7 +146,7 @@ class Desk:
         """Those that still stand: the owner may have cancelled one meanwhile."""
         return [b for b in self.ledger.standing() if b.reference in proposal.targets]
 
-    def _confirm(self, state: DialogueState, proposal: Proposal) -> list[Act]:
+    def confirm(self, state: DialogueState, proposal: Proposal) -> list[Act]:
         """Carry out what was read back."""
         domain = proposal.domain
         targets = self._targets(proposal)

@@ -5,12 +5,9 @@ import hashlib
 
 from parlour.dialogue.acts import Act, Intent
 from parlour.dialogue.state import DialogueState, Proposal
-from parlour.world.spec import Domain
 from parlour.world.world import World
 
 from .ledger import Booking, Order
-
-_MOMENTS = ("date", "time", "start time")
 
 
 def order_of(world: World, domain: str, row: int, details: dict[str, str]) -> Order:
@@ -33,21 +30,13 @@ def stated(world: World, proposal: Proposal, intent: Intent = Intent.OFFER_BOOK)
     domain = proposal.domain
     spec = world.spec.domains[domain]
     cells = world.row(domain, proposal.row)
-    itinerary = [name for name in spec.columns if cells[name] and _is_itinerary(spec, name)]
+    itinerary = [name for name in spec.itinerary if cells[name]]
     of_row = [
         Act(intent, domain, name, cells.get(name, ""), row=proposal.row)
         for name in dict.fromkeys([spec.key, *itinerary])
     ]
     given = [name for name in spec.details if name in proposal.details]
     return of_row + [Act(intent, domain, name, proposal.details[name]) for name in given]
-
-
-def _is_itinerary(domain: Domain, name: str) -> bool:
-    """Whether a column says where or when the row takes place."""
-    slot = domain.slots[name]
-    is_trip = not domain.venue or any(other.role for other in domain.slots.values())
-    is_moment = slot.kind in ("time", "date") and (is_trip or slot.words in _MOMENTS)
-    return bool(slot.role) or is_moment or slot.words == "day"
 
 
 def listed(bookings: list[Booking], intent: Intent = Intent.BOOKINGS) -> list[Act]:

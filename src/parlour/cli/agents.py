@@ -17,8 +17,8 @@ class Setting:
 
     world: Path | None = None
     """A world's folder; the run's own, or the built-in town, if left out."""
-    rows: tuple[Path, ...] = ()
-    """Newer tables with the world's columns, in place of its own."""
+    rows: tuple[str, ...] = ()
+    """Newer tables with the world's columns, or a database's URL, in place of its own rows."""
     nlu: str = ""
     """What understands text: a run of `train nlu`, openai:MODEL, or a stage of your own."""
     base_url: str = ""

@@ -10,6 +10,7 @@ from parlour.errors import InputError, unknown
 from parlour.files import new_folder
 from parlour.learn.recipe import Preset
 from parlour.runs.report import Section
+from parlour.tables.sources import row_sources
 from parlour.tasks.concierge.recipe import TRAINING_ROWS
 from parlour.world.importers import blaming, write_world
 from parlour.world.importers.choices import Choices
@@ -22,8 +23,9 @@ from .terminal import Json, answer, errors, parse, show, working
 class New:
     """Build a world: a folder with an editable world.toml and a table per domain."""
 
-    sources: Positional[list[Path]]
-    """Tables (CSV, TSV, XLSX, Parquet, JSON Lines, SQLite), a MultiWOZ download, or `town`."""
+    sources: Positional[list[str]]
+    """Tables (CSV, TSV, XLSX, Parquet, JSON Lines, SQLite), a database's URL, a corpus such as
+    MultiWOZ, or `town`."""
     out: Path
     """A new folder for the world."""
     preset: Preset = None
@@ -57,11 +59,12 @@ def main(arguments: list[str]) -> None:
 
 
 def _new(asked: New) -> None:
+    sources = row_sources(asked.sources, asked.tables.table, asked.tables.query)
     with working("Building"), new_folder(asked.out) as draft:
-        decided = write_world(asked.sources, draft, asked.preset == "paper", asked.tables)
+        decided = write_world(sources, draft, asked.preset == "paper", asked.tables)
         # Cells that were just respelt need no second check.
         most_rows = TRAINING_ROWS if decided else None
-        with blaming(asked.sources[0], draft):
+        with blaming(sources[0], draft):
             facts = World(draft, most_rows).describe()
     steps = [
         ("to change it", f"edit {asked.out / SPEC_FILE}"),

@@ -64,6 +64,8 @@ class Intent(StrEnum):
     THANK = "thank"
     BYE = "bye"
     HELP = "Help"  # "what can you do?"
+    PERSON = "Person"  # "can I talk to a human?". The agent answers with `told` or `untold`.
+    GIVE_UP = "GiveUp"  # a simulated user leaves unsatisfied
     CHAT = "Chat"  # small talk, or anything else that asks nothing of the table
     # Words that could not be used, in `words`. With a slot, they are a value that it lacks, or a
     # row's name. With none, the value says what they seem: "column", "value" or "number".
@@ -79,8 +81,11 @@ class Intent(StrEnum):
     REQMORE = "reqmore"
     WELCOME = "welcome"
     READ_BACK = "ReadBack"  # the value is "book", "change" or "cancel"; a yes may follow
+    CONFIRM = "Confirm"  # "did you say red?": slot and value
     CLARIFY = "Clarify"  # its alternatives are the readings to choose from
     RELAX = "Relax"  # without the constraints on this slot, `row` is the nearest match
+    LEFT = "Left"  # too few of `row` are left: the value says how many, and `parts` for when
+    INSTEAD = "Instead"  # what is left in its place: another `row`, or another value of a detail
     NOTICE = "Notice"  # the value is one of `Notice`
 
 
@@ -107,6 +112,8 @@ class Notice(StrEnum):
     WRONG_DAY = "wrong day"  # the row takes place on the weekday in `words`
     NOT_ALLOWED = "not allowed"  # the value in `words`, for `slot`
     TRIAL = "trial"
+    NOTED = "noted"  # the customer's name, email or phone, given before any order
+    STOCK_VARIES = "stock varies"  # how many are left depends on the detail in `slot`
 
 
 RELATIONS = frozenset(

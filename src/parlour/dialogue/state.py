@@ -18,6 +18,10 @@ class SlotState:
     """The user asked for it, and has no answer yet."""
     ever_requested: bool = False
     told: bool = False
+    asked: bool = False
+    """The agent has asked for it."""
+    doubt: int = 0
+    """How unsure the NLU was of the value, from 0 to 3."""
 
 
 @dataclass
@@ -45,6 +49,10 @@ class Topic:
     to_book: bool = False
     booked: bool = False
     refused: bool = False
+    taken: dict[int, int] | None = None
+    """How much of each row's stock is booked, if there is a stock. It is counted at each turn."""
+    spared: list[int] = field(default_factory=list)
+    """Rows that the user is speaking of, which still match although they are sold out."""
 
     def put_first(self, row: int, keep: int) -> None:
         """Move a row to the front of `rows`, of which `keep` stay."""

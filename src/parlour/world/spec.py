@@ -24,6 +24,7 @@ MAX_ROWS = 5_000_000
 SAMPLED_SETS = 2_000  # of constraints, drawn to weigh the kinds of goal
 BY_NAME = 0.25  # goals that give a name, for each that does not
 TIME_SUFFIX = " (time)"  # timestamps in "x" are held as the date "x" and the time "x (time)"
+_MOMENTS = ("date", "time", "start time")
 
 
 def _evenly(values: Any) -> Any:
@@ -40,6 +41,7 @@ Weights = Annotated[
     dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]], BeforeValidator(_evenly)
 ]
 FileName = Annotated[str, BeforeValidator(_plain_file_name)]
+Contact = Literal["name", "email", "phone"]
 Label = Annotated[str, Field(pattern=r"^\w*$")]
 
 
@@ -72,6 +74,10 @@ class Slot(SpecSection):
     search: Literal["equal", "at least", "at most"] | None = None
     request: Chance = 0
     booking: bool = False
+    contact: Contact | None = None
+    """The booking detail is the customer's own, and is checked as such."""
+    phone_region: str = ""
+    """The country of a phone number that has no country code."""
     values: Weights = {}
     closed: bool = False
     """A booking detail takes only its `values`. Otherwise they are examples for the simulator."""
@@ -88,6 +94,18 @@ class Users(UserChances):
     """How a domain's simulated users behave."""
 
     most_constraints: Annotated[int, Field(ge=0, le=8)] = 0
+
+
+class Stock(SpecSection):
+    """How many there are of each row. All but `column` name booking details."""
+
+    column: str
+    units: str = ""
+    """The count that a booking takes. With none, it takes one."""
+    per: list[str] = Field(default=[], max_length=2)
+    """A day or date, a time, or both: each has the whole stock anew."""
+    nights: str = ""
+    """For how many days on end a booking takes it."""
 
 
 class Domain(SpecSection):
@@ -108,6 +126,7 @@ class Domain(SpecSection):
     book: Chance = 0
     refuse: Chance = 0
     constraints: Weights = {}
+    stock: Stock | None = None
     slots: dict[str, Slot] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -154,6 +173,22 @@ class Domain(SpecSection):
         return [name for name, slot in self.slots.items() if slot.booking]
 
     @property
+    def contacts(self) -> dict[Contact, str]:
+        """The details that are the customer's own, by what each is."""
+        return {slot.contact: name for name, slot in self.slots.items() if slot.contact}
+
+    @property
+    def itinerary(self) -> list[str]:
+        """The columns that say where or when a row takes place."""
+        is_trip = not self.venue or any(slot.role for slot in self.slots.values())
+
+        def tells(slot: Slot) -> bool:
+            is_moment = slot.kind in ("time", "date") and (is_trip or slot.words in _MOMENTS)
+            return bool(slot.role) or is_moment or slot.words == "day"
+
+        return [name for name in self.columns if tells(self.slots[name])]
+
+    @property
     def columns(self) -> list[str]:
         """The slots that the table holds."""
         return [name for name, slot in self.slots.items() if self.table and not slot.booking]
@@ -193,6 +228,7 @@ class Spec(SpecSection):
     vocabulary: VocabularySpec = VocabularySpec()
     orders: Weights = {}
     links: list[Link] = []
+    voice: dict[str, str] = {}
     domains: dict[str, Domain] = Field(min_length=1, max_length=MAX_DOMAINS)
 
     @field_validator("format")

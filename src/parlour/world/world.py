@@ -53,6 +53,13 @@ def _mark_flags(domain: Domain, table: Table) -> None:
             slot.flag = slot.flag or (bool(meanings) and meanings <= {"yes", "no"})
 
 
+def _digest(folder: Path, spec: Spec) -> str:
+    digest = hashlib.sha256()
+    for file in [SPEC_FILE, *spec.files]:
+        digest.update(read_bytes(folder / file))
+    return digest.hexdigest()[:16]
+
+
 class World:
     """Tables, the goals that users bring to them, and the vocabularies that follow from both."""
 
@@ -63,6 +70,8 @@ class World:
         self.spec = spec
         self.schema = Schema(spec)
         self.lexicon = Lexicon()
+        self.digest = _digest(folder, spec)
+        """Changes whenever any of its files does."""
         self.notes: list[str] = []
         """What was left out of the owner's tables, if the world was opened straight from them."""
         domains = self.schema.domains
@@ -94,7 +103,7 @@ class World:
         for act in missing_acts(compiled, self.schema):
             raise InputError(f"{folder / files.system_acts}: some goals need the act {act}; add it")
 
-        self.understanding: Any = None  # kept here by `text`, once it is first needed
+        self.searches: dict[str, Any] = {}  # kept here by the agent, whose stages share them
         self._without_actions = compiled
         file = folder / files.composites
         self._listed = vocabulary.read_composites(file, self.atoms) if files.composites else []
@@ -251,14 +260,6 @@ class World:
                 for number, (name, domain) in enumerate(self.spec.domains.items())
             },
         }
-
-    @cached_property
-    def digest(self) -> str:
-        """Changes whenever any of its files does."""
-        digest = hashlib.sha256()
-        for file in [SPEC_FILE, *self.spec.files]:
-            digest.update(read_bytes(self.folder / file))
-        return digest.hexdigest()[:16]
 
     def copy_to(self, folder: Path) -> None:
         """Copy its files into a new folder."""

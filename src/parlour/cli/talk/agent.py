@@ -2,13 +2,12 @@
 
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 from tyro.conf import Positional
 
+from parlour.agent.pipeline import TooLong
 from parlour.cli.agents import Setting, open_agent
 from parlour.cli.terminal import Device, log, parse, say, typed_lines, working
-from parlour.nlu import MAX_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -22,8 +21,8 @@ class Talk:
     """A table, a world, a run, or rule."""
     explain: bool = False
     """Show the acts that each message was understood as."""
-    store: Path | None = None
-    """A SQLite file to keep bookings in, which `parlour bookings` reads."""
+    store: str | None = None
+    """A SQLite file or PostgreSQL URL to keep bookings in, which `parlour bookings` reads."""
     device: Device = ""
     setting: Setting = Setting()
 
@@ -41,10 +40,12 @@ def main(arguments: list[str]) -> None:
     for line in typed_lines():
         if line == "/new":
             dialogue = agent.start(store=args.store)
-        elif len(line) > MAX_CHARACTERS:
-            log(f"a message has at most {MAX_CHARACTERS:,} characters")
-        else:
+            continue
+        try:
             reply = dialogue.respond(line)
-            if args.explain:
-                log("; ".join(" ".join(act) for act in reply.understood) or "nothing")
-            say(prompt + reply.text)
+        except TooLong as refusal:
+            log(str(refusal))
+            continue
+        if args.explain:
+            log("; ".join(" ".join(act) for act in reply.understood) or "nothing")
+        say(prompt + reply.text)

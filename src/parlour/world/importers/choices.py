@@ -9,6 +9,10 @@ from typing import Literal
 class Choices:
     """For tables. A column is its name or, among several tables, TABLE.COLUMN."""
 
+    table: tuple[str, ...] = ()
+    """The tables or views to read from a database's URL, or the only sheets or tables of a file."""
+    query: str = ""
+    """In place of --table: a SELECT, whose rows are the table."""
     key: tuple[str, ...] = ()
     """The column that names a row."""
     noun: tuple[str, ...] = ()
@@ -22,7 +26,12 @@ class Choices:
     as_text: tuple[str, ...] = ()
     """Columns to keep as they are spelt, and not read as numbers, dates or lists."""
     book: tuple[str, ...] = ()
-    """Take bookings with these details: people, day, date, time, nights, quantity, NAME=a,b,c."""
+    """Take bookings with these details: name, email, phone, people, day, date, time, nights,
+    quantity, NAME=a,b,c."""
+    stock: tuple[str, ...] = ()
+    """The column of how many there are: in all, or per day or sitting if bookings have one."""
+    phone_region: str = ""
+    """The country of phone numbers that have no country code, such as GB."""
     dates: Literal["day-first", "month-first"] | None = None
     """How to read 01/02/2024."""
     decimal: Literal["point", "comma"] | None = None

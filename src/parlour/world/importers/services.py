@@ -29,8 +29,8 @@ from parlour.world.world import SPEC_FILE
 
 from .choices import Choices
 from .from_tables.cells import as_flag, as_text
-from .from_tables.description import _columns as column_slots
-from .from_tables.details import _kind_of as kind_of
+from .from_tables.description import column_slots
+from .from_tables.details import kind_of
 from .from_tables.names import label_for
 from .from_tables.options import ColumnOptions
 from .from_tables.plan import Plan, plan_of, write_cells

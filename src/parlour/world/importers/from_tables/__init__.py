@@ -5,14 +5,15 @@
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from parlour.corpora.utterances import UTTERANCES, write_utterances
 from parlour.errors import InputError
 from parlour.runs.report import Section
-from parlour.tables.formats import grids_in
 from parlour.tables.reader import NoTable, table_in
+from parlour.tables.sources import RowSource, grids_of
 from parlour.tables.table import Table
 from parlour.world.checks import RESERVED_DOMAINS
 from parlour.world.importers.choices import Choices
@@ -35,7 +36,9 @@ class Imported(NamedTuple):
     notes: list[str]
 
 
-def import_tables(sources: list[Path], choices: Choices, folder: Path, strict: bool) -> Imported:
+def import_tables(
+    sources: Sequence[RowSource], choices: Choices, folder: Path, strict: bool
+) -> Imported:
     """If `strict`, a column with two readings is refused. Otherwise it is kept as text."""
     tables, passed_over = _tables_in(sources, choices)
     if choices.like:
@@ -54,7 +57,9 @@ def import_tables(sources: list[Path], choices: Choices, folder: Path, strict: b
         write_cells(folder / plan.table_file, folder / plan.spellings_file, plan.columns)
     if choices.utterances:
         _keep_utterances(choices.utterances, folder)
-    about = ", ".join(source.resolve().name for source in sources)
+    about = ", ".join(
+        own.resolve().name if isinstance(own, Path) else "a database" for own in sources
+    )
     (folder / SPEC_FILE).write_text(world_toml(plans, about, choices), encoding="utf-8")
 
     notes = [f"{plan.place}: {note}" for plan in plans for note in plan.notes] + passed_over
@@ -65,11 +70,13 @@ def _notes_section(notes: list[str]) -> list[Section]:
     return [Section("Please check", (), [("-", note) for note in notes])] if notes else []
 
 
-def _tables_in(sources: list[Path], choices: Choices) -> tuple[dict[str, Table], list[str]]:
+def _tables_in(
+    sources: Sequence[RowSource], choices: Choices
+) -> tuple[dict[str, Table], list[str]]:
     """The tables by the names of their domains, and a note on each sheet that holds none."""
     found: list[Table] = []
     failures: list[NoTable] = []
-    for grid in grids_in(sources, choices.encoding):
+    for grid in grids_of(sources, choices.table, choices.encoding):
         try:
             found.append(table_in(grid, choices.header))
         except NoTable as failure:

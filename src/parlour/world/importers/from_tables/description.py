@@ -81,14 +81,15 @@ def _domain(plan: Plan, nouns: list[str], act: str, choices: Choices) -> Iterato
     yield f"{_ABOUT_SLOTS}\n[{section}.slots]"
 
     labels = {*RESERVED_SLOTS}
-    for name, settings in (_columns(plan, nouns[0]) | _details(plan, choices)).items():
+    for name, settings in (column_slots(plan, nouns[0]) | _details(plan, choices)).items():
         settings["act"] = label_for(name, labels)
         if settings.get("kind") == "text":
             del settings["kind"]
         yield _pair(name, {key: value for key, value in settings.items() if value})
 
 
-def _columns(plan: Plan, noun: str) -> dict[str, dict[str, Any]]:
+def column_slots(plan: Plan, noun: str) -> dict[str, dict[str, Any]]:
+    """The settings of each column's slot."""
     words = words_for(plan.columns, noun, plan.key)
     ends = trip_ends(plan.columns)
     asked_for = [name for name in plan.columns if name != plan.key] or [plan.key]

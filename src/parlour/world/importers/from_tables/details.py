@@ -28,13 +28,14 @@ def detail_of(given: str) -> tuple[str, dict[str, Any]]:
     settings = DETAILS.get(name.lower(), {})
     values = [value.strip() for value in listed.split(",") if value.strip()]
     if values and name:
-        return name, {**settings, "kind": _kind_of(values), "values": values, "closed": True}
+        return name, {**settings, "kind": kind_of(values), "values": values, "closed": True}
     if not settings:
         raise InputError(f"--book: {unknown('detail', name, DETAILS)} (or list values: {name}=a,b)")
     return name.lower(), settings
 
 
-def _kind_of(values: list[str]) -> str:
+def kind_of(values: list[str]) -> str:
+    """The kind of slot that holds all these values."""
     for kind, parse in (("number", parse_number), ("time", parse_time), ("date", parse_date)):
         if all(parse(value) is not None for value in values):
             return kind

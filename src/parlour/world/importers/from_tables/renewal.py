@@ -36,7 +36,7 @@ def renew(tables: dict[str, Table], choices: Choices, old: Path, folder: Path) -
             name = min(domains, key=lambda own: len(_lacks(domains[own], table)))
         domain = domains[name]
         if missing := _lacks(domain, table):
-            raise InputError(f"{table.place}: it lacks the column {missing[0]!r} of {old}")
+            raise InputError(f"{table.place}: it lacks the column {missing[0]!r} of the world")
         spellings = folder / domain.spellings if domain.spellings else None
         write_cells(folder / domain.table, spellings, _columns(table, domain, choices))
         rows.append((name, f"{len(table):,} rows of {table.place}"))
