@@ -12,7 +12,6 @@ from parlour.databases import is_database_url
 from parlour.errors import InputError, require_within
 from parlour.plugins import load_object
 from parlour.store.folder import Log, claim_store, is_former_place, named_store
-from parlour.store.ledgers import Accept
 from parlour.store.store import Place, Store
 
 from .backends import Backend, ServedModel
@@ -59,10 +58,10 @@ class StorageOpener:
         self._flags = flags
         self._held = held
         self._log = log
-        self._accept: Accept | None = _function("--accept", flags.accept) if flags.accept else None
+        self._accept = load_function("--accept", flags.accept) if flags.accept else None
         self._hooks: list[Hook] = []
         if flags.on_event:
-            self._hooks.append(_function("--on-event", flags.on_event))
+            self._hooks.append(load_function("--on-event", flags.on_event))
         if flags.webhook:
             webhook = Webhook(flags.webhook, os.environ.get("PARLOUR_WEBHOOK_SECRET", ""))
             self._hooks.append(held.enter_context(closing(webhook)))
@@ -75,7 +74,8 @@ class StorageOpener:
     def _open(self, wanted: ModelToServe) -> ServedModel:
         if not wanted.backend.converses:
             return ServedModel(wanted.name, wanted.backend, None)
-        store = self._held.enter_context(closing(Store(self._place(wanted.source))))
+        place = store_place(self._flags.store, wanted.source, self._log)
+        store = self._held.enter_context(closing(Store(place)))
         self._held.enter_context(store.database.server_lock())
         self._log(f"{wanted.name} keeps its dialogues in {store.name}")
         if self._hooks:
@@ -85,16 +85,18 @@ class StorageOpener:
             self._held.enter_context(reloading(model, self._flags.reload_seconds, self._log))
         return model
 
-    def _place(self, source: Path | str) -> Place:
-        given = self._flags.store
-        if given and not is_database_url(given) and is_former_place(Path(given)):
-            return claim_store(Path(given).parent, self._log)
-        if given:
-            return given
-        return claim_store(source, self._log) if isinstance(source, Path) else named_store(source)
+
+def store_place(given: str, source: Path | str, log: Log) -> Place:
+    """The store that --store names, or else the one that belongs to a `ModelToServe.source`."""
+    if given and not is_database_url(given) and is_former_place(Path(given)):
+        return claim_store(Path(given).parent, log)
+    if given:
+        return given
+    return claim_store(source, log) if isinstance(source, Path) else named_store(source)
 
 
-def _function(flag: str, name: str) -> Callable[..., Any]:
+def load_function(flag: str, name: str) -> Callable[..., Any]:
+    """The owner's function that a flag names."""
     function = load_object(name)
     if not callable(function) or inspect.iscoroutinefunction(function):
         raise InputError(f"{flag} {name} must be a plain function")
