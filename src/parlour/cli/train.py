@@ -64,6 +64,7 @@ def _key_flags(command: str, flags: list[str]) -> KeyFlags:
     parser.add_argument("--steps", type=int)
     parser.add_argument("--data", nargs="*", type=Path, default=())
     parser.add_argument("--expert")
+    parser.add_argument("--users", default=KeyFlags.users)
     parser.add_argument("--noise", type=float, default=0.0)
     parser.add_argument("--text", action="store_true")
     return KeyFlags(**vars(parser.parse_known_args(flags)[0]))

@@ -28,6 +28,7 @@ class KeyFlags:
     steps: int | None = None
     data: tuple[Path, ...] = ()
     expert: str | None = None
+    users: str = "realistic"
     noise: float = 0.0
     text: bool = False
 

@@ -134,7 +134,11 @@ def _on_by_default(row: StudyRow, settings: dict[str, Any]) -> set[str]:
     if row.recipe not in RECIPES:
         return set()
     recipe = RECIPES[row.recipe]
-    defaults = recipe.defaults(KeyFlags(preset="paper" if settings.get("preset") else None))
+    flags = KeyFlags(
+        preset="paper" if settings.get("preset") else None,
+        users=str(settings.get("users", KeyFlags.users)),
+    )
+    defaults = recipe.defaults(flags)
     values = keywords_of(defaults, recipe.prefixes_flags)
     return {keyword for keyword, value in values.items() if value is True}
 
