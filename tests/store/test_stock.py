@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from random import Random
 
 import pytest
 
@@ -53,6 +54,12 @@ def test_a_server_sees_what_another_sold(store, place):
     with closing(Store(place)) as other:
         new_ledger(other).add(order("Assam", 2, capacity=2), "")
     assert store.stock.taken("teas") == {("Assam", ""): 2} and not before
+
+
+def test_an_item_may_be_a_long_description(store):
+    item = Random(0).randbytes(9_000).decode("latin-1")
+    new_ledger(store).add(order(item, capacity=1), "")
+    assert store.stock.taken("teas") == {(item, ""): 1}
 
 
 def test_swaps_in_opposite_directions_do_not_deadlock(store):

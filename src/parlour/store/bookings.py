@@ -1,7 +1,6 @@
 """Stored bookings. Each change moves its stock and posts its event in the same transaction."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from sqlalchemy import Connection, Row, Select, bindparam, select
 
@@ -59,7 +58,7 @@ class BookingTable:
             for row in self._database.read(_STANDING, key=key)
         ]
 
-    def _listed(self, query: Select[Any]) -> list[Json]:
+    def _listed(self, query: Select) -> list[Json]:
         rows = self._database.read(query.order_by(bookings.c.revision.desc()))
         return [row._asdict() for row in reversed(rows)]
 
@@ -110,7 +109,7 @@ class BookingWriter:
             move_stock(self.connection, revision, old.domain, returning=_claims(old))
             self._post(EventType.CANCELLED, booking=self._record(old), by=by)
 
-    def _end(self, reference: str, status: str) -> Row[Any] | None:
+    def _end(self, reference: str, status: str) -> Row | None:
         """The booking, if it was live until now."""
         change = (
             bookings.update()
@@ -120,12 +119,12 @@ class BookingWriter:
         )
         return self.connection.execute(change).first()
 
-    def _record(self, row: Row[Any]) -> Json:
+    def _record(self, row: Row) -> Json:
         return {name: getattr(row, name) for name in _LISTED_COLUMNS} | {"customer": self.customer}
 
     def _post(self, kind: EventType, **content: object) -> None:
         post(self.connection, kind, self.dialogue, self.customer, content)
 
 
-def _claims(row: Row[Any]) -> tuple[StockClaim, ...]:
+def _claims(row: Row) -> tuple[StockClaim, ...]:
     return tuple(StockClaim(**claim) for claim in row.claims)

@@ -4,7 +4,6 @@ import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
 
 from sqlalchemy import Connection, Engine, Executable, Row
 from sqlalchemy.exc import SQLAlchemyError
@@ -36,7 +35,7 @@ class Database(ABC):
     def close(self) -> None:
         self._engine.dispose()
 
-    def read(self, query: Executable, **values: object) -> Sequence[Row[Any]]:
+    def read(self, query: Executable, **values: object) -> Sequence[Row]:
         """The rows of one query, which needs no transaction."""
         with self._reporting(), self._reader.connect() as connection:
             return connection.execute(query, values).all()

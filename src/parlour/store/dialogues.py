@@ -3,7 +3,6 @@
 import secrets
 import time
 from dataclasses import dataclass, field, fields
-from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select
 
@@ -144,7 +143,7 @@ def touch(connection: Connection, key: str) -> str | None:
     return _customer_in(connection.execute(_TOUCH, {"key": key, "active": time.time()}).first())
 
 
-def _customer_in(updated: Row[Any] | None) -> str | None:
+def _customer_in(updated: Row | None) -> str | None:
     if updated is None:  # it was deleted, or another server has taken a turn
         raise Conflict
     return updated.customer

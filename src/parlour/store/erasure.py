@@ -109,10 +109,11 @@ def _delete(connection: Connection, batch: ColumnElement[bool]) -> dict[str, int
 
 def _with_booking_to_come(database: Database) -> set[str]:
     today = date.today().isoformat()
-    query = select(bookings.c.dialogue, bookings.c.details, bookings.c.row)
+    query = select(bookings.c.dialogue, bookings.c.details, bookings.c.row, bookings.c.claims)
     found = set()
-    for key, details, row in database.read(query.where(bookings.c.status == BOOKED)):
-        days = filter(_ISO_DATE.match, [*details.values(), *row.values()])
+    for key, details, row, claims in database.read(query.where(bookings.c.status == BOOKED)):
+        periods = [claim["period"] for claim in claims]
+        days = filter(_ISO_DATE.match, [*details.values(), *row.values(), *periods])
         if any(day >= today for day in days):
             found.add(key)
     return found

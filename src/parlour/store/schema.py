@@ -117,9 +117,10 @@ bookings = Table(
 stock = Table(
     "stock",
     metadata,
-    Column("domain", AnyText, primary_key=True),
-    Column("item", AnyText, primary_key=True),
-    Column("period", AnyText, primary_key=True),
+    Column("id", Text, primary_key=True),  # a digest, as an item may be too long for an index
+    Column("domain", AnyText, nullable=False),
+    Column("item", JsonText, nullable=False),
+    Column("period", Text, nullable=False),
     Column("taken", BigInteger, nullable=False),
     Column("revision", BigInteger, nullable=False, index=True),  # that last moved it
 )

@@ -1,9 +1,11 @@
 """How much of each row's stock is taken. The table says how much there is, and is never written."""
 
+import hashlib
+import json
 import threading
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, and_, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from parlour.bookings.ledger import StockClaim, StockKey, Taken
 
@@ -13,7 +15,7 @@ from .schema import stock
 _MOVED_SINCE = select(stock).where(stock.c.revision > bindparam("seen"))
 _MOVE = (
     stock.update()
-    .where(and_(*(column == bindparam(f"its_{column.name}") for column in stock.primary_key)))
+    .where(stock.c.id == bindparam("digest"))
     .values(taken=stock.c.taken + bindparam("units"))
     .returning(stock.c.taken)
 )
@@ -72,11 +74,12 @@ def move_stock(
 
 def _add(connection: Connection, revision: int, domain: str, key: StockKey, units: int) -> int:
     """Return how many are then taken."""
-    item, period = key
-    place = {"domain": domain, "item": item, "period": period}
-    values = {f"its_{name}": value for name, value in place.items()}
-    taken = connection.execute(_MOVE, {**values, "units": units, "revision": revision}).scalar()
+    digest = hashlib.sha256(json.dumps([domain, *key]).encode()).hexdigest()
+    values = {"digest": digest, "units": units, "revision": revision}
+    taken = connection.execute(_MOVE, values).scalar()
     if taken is not None:
         return taken
-    connection.execute(stock.insert(), {**place, "taken": units, "revision": revision})
+    item, period = key
+    row = {"id": digest, "domain": domain, "item": item, "period": period}
+    connection.execute(stock.insert(), {**row, "taken": units, "revision": revision})
     return units

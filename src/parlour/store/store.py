@@ -120,7 +120,7 @@ class Store:
                 query = select(*columns).order_by(*table.primary_key)
                 rows = source.execute(query.execution_options(yield_per=COPY_BATCH))
                 for batch in rows.mappings().partitions():
-                    target.execute(table.insert(), batch)
+                    target.execute(table.insert(), [dict(row) for row in batch])
 
 
 def _open_database(place: str, must_exist: bool = False) -> Database:
