@@ -1,4 +1,6 @@
+import json
 import re
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -6,10 +8,11 @@ from helpers import acts, transcripts, write_csv
 
 import parlour
 from parlour.agent.wire import from_wire
+from parlour.dialogue.acts import Act, Intent
 from parlour.evaluation.readable import TranscriptWriter
 from parlour.nlg.user.goals import describe_goal
 from parlour.nlg.user.turns import UserContext, UserNLG
-from parlour.nlg.user.wordings import WORDINGS, Voice
+from parlour.nlg.user.wordings import IDIOMS, WORDINGS, Voice
 
 NAMES = ["The BARREL™", "Half ½ Measure", "ﬁeld Ale №7", "Bora Bora", "{x} {n}", "Plain Stout"]
 
@@ -84,3 +87,55 @@ def test_every_turn_and_goal_has_words(world):
             assert turn["system_text"]
             assert turn["user_text"]
             assert not re.search(r"[{}]|dontcare|\bnone\b", turn["user_text"])
+
+
+def test_every_list_keeps_wordings_for_the_test_split():
+    idioms = [forms for own in IDIOMS.values() for forms in vars(own).values() if forms]
+    assert all(forms.usual and forms.held_out for forms in [*WORDINGS.values(), *idioms])
+
+
+@pytest.mark.parametrize(
+    ("turn", "plainest"),
+    [
+        ([("Verify",), ("Inform", "Country", "Chile")], "Is its country Chile?"),
+        ([("Count",), ("Inform", "Country", "Chile")], "How many wines from Chile are there?"),
+        ([("Compare",), ("Lowest", "Price")], "Which of those is cheaper?"),
+        ([("Refer", "", "-1"), ("Request", "Price")], "What is the price of the last one?"),
+        ([("Below", "Price")], "Anything cheaper?"),
+        ([("Above", "Bottled")], "Anything later?"),
+        ([("Change",), ("Inform", "day", "Friday")], "Please change my booking to Friday."),
+        ([("Terms",)], "Can I cancel later?"),
+        ([("bye",)], "Never mind, goodbye."),
+    ],
+)
+def test_what_realistic_users_do_has_words(cellar, turn, plainest):
+    [domain] = cellar.spec.domains
+    said = [Act(Intent(intent), domain, *rest) for intent, *rest in turn]
+    context = UserContext(domain, gives_up=True)
+    nlg = UserNLG(cellar)
+    assert nlg(said, context) == plainest
+    texts = {nlg(said, context, Voice(seed, seed % 2 == 0)) for seed in range(60)}
+    assert len(texts) > 15
+    assert not any(re.search(r"[{}()|\[\]~]", text) for text in texts)
+
+
+def test_a_corpus_lends_its_wordings_but_not_its_other_values(cellar, tmp_path):
+    shutil.copytree(cellar.folder, tmp_path / "world")
+    texts = [f"Pour me some Red wine , {'o' * n}h kind soul" for n in range(40)]
+    texts += ["Pour me some Red wine from Chile", "Pour me 2 of the Red wine"]
+    turns = [{"text": text, "acts": acts("Inform/Wine/Colour/Red")} for text in texts]
+    (tmp_path / "world/said.jsonl").write_text(json.dumps(turns))
+    spec = tmp_path / "world/world.toml"
+    spec.write_text(f'utterances = "said.jsonl"\n{spec.read_text()}')
+    world = parlour.World.open(tmp_path / "world")
+
+    usual, held_out = (
+        {
+            text.lower()
+            for text in wordings(world, "Inform/Wine/Colour/White", own)
+            if "Pour" in text
+        }
+        for own in (False, True)
+    )
+    assert usual and held_out and not usual & held_out
+    assert all(re.fullmatch("pour me some white wine, o*h kind soul", t) for t in usual | held_out)

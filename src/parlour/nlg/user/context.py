@@ -9,6 +9,7 @@ from .wordings import Voice
 # The acts that need no domain, and the lists of wordings.txt that say them.
 STOCK_SENTENCES = {
     Intent.BYE: "bye",
+    Intent.GIVE_UP: "give up",
     Intent.THANK: "thank",
     Intent.GREET: "greet",
     Intent.AFFIRM: "affirm",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 
-from parlour.dialogue.acts import Act, Intent
+from parlour.dialogue.acts import Act, Intent, intents_of
 from parlour.english import joined
 from parlour.world.world import World
 
@@ -50,7 +50,11 @@ class UserNLG:
             return _as_typed([f"{voice.say('correct')} {first}".strip(" ,"), *rest], voice)
         sentences = self._sentences(acts, context, voice)
         is_plain = sentences and acts[0].intent not in STOCK_SENTENCES
-        if is_plain and voice.varies(0.18):
+        if is_plain and not context.domain and voice.varies(0.3):
+            sentences.insert(0, voice.say("preamble"))
+        elif is_plain and intents_of(acts) == {Intent.REQUEST} and voice.varies(0.25):
+            sentences.insert(0, voice.say("reaction"))
+        elif is_plain and voice.varies(0.18):
             sentences[0] = f"{voice.say('lead')} {sentences[0]}"
         if is_plain and voice.varies(0.08):
             sentences.append(voice.say("tail"))

@@ -44,7 +44,7 @@ def _read_wordings() -> dict[str, Forms]:
 
 
 def _read_idioms() -> dict[str, Idioms]:
-    idioms = {}
+    idioms: dict[str, Idioms] = {}
     for column in tomllib.loads((files(__package__) / "columns.toml").read_text("utf-8"))[
         "columns"
     ]:
