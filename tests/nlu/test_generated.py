@@ -8,11 +8,12 @@ import pytest
 
 from parlour.dialogue.acts import DONT_CARE, RELATIONS, Intent
 from parlour.tasks.nlu.generated import generate
-from parlour.tasks.nlu.generated.rules import BUILT_IN
 from parlour.tasks.nlu.generated.tables import catalogue, trades
 from parlour.tasks.nlu.generated.templates import frames, parse, sections
+from parlour.tasks.nlu.reader.generated import RULES as REPLY_RULES
 
 USER_INTENTS = list(Intent)[: list(Intent).index(Intent.UNKNOWN) + 1]
+NOT_LEARNT = {Intent.PERSON, Intent.GIVE_UP}  # the handover finds one; the other is said as a bye
 READERS = {"number": float, "time": time.fromisoformat, "date": date.fromisoformat}
 
 
@@ -35,7 +36,7 @@ def test_a_seed_gives_the_same_turns(examples):
 
 def test_every_user_intent_is_covered(examples):
     counts = Counter(act.intent for example in examples for act in example.acts)
-    assert set(counts) == set(USER_INTENTS)
+    assert set(counts) == set(USER_INTENTS) - NOT_LEARNT
 
 
 def test_every_table_is_used_and_turns_seldom_repeat(examples):
@@ -80,7 +81,14 @@ def test_a_range_rises(examples):
 
 def test_every_rule_and_tag_that_is_named_exists():
     entries = catalogue()
-    rules = {*BUILT_IN, "header", "trade", "noun", *(name.split(".")[-1] for name in frames())}
+    rules = {
+        *REPLY_RULES,
+        "idiom_said",
+        "header",
+        "trade",
+        "noun",
+        *(name.split(".")[-1] for name in frames()),
+    }
     rules |= {rule for entry in entries.values() for rule in entry.rules}
     tags = {"any", "key", "detail", *entries, *rules}
     tags |= {entry.kind for entry in entries.values()}

@@ -40,15 +40,7 @@ class NluModel:
     def __init__(self, folder: Path) -> None:
         self.card = read_card(folder)
         self.encoder = open_encoder(self.card.encoder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            _built(folder, self.encoder),
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is the slower one
-        )
+        self._session = open_session(_built(folder, self.encoder))
         self._heads = [own.name.removesuffix("_logits") for own in self._session.get_outputs()]
 
     def __call__(self, turn: EncodedTurn) -> dict[str, Array]:
@@ -56,6 +48,19 @@ class NluModel:
         inputs = {name: array[None] for name, array in turn.arrays.items()}
         outputs = zip(self._heads, self._session.run(None, inputs), strict=True)
         return {head: own[0] / self.card.temperatures.get(head, 1.0) for head, own in outputs}
+
+
+def open_session(graph: Path) -> onnxruntime.InferenceSession:
+    """Load a graph that has its weights in it, to run on one thread."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        ["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is the slower one
+    )
 
 
 def model_folder(run: Path | None) -> Path:

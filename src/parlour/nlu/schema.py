@@ -9,13 +9,21 @@ _EMPTY = {"?", "unknown"}
 _FLAGS = {"yes", "no", "true", "false"}
 
 
-def schema_of(world: World) -> list[DomainSchema]:
-    """Describe each domain of the world, in order."""
+def schema_of(world: World, contacts: bool = False) -> list[DomainSchema]:
+    """Describe each domain of the world, in order.
+
+    A customer's name, email and phone are left out unless asked for, since they are cut from a
+    user's words before any NLU reads them.
+    """
     return [
         DomainSchema(
             name=name,
             noun=domain.words,
-            slots=[_slot(world, name, domain, slot) for slot in domain.slots],
+            slots=[
+                _slot(world, name, domain, own)
+                for own, slot in domain.slots.items()
+                if contacts or not slot.contact
+            ],
             synonyms=domain.synonyms,
         )
         for name, domain in world.spec.domains.items()

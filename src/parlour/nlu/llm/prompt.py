@@ -51,6 +51,7 @@ MEANINGS = {
     Intent.CHANGE: "changes a booking. Add an Inform for each new value only",
     Intent.CANCEL: 'cancels a booking. Value "all", its reference, or none',
     Intent.BOOKINGS: "asks what is booked",
+    Intent.PERSON: "wants to talk to a human",
     Intent.TERMS: "asks about booking or cancelling, without doing it",
     Intent.AFFIRM: "says a plain yes to the agent's question",
     Intent.DENY: "says no, or not to book",

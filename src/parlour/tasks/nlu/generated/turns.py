@@ -40,14 +40,15 @@ def generate(count: int, seed: int) -> Iterator[Example]:
     while made < count:
         now = datetime(2027, 1, 4, 9) + timedelta(rng.randrange(5) * 71)
         size = rng.randint(2, 3) if rng.random() < SEVERAL_DOMAINS else 1
-        tables = [_table(trade, now.date(), rng) for trade in rng.sample(trades(), size)]
+        tables = [invent_table(trade, now.date(), rng) for trade in rng.sample(trades(), size)]
         for _ in range(min(TURNS_PER_TABLE, count - made)):
             with suppress(UnfitError):
                 yield _example(tables, now, rng)
                 made += 1
 
 
-def _table(trade: str, today: date, rng: Random) -> InventedTable:
+def invent_table(trade: str, today: date, rng: Random) -> InventedTable:
+    """A table of that trade, with names for its rows if it has any."""
     names: list[str] = []
     if rule := catalogue()[trade].rules.get("rows"):
         names = list(dict.fromkeys(_name(rule, today, rng) for _ in range(9)))

@@ -50,14 +50,19 @@ def world_of(entries: Sequence[ArchiveEntry]) -> World | None:
 def read(entries: Sequence[ArchiveEntry], world: World) -> Iterator[Example]:
     """The labelled user turns."""
     labeller = _Labeller(world)
+    for turns in dialogues_of(entries):
+        yield from labeller.examples(turns)
+
+
+def dialogues_of(entries: Sequence[ArchiveEntry]) -> Iterator[Iterable[Said]]:
+    """The turns of each dialogue, from files of either format."""
     for entry in entries:
         if entry.name in ("train.json", "val.json"):
-            for dialogue in entry.json().values():
-                yield from labeller.examples(_logged(dialogue["log"]))
+            yield from (_logged(dialogue["log"]) for dialogue in entry.json().values())
         elif entry.name.startswith("annotated_user_utts"):
             lines = [line.rstrip("\r\n").split("\t") for line in entry.lines()][1:]
             for _, turns in groupby(lines, key=lambda fields: fields[0]):
-                yield from labeller.examples(map(_tabulated, turns))
+                yield map(_tabulated, turns)
 
 
 def _logged(log: list[dict[str, Any]]) -> Iterator[Said]:

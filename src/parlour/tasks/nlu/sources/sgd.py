@@ -61,36 +61,48 @@ _ROLES = {
 }
 
 
-def read(entries: Sequence[ArchiveEntry]) -> Iterator[Example]:
-    """The user turns of the train split that are about one service."""
-    own = [entry for entry in entries if entry.place.split("/")[-2] == "train"]
-    schemas = [entry for entry in own if entry.name == "schema.json"]
-    originals = [entry for entry in schemas if "/sgd_x/" not in entry.place]
-    if not originals:
-        return
-    reworded = [entry.json() for entry in schemas if re.search(r"/v[123]/train/", entry.place)]
-    services = {
-        service["service_name"]: _Service(service, [other[number] for other in reworded])
-        for number, service in enumerate(originals[0].json())
-    }
+def read(entries: Sequence[ArchiveEntry], split: str = "train") -> Iterator[Example]:
+    """The user turns of a split that are about one service."""
+    services = services_of(entries, split)
     exchanges = []
-    for entry in (entry for entry in own if entry.name.startswith("dialogues_")):
-        for dialogue in entry.json():
-            turns: list[Any] = [{"frames": []}, *dialogue["turns"]]
-            for before, turn in pairwise(turns):
-                [frame, *others] = turn["frames"]
-                service = services[frame["service"]]
-                service.collect(frame)
-                if turn["speaker"] == "USER" and not others and frame.get("actions"):
-                    system = [act for said in before["frames"] for act in said["actions"]]
-                    exchanges.append((service, turn["utterance"], frame["actions"], system))
+    for dialogue in dialogues_of(entries, split) if services else ():
+        turns: list[Any] = [{"frames": []}, *dialogue["turns"]]
+        for before, turn in pairwise(turns):
+            [frame, *others] = turn["frames"]
+            service = services[frame["service"]]
+            service.collect(frame)
+            if turn["speaker"] == "USER" and not others and frame.get("actions"):
+                system = [act for said in before["frames"] for act in said["actions"]]
+                exchanges.append((service, turn["utterance"], frame["actions"], system))
     domains = {service: [service.domain()] for service in services.values() if service.noun}
     for service, text, actions, system in exchanges:
         if service.noun:
             yield service.example(domains[service], text, actions, system)
 
 
-class _Service:
+def services_of(entries: Sequence[ArchiveEntry], split: str) -> dict[str, "Service"]:
+    """A split's services by name, as yet with no rows."""
+    schemas = [entry for entry in entries if entry.place.endswith(f"/{split}/schema.json")]
+    originals = [entry for entry in schemas if "/sgd_x/" not in entry.place]
+    if not originals:
+        return {}
+    reworded = [entry.json() for entry in schemas if re.search(f"/v[123]/{split}/", entry.place)]
+    return {
+        service["service_name"]: Service(service, [other[number] for other in reworded])
+        for number, service in enumerate(originals[0].json())
+    }
+
+
+def dialogues_of(entries: Sequence[ArchiveEntry], split: str) -> Iterator[dict[str, Any]]:
+    """A split's dialogues, as its files have them."""
+    for entry in entries:
+        if entry.place.split("/")[-2] == split and entry.name.startswith("dialogues_"):
+            yield from entry.json()
+
+
+class Service:
+    """One of the corpus's services, and the rows that it has been seen to return."""
+
     def __init__(self, schema: dict[str, Any], reworded: list[dict[str, Any]]) -> None:
         self.name: str = schema["service_name"]
         self.noun = _NOUNS.get(self.name) or _NOUNS.get(self.name.partition("_")[0], "")

@@ -1,0 +1,170 @@
+"""From the network's logits for one sentence to its reading."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from parlour.arrays import Array
+from parlour.dialogue.acts import CHOICE, REFERENCE
+
+from ..example import SlotSchema
+from ..mentions.words import words_of
+from ..spans import sigmoid, softmax
+from .features import EncodedSentence
+from .labels import UNKNOWN, Move, Role, Said, SentenceReading, SlotMove
+from .table import IndexedTable, Match
+
+PLAUSIBLE = 0.03  # the probability that makes a second slot a rival
+SURE = 0.8  # which a move needs if the agent can be called a liar for it
+HINTED = 0.15
+_CLAIMS = (Move.BOOKED, Move.CANCELLED, Move.NO_MATCH)
+_IMPOSSIBLE = -1e4
+
+Respell = Callable[[SlotSchema, str], str]
+"""Gives the cell that some words stand for without spelling it, or nothing."""
+
+
+class SentenceDecoder:
+    """Each token is given a slot or none, and each run of one slot becomes its values."""
+
+    def __init__(
+        self,
+        table: IndexedTable,
+        sentence: EncodedSentence,
+        logits: Mapping[str, Array],
+        respell: Respell,
+    ) -> None:
+        self.table = table
+        self.sentence = sentence
+        self.logits = logits
+        self.respell = respell
+        self.owners = softmax(self._pooled(logits["owners"].copy()))  # [T, S + 1]: none is last
+
+    def reading(self) -> SentenceReading:
+        """Its values, moves and questions."""
+        chances = sigmoid(self.logits["moves"]).tolist()
+        moves = {move for move in Move if chances[move] > (SURE if move in _CLAIMS else 0.5)}
+        hints = frozenset(move for move in Move if chances[move] > HINTED)
+        values = list(self._spelt())
+        slot_moves = sigmoid(self.logits["slot_moves"][: len(self.table.domain.slots)])
+        unspelt = list(self._unspelt(slot_moves, values))
+        if any(said.value == UNKNOWN for said in unspelt):  # "I have no phone number for it"
+            moves.discard(Move.NO_MATCH)
+        if Move.NO_MATCH not in moves:
+            values += unspelt
+        asking = np.flatnonzero(slot_moves[:, SlotMove.ASKS] > 0.5)
+        asks = tuple(self.table.slots[number].name for number in asking)
+        domain = self.table.domain.name
+        return SentenceReading(domain, tuple(values), frozenset(moves), asks, hints)
+
+    def _pooled(self, owners: Array) -> Array:
+        """The tokens of one cell or quantity have one owner."""
+        spans: dict[tuple[int, int], list[Match]] = {}
+        for match in self.sentence.matches:
+            spans.setdefault((match.start, match.end), []).append(match)
+        for start, end in sorted(spans, key=lambda span: span[1] - span[0]):
+            tokens = self.sentence.tokens_in(start, end)
+            scores = owners[tokens].mean(axis=0)
+            if possible := self._possible_owners(spans[start, end]):
+                scores = np.where(np.isin(range(len(scores)), possible), scores, _IMPOSSIBLE)
+            owners[tokens] = scores
+        return owners
+
+    def _possible_owners(self, matches: list[Match]) -> list[int]:
+        """A long cell is never there by chance, so it belongs to a slot that has it."""
+        holders = [match.slot for match in matches if "cell" in match.evidence]
+        text = self.sentence.text[matches[0].start : matches[0].end]
+        size = len(words_of(text))
+        if not holders or size < 2 or len(text) < 6:
+            return []
+        if size > 3 or any(self.table.slots[number].is_key for number in holders):
+            return holders
+        return [*(match.slot for match in matches), len(self.table.slots)]
+
+    def _spelt(self) -> Iterator[Said]:
+        best = self.owners.argmax(axis=1).tolist()
+        for owner, run in groupby(range(len(best)), best.__getitem__):
+            if owner == len(self.table.slots):
+                continue
+            places = list(run)
+            for said, tokens in self._values(owner, slice(places[0], places[-1] + 1)):
+                yield replace(said, rival=self._rival(owner, tokens))
+
+    def _rival(self, owner: int, tokens: slice) -> Said | None:
+        chances = self.owners[tokens, :-1].mean(axis=0)
+        chances[owner] = 0
+        if chances.max() < PLAUSIBLE:
+            return None
+        return next((said for said, _ in self._values(int(chances.argmax()), tokens)), None)
+
+    def _values(self, owner: int, run: slice) -> Iterator[tuple[Said, slice]]:
+        """The slot's cells or quantities in a run of tokens or, if none fits, all its words."""
+        sentence = self.sentence
+        slot = self.table.slots[owner]
+        start = sentence.tokens[run.start].start
+        end = sentence.tokens[run.stop - 1].end
+        own = [m for m in sentence.matches if m.slot == owner and m.start < end and start < m.end]
+        matches = _longest_apart(own)
+        if matches and not self._leaves_more(slot, run, matches):
+            for match in matches:
+                tokens = sentence.tokens_in(match.start, match.end)
+                words = sentence.text[match.start : match.end]
+                yield self._said(owner, match.value, words, tokens), tokens
+            return
+        words = self._whole_words(start, end)
+        is_figure = slot.kind == "number" or (slot.kind == "time" and not slot.is_detail)
+        has_digit = any(map(str.isdigit, words))
+        if not words or slot.name == CHOICE or slot.kind == "flag" or (is_figure and not has_digit):
+            return
+        cell = "" if slot.name == REFERENCE else self.respell(slot, words)
+        yield replace(self._said(owner, cell or words, words, run), is_known=bool(cell)), run
+
+    def _leaves_more(self, slot: SlotSchema, run: slice, matches: list[Match]) -> bool:
+        """Whether the run is some other value that has a cell inside it, as "99 Elm Road" may."""
+        if slot.kind != "text":
+            return False
+        return any(
+            token.plain.isdigit()
+            for token in self.sentence.tokens[run]
+            if not any(match.start <= token.start < match.end for match in matches)
+        )
+
+    def _whole_words(self, start: int, end: int) -> str:
+        """A code is several tokens, and the run may have missed some."""
+        text = self.sentence.text
+        while start > 0 and text[start - 1].isalnum() and text[start].isalnum():
+            start -= 1
+        while end < len(text) and text[end].isalnum() and text[end - 1].isalnum():
+            end += 1
+        words = re.sub(r"^'\w* ", "", text[start - text.endswith("'", 0, start) : end])
+        return words.strip(" .,;:!?'\"#-()")
+
+    def _said(self, owner: int, value: str, words: str, tokens: slice) -> Said:
+        role = Role(int(self.logits["roles"][tokens].mean(axis=0).argmax()))
+        chance = float(self.owners[tokens, owner].mean())
+        return Said(self.table.slots[owner].name, value, role, words, chance)
+
+    def _unspelt(self, chances: Array, spelt: list[Said]) -> Iterator[Said]:
+        """Flags and empty cells."""
+        slots = {said.slot for said in spelt}
+        role = Role.FOUND if CHOICE in slots else Role.STATED
+        meanings = {SlotMove.HOLDS: "yes", SlotMove.FAILS: "no", SlotMove.BLANK: UNKNOWN}
+        for number, move in np.argwhere(chances > 0.5).tolist():
+            slot = self.table.slots[number]
+            fits = slot.kind == "flag" or (move == SlotMove.BLANK and slot.name not in slots)
+            if move in meanings and fits:
+                yield Said(
+                    slot.name, meanings[SlotMove(move)], role, chance=float(chances[number, move])
+                )
+
+
+def _longest_apart(matches: list[Match]) -> list[Match]:
+    """Of those that overlap, the longest; in the order of their words."""
+    kept: list[Match] = []
+    for match in sorted(matches, key=lambda match: match.start - match.end):
+        if all(match.end <= other.start or other.end <= match.start for other in kept):
+            kept.append(match)
+    return sorted(kept)
