@@ -1,7 +1,7 @@
 """Teach a small language model to use a world's tools: imitate the expert, then practise by GRPO.
 
     parlour eval tool-expert --world examples/teas.csv --users cooperative --say-tool \
-        --split train -n 100 --save expert.jsonl
+        --split train -n 120 --save expert.jsonl
     python examples/train_tool_agent.py examples/teas.csv expert.jsonl runs/teas
 
 It needs the extra [trl], and writes two models, `imitated` and `practised`. docs/tools.md has their

@@ -154,6 +154,23 @@ class TestBooking:
         assert tools.call("book_things", order | {"date": "tomorrow"})["date"] == "2027-01-05"
         assert "passed" in tools.call("book_things", order | {"date": "2026-12-31"})["error"]
 
+    def test_what_is_booked_leaves_that_days_stock(self, tmp_path):
+        rows = [{"Name": name, "Berths": 3, "Hull": "wood"} for name in ("Tern", "Gull", "Skua")]
+        tools = toolbox(from_table(tmp_path, rows, book=["quantity", "day"], stock="Berths"))
+        order = {"row_id": "things-0", "quantity": 3, "day": "Friday"}
+        rival = tools.call("book_things", order | {"quantity": 1})
+        tools.call("confirm", {"proposal": tools.call("book_things", order)["proposal"]})
+        assert "error" in tools.call("confirm", {"proposal": rival["proposal"]})
+        assert "sold out" in tools.call("search_things", {"name": "Tern", "day": "Friday"})["hint"]
+        assert tools.call("count_things", {"day": "Friday"}) == {"count": 2}
+        assert tools.call("count_things", {"day": "Sunday"}) == {"count": 3}
+
+    def test_a_contact_is_checked(self, tmp_path):
+        tools = toolbox(from_table(tmp_path, cellar_rows(20), book=["email"]))
+        order = {"row_id": "things-0"}
+        assert "error" in tools.call("book_things", order | {"email": "not an address"})
+        assert "proposal" in tools.call("book_things", order | {"email": "a@example.com"})
+
     def test_a_service_supplies_its_part(self, town):
         order = {"pickup": "the station", "dropoff": "The Salty Fig", "time": "7:30 pm"}
         ordered = toolbox(town).call("order_cab", order)

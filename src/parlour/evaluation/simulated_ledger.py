@@ -1,10 +1,11 @@
 """The owner's side of a simulated booking, for an agent that takes a ledger."""
 
-from parlour.bookings.ledger import Booking, Order, Refused, TrialLedger
+from parlour.bookings.ledger import Booking, Order, Refused
+from parlour.bookings.stock import BottomlessLedger
 from parlour.world.conversation import Conversation
 
 
-class SimulatedLedger(TrialLedger):
+class SimulatedLedger(BottomlessLedger):
     """Refuses what the goal says is full, and tells the judge which row each reference is for."""
 
     is_trial = False  # so that the agent speaks as it does to customers

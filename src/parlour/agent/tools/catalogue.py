@@ -82,8 +82,15 @@ class Catalogue:
             yield from _booking(domain, columns)
 
 
+def _filters(columns: Columns) -> dict[str, Json]:
+    """With a day or a time that has its own stock, only the rows that are free then match."""
+    slots = columns.spec.slots
+    sitting = {columns.names[slot]: detail_schema(slots[slot]) for slot in columns.sitting}
+    return {name: own.schema for name, own in columns.filters.items()} | sitting
+
+
 def _search(domain: str, columns: Columns) -> Tool:
-    parameters = {name: own.schema for name, own in columns.filters.items()}
+    parameters = _filters(columns)
     parameters |= {
         "exclude": {"type": "object", "description": "Values to rule out, by column"},
         "sort_by": {"type": "string", "description": "A column of figures; lowest first"},
@@ -99,7 +106,7 @@ def _search(domain: str, columns: Columns) -> Tool:
 
 
 def _count(domain: str, columns: Columns) -> Tool:
-    parameters = {name: _undescribed(own.schema) for name, own in columns.filters.items()}
+    parameters = {name: _undescribed(schema) for name, schema in _filters(columns).items()}
     parameters |= {
         "exclude": {"type": "object"},
         "by": {"type": "string", "description": "A column, to count each of its values"},

@@ -62,6 +62,12 @@ class Columns:
         chosen = {spec.key, *spec.searched, *spec.columns[:MAX_FILTERED]}
         return [slot for slot in spec.columns if slot in chosen]
 
+    @property
+    def sitting(self) -> list[str]:
+        """The details on which it depends what is in stock."""
+        stock = self.spec.stock
+        return [slot for slot in (*stock.per, stock.nights) if slot] if stock else []
+
     def _add_filters(self, search: TableSearch, slot: str) -> None:
         spec = self.spec.slots[slot]
         name = self.names[slot]
@@ -102,9 +108,10 @@ def detail_schema(slot: Slot) -> Json:
     """Of a booking's detail, or a part of a service's order."""
     words = slot.words if slot.kind in ("text", "number") else f"{slot.words}, {_FORMS[slot.kind]}"
     schema: Json = {"type": json_type(slot), "description": words}
+    is_listed = slot.kind == "text" and not slot.contact  # other values are only examples
     if slot.kind != "number" and slot.values and slot.closed:
         schema["enum"] = [*slot.values]
-    elif slot.values and slot.booking and (slot.closed or slot.kind == "text"):
+    elif slot.values and slot.booking and (slot.closed or is_listed):
         schema["description"] += f": {joined([*slot.values], 'or')}"
     return schema
 

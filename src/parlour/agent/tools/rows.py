@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from parlour.agent.availability import StockedSearch
 from parlour.agent.search import TableSearch
 from parlour.arrays import Array
 from parlour.dialogue.acts import Act, Intent
@@ -62,6 +63,8 @@ class TableTools:
             return {"count": len(rows)}
         search = self._search
         slot = self._columns.slot_named(arguments["by"], "by")
+        if search.is_live(slot):
+            raise ToolError("by cannot take the stock; search with a bound on it instead")
         values = search.values(slot, rows)
         counts = {}
         for value in values[:MAX_GROUPS]:
@@ -78,7 +81,7 @@ class TableTools:
         search = self._search
         cells: Json = {"row_id": f"{self._columns.name}-{row}"}
         for slot in slots:
-            cell = search.world.shown(search.domain, row, slot)
+            cell = search.shown(row, slot)
             if len(cell) > most_characters:
                 cell = f"{cell[:most_characters]}\N{HORIZONTAL ELLIPSIS}"
             cells[self._columns.names[slot]] = cell or None
@@ -117,7 +120,7 @@ class TableTools:
 
     def _matching(self, constraints: Constraints) -> Array:
         """Each parameter is searched for by itself, so none is taken to correct another."""
-        rows = np.arange(len(self._search.table))
+        rows = self._search.rows([])
         for acts in constraints.values():
             rows = rows[np.isin(rows, self._meeting(acts), kind="table")]
         return rows
@@ -148,6 +151,10 @@ class TableTools:
     def _hint(self, constraints: Constraints) -> str:
         """Which value no row has, or else which filters stand in the way."""
         search = self._search
+        if isinstance(search, StockedSearch):
+            whole = TableTools(search.whole, self._columns, self._now)
+            if len(whole._matching(constraints)):
+                return f"The {plural(search.spec.words)} that match are sold out."
         for name, acts in constraints.items():
             if acts and acts[0].intent == Intent.INFORM and not len(self._meeting(acts)):
                 nearest = joined(self._nearest(acts[0]), "or")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from random import Random
 
+from parlour.agent.availability import in_stock
 from parlour.bookings.changes import row_of
 from parlour.bookings.ledger import Booking
 from parlour.bookings.orders import stated
@@ -48,6 +49,7 @@ class Toolbox:
         self.orders: dict[str, ServiceOrder] = {}
         """The latest of each service."""
         self._proposals = Proposals(self.world, ledgers, seed)
+        self._ledgers = ledgers
         self._seed = seed
         self._clock = clock
 
@@ -67,12 +69,12 @@ class Toolbox:
     def _run(self, tool: Tool, arguments: Json) -> Json:
         match tool.verb:
             case "search":
-                return self._table(tool.domain).search(arguments)
+                return self._table(tool.domain, arguments).search(arguments)
             case "count":
-                return self._table(tool.domain).count(arguments)
+                return self._table(tool.domain, arguments).count(arguments)
             case "look_up":
                 domain, row = self.row_of(arguments["row_id"])
-                return self._table(domain).look_up(row)
+                return self._table(domain, {}).look_up(row)
             case "order":
                 return self._order(tool.domain, arguments)
             case "book":
@@ -86,9 +88,14 @@ class Toolbox:
             case _:
                 return self._confirm(str(arguments["proposal"]).strip().upper())
 
-    def _table(self, domain: str) -> TableTools:
-        catalogue = self.catalogue
-        return TableTools(catalogue.searches[domain], catalogue.columns[domain], self._clock())
+    def _table(self, domain: str, arguments: Json) -> TableTools:
+        """As much of it as is in stock, on any day or at any time that the arguments give."""
+        columns = self.catalogue.columns[domain]
+        names = [columns.names[slot] for slot in columns.sitting]
+        sitting = self._values(domain, {name: arguments[name] for name in arguments.keys() & names})
+        now = self._clock()
+        search = in_stock(self.catalogue.searches[domain], self._ledgers.for_new(), now, sitting)
+        return TableTools(search, columns, now)
 
     def row_of(self, row_id: object) -> tuple[str, int]:
         """The domain and the number of a row."""

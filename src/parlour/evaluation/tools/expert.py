@@ -10,19 +10,12 @@ from collections.abc import Generator
 from functools import lru_cache
 
 from parlour.agent.encoding import rows_asked
-from parlour.agent.tools.catalogue import MAX_PAGE_ROWS
 from parlour.agent.tools.tool import Json
-from parlour.dialogue.acts import (
-    ORDERS,
-    REFERENCE,
-    RELATIONS,
-    Act,
-    Intent,
-    intents_of,
-    position_in,
-)
+from parlour.dialogue.acts import REFERENCE, Act, Intent, intents_of
 from parlour.english import joined, plural
 from parlour.nlg.bookings import order as order_words
+from parlour.nlg.offers import cell_sentences
+from parlour.nlg.phrases import capitalised
 from parlour.nlg.system import SystemNLG
 
 from .env import SAY, ToolEnv
@@ -32,7 +25,7 @@ from .wishes import Wishes, WishTracker
 Script = Generator[tuple[str, Json], Json, str]
 """It yields calls, is sent their results, and returns what to say."""
 
-_QUESTIONS = {Intent.VERIFY, Intent.COUNT, Intent.COMPARE, Intent.TERMS}
+_QUESTIONS = {Intent.VERIFY, Intent.COMPARE, Intent.TERMS}
 _nlg_of = lru_cache(maxsize=4)(SystemNLG)
 
 
@@ -96,61 +89,55 @@ class ToolExpert:
         wishes = self._wishes
         columns = wishes.columns
         before = wishes.offer
-        wanted = max((rows_asked(act) for act in acts if act.intent == Intent.SHOW), default=0)
-        search = wishes.filters() | wishes.sorting()
-        if wanted or search != wishes.searched_with:
-            limit = min(wanted or 1, MAX_PAGE_ROWS)
-            found = yield f"search_{columns.name}", search | {"limit": limit}
-            wishes.searched_with = search
-            wishes.offer = next(iter(found.get("rows", [])), None)
-            is_list = wanted or not wishes.shown
-            wishes.shown = found.get("rows", []) if is_list else wishes.shown + found["rows"]
-        for act in acts:
-            if act.intent == Intent.REFER:
-                wishes.offer = position_in(wishes.shown, act.value) or wishes.offer
+        to_show = max((rows_asked(act) for act in acts if act.intent == Intent.SHOW), default=0)
+        if to_show or wishes.search() != wishes.searched_with:
+            found = yield f"search_{columns.name}", wishes.search() | {"limit": to_show or 1}
+            wishes.take(found.get("rows", []), is_list=bool(to_show))
         if wishes.offer is None:
             return f"Sorry, I have no {plural(columns.spec.words)} that match."
 
-        asked = [act.slot for act in acts if act.intent == Intent.REQUEST]
-        is_new = wishes.offer != before or wanted
-        is_corrected = any(act.slot in columns.spec.columns for act in acts) and not asked
-        if is_new or is_corrected or not (asked or wishes.to_book):
-            asked = [*columns.spec.searched, *wishes.asked]
         sentences = []
-        if asked:
-            sentences.append((yield from self._tell(wishes.offer, asked)))
-        if wanted and columns.spec.key and wishes.shown[1:]:
-            names = [row[columns.names[columns.spec.key]] for row in wishes.shown[1:]]
-            return f"{sentences[0]} I also have {joined(names)}."
-        if wishes.to_book and columns.spec.details:
+        if Intent.COUNT in intents_of(acts):
+            counted = yield f"count_{columns.name}", wishes.filters()
+            noun = columns.spec.words if counted["count"] == 1 else plural(columns.spec.words)
+            sentences.append(f"I found {counted['count']} {noun}.")
+        slots = [act.slot for act in acts if act.slot in columns.spec.columns]
+        if wishes.offer != before or to_show:
+            slots += wishes.of_interest()
+            sentences.append((yield from self._tell(wishes.offer, slots, is_offer=True)))
+        elif slots or not wishes.to_book:
+            sentences.append((yield from self._tell(wishes.offer, slots)))
+        if to_show and columns.spec.key and wishes.shown[1:]:
+            sentences.append(f"I also have {joined([*map(wishes.name_of, wishes.shown[1:])])}.")
+        elif wishes.to_book and columns.spec.details:
             sentences.append((yield from self._propose()))
         return " ".join(filter(None, sentences)) or self._nlg([Act(Intent.REQMORE)])
 
-    def _tell(self, row: Json, slots: list[str]) -> Script:
+    def _tell(self, row: Json, slots: list[str], is_offer: bool = False) -> Script:
         """The row's name, and these of its cells."""
         columns = self._wishes.columns
-        told = [slot for slot in columns.spec.columns if slot in slots or slot == columns.spec.key]
+        told = [slot for slot in columns.spec.columns if slot in slots and slot != columns.spec.key]
         if any(columns.names[slot] not in row for slot in told):
             yield "look_up", {"row_id": row["row_id"]}
-        return self._nlg([self._fact(row, slot) for slot in told])
+        facts = [self._fact(row, slot) for slot in told]
+        name = self._fact(row, columns.spec.key)
+        if is_offer or not facts:
+            return self._nlg([name, *facts])
+        phrases = self._nlg.phrases[self._domain]
+        return " ".join(map(capitalised, cell_sentences(phrases, phrases.name(name.row), facts)))
 
     def _answer_question(self, acts: list[Act]) -> Script:
         """One that must change nothing."""
         wishes = self._wishes
-        columns = wishes.columns
         intents = intents_of(acts)
-        about = [act for act in acts if act.slot in columns.spec.columns]
-        if Intent.COUNT in intents:
-            more = [act for act in about if act.intent in RELATIONS]
-            found = yield f"count_{columns.name}", wishes.filters(more)
-            return self._nlg([self._act(Intent.COUNT, value=str(found["count"]))])
         if Intent.TERMS in intents or wishes.offer is None:
-            return self._nlg([Act(Intent.TERMS)])
-        rows = wishes.shown[-2:] if Intent.COMPARE in intents else [wishes.offer]
-        slots = [act.slot for act in about if act.intent in {*RELATIONS, *ORDERS, Intent.REQUEST}]
+            return "You can change or cancel it afterwards."
+        rows = [wishes.offer]
+        if Intent.COMPARE in intents:
+            rows = wishes.shown = wishes.shown[-2:]
         sentences = []
         for row in rows:
-            sentences.append((yield from self._tell(row, slots)))
+            sentences.append((yield from self._tell(row, [act.slot for act in acts])))
         return " ".join(sentences)
 
     def _order(self) -> Script:
@@ -211,10 +198,10 @@ class ToolExpert:
     def _act(self, intent: Intent, slot: str = "", value: str = "") -> Act:
         return Act(intent, self._domain, slot, value)
 
-    def _fact(self, row: Json, slot: str, intent: Intent = Intent.INFORM) -> Act:
+    def _fact(self, row: Json, slot: str) -> Act:
         """The cell that a tool returned, as an act that the NLG can word."""
         _, number = self._env.toolbox.row_of(row["row_id"])
-        return self._env.catalogue.searches[self._domain].fact(number, slot, intent)
+        return self._env.catalogue.searches[self._domain].fact(number, slot)
 
     def _stated(self, result: Json, intent: Intent) -> list[Act]:
         names = self._wishes.columns.names

@@ -1,12 +1,13 @@
 """What the scripted expert remembers of a customer's wishes, and how it puts them to a tool."""
 
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from parlour.agent.encoding import slot_number
 from parlour.agent.tools.columns import Columns
 from parlour.agent.tools.tool import Json
-from parlour.dialogue.acts import DONT_CARE, ORDERS, RELATIONS, Act, Intent
+from parlour.dialogue.acts import DONT_CARE, ORDERS, RELATIONS, Act, Intent, position_in
 from parlour.sim.kernel import acts as kernel
 from parlour.tables.values import parse_number
 from parlour.world.codec import Codec
@@ -36,11 +37,31 @@ class Wishes:
     booking: Json | None = None
     """The arguments that it was booked with, and its reference."""
 
-    @property
-    def name(self) -> str:
-        """Of the row on offer, if it has one."""
+    def name_of(self, row: Json | None) -> str:
+        """Of a row that a search returned, if it has one."""
         key = self.columns.spec.key
-        return self.offer[self.columns.names[key]] if self.offer and key else ""
+        return row[self.columns.names[key]] or "" if row and key else ""
+
+    def take(self, rows: list[Json], is_list: bool) -> None:
+        """Put the first row of a search on offer."""
+        self.searched_with = self.search()
+        self.offer = rows[0] if rows else None
+        earlier = [] if is_list else [row for row in self.shown if row not in rows]
+        self.shown = earlier + rows
+
+    def choose(self, position: str) -> None:
+        """Put a row that was shown back on offer, even if it was turned down."""
+        self.offer = position_in(self.shown, position) or self.offer
+        self.rejected = [name for name in self.rejected if name != self.name_of(self.offer)]
+        self.searched_with = self.search()
+
+    def of_interest(self) -> list[str]:
+        """The columns to tell of a new row. Of a trip, they include where and when it goes."""
+        spec = self.columns.spec
+        slots = [slot for slot, acts in self.constraints.items() if acts] + self.asked
+        if self.order:
+            slots.append(self.order.slot)
+        return slots if spec.venue else slots + spec.searched
 
     def value_of(self, slot: str) -> str:
         plain = [act.value for act in self.constraints.get(slot, [])]
@@ -54,15 +75,15 @@ class Wishes:
         needs = [split_names(need) for need in spec.needs]
         return [need[0] for need in needs if self.constraints.keys().isdisjoint(need)]
 
-    def filters(self, more: list[Act] | None = None) -> Json:
-        """The arguments of a search or a count."""
+    def filters(self) -> Json:
+        """The arguments of a count."""
         columns = self.columns
         by_meaning = {(own.slot, own.relation): name for name, own in columns.filters.items()}
         wanted: dict[str, list[Any]] = {}
         excluded: dict[str, list[Any]] = {}
         if self.rejected:
             excluded[columns.names[columns.spec.key]] = [*self.rejected]
-        for act in [*(act for acts in self.constraints.values() for act in acts), *(more or [])]:
+        for act in chain.from_iterable(self.constraints.values()):
             slot = columns.spec.slots[act.slot]
             if act.intent == Intent.EXCLUDE:
                 excluded.setdefault(columns.names[act.slot], []).append(as_json(slot, act.value))
@@ -72,7 +93,11 @@ class Wishes:
         filters = {name: own[0] if len(own) == 1 else own for name, own in wanted.items()}
         return filters | {"exclude": excluded} if excluded else filters
 
-    def sorting(self) -> Json:
+    def search(self) -> Json:
+        """The arguments of a search."""
+        return self.filters() | self._sorting()
+
+    def _sorting(self) -> Json:
         """As the customer asked or else, given a bound on a time, the nearest to it first."""
         order = self.order
         for slot, acts in self.constraints.items():
@@ -136,8 +161,10 @@ class WishTracker:
                 wishes.constraints.pop(act.slot, None)
             elif act.intent in ORDERS:
                 wishes.order = act
-            elif act.intent == Intent.ANOTHER and wishes.name:
-                wishes.rejected.append(wishes.name)
+            elif act.intent == Intent.ANOTHER and wishes.name_of(wishes.offer):
+                wishes.rejected.append(wishes.name_of(wishes.offer))
+            elif act.intent == Intent.REFER:
+                wishes.choose(act.value)
             elif act.intent in (Intent.BOOK, Intent.CANCEL):
                 wishes.to_book = act.intent == Intent.BOOK
 
@@ -163,7 +190,7 @@ class WishTracker:
             return self._latest.get(act.slot, "")
         for number, other in enumerate(self.domains.values()):
             if code == kernel.VENUE_OF + number:
-                return other.name
+                return other.name_of(other.offer)
             if code == kernel.SAME_AS + number:
                 return other.value_of(act.slot)
         return act.value
