@@ -16,6 +16,7 @@ from parlour.dialogue.acts import (
     Notice,
     intents_of,
     notice,
+    of_slot,
     position_in,
 )
 from parlour.dialogue.state import DialogueState, Topic
@@ -25,13 +26,14 @@ from parlour.world.world import World
 
 from . import doubts, relative
 from .search import TableSearch
+from .stock_turns import with_stock_question
 
 MIN_LACKING = 0.9  # confidence in a value that the table lacks, for it to empty a search
 MIN_OF_ALL = 0.97  # confidence that a question is about every match, when one is on offer
 _BOUNDS = (Intent.AT_LEAST, Intent.AT_MOST, Intent.ABOVE, Intent.BELOW, Intent.NEAR)
 _NEED_FIGURES = (*ORDERS, Intent.LOW, Intent.HIGH, Intent.AVERAGE, Intent.TOTAL)
 _NEED_A_SLOT = {*_NEED_FIGURES, *RELATIONS, Intent.VALUES} - {Intent.INFORM}
-_COURTESIES = (Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT)
+_COURTESIES = (Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT, Intent.PERSON)
 _GENERAL = (*_COURTESIES, Intent.RESTART, Intent.AFFIRM, Intent.DENY, Intent.UNKNOWN)
 _PARTY = ("people", "guests", "passengers", "persons")
 
@@ -58,6 +60,8 @@ def resolve(
     only_domain = next(iter(world.spec.domains)) if len(world.spec.domains) == 1 else ""
     named = [act.domain for act in acts if act.domain and act.intent != Intent.RESTART]
     turn = Resolved(named[-1] if named else state.domain or only_domain)
+    if turn.domain in searches:
+        acts = with_stock_question(searches[turn.domain], state, acts)
     for act in acts:
         if not act.domain and act.intent not in _GENERAL and state.in_words:
             act = replace(act, domain=turn.domain)
@@ -74,18 +78,24 @@ def resolve(
 
 
 def _take_the_nearest(world: World, state: DialogueState, turn: Resolved) -> None:
-    """After "the nearest is X", a yes or a "book it" is about X."""
-    nearest = [act for act in state.system_acts if act.intent == Intent.RELAX]
+    """After "the nearest is X" or "would Saturday do?", a yes or a "book it" takes that."""
+    offers = [act for act in state.system_acts if act.intent in (Intent.RELAX, Intent.INSTEAD)]
+    if not offers or offers[0].domain != turn.domain or offers[0].row is None:
+        return
+    nearest = offers[0]
     intents = intents_of(turn.acts)
-    details = world.spec.domains[turn.domain].details if turn.domain else []
-    is_accepted = intents & {Intent.AFFIRM, Intent.BOOK, Intent.REQUEST, Intent.DESCRIBE}
+    details = world.spec.domains[turn.domain].details
+    is_taken = bool(intents & {Intent.AFFIRM, Intent.BOOK}) and Intent.DENY not in intents
+    is_asked_about = bool(intents & {Intent.REQUEST, Intent.DESCRIBE})
     is_searching = any(
         act.intent in (*RELATIONS, Intent.UNKNOWN) and act.slot not in details for act in turn.acts
     )
-    is_same_domain = bool(nearest) and nearest[0].domain == turn.domain
-    if is_same_domain and nearest[0].row is not None and is_accepted and not is_searching:
-        turn.row = nearest[0].row
-        turn.acts.append(Act(Intent.REFER, turn.domain))
+    if is_searching or turn.row is not None or not (is_taken or is_asked_about):
+        return
+    if is_taken and nearest.slot in details and not of_slot(turn.acts, nearest.slot):
+        turn.acts.append(Act(Intent.INFORM, turn.domain, nearest.slot, nearest.value))
+    turn.row = nearest.row
+    turn.acts.append(Act(Intent.REFER, turn.domain))
 
 
 def _spelt_out(
@@ -108,7 +118,7 @@ def _spelt_out(
         turn.row = position_in(topic.mentioned or topic.rows, act.value)
         if turn.row is None:
             state.notices.append(notice(Notice.NO_SUCH_POSITION, act.domain))
-    if act.intent in ORDERS and (act.value not in ("", "1") or search.finer_than(act.slot)):
+    if act.intent in ORDERS and _is_past_the_kernel(search, act):
         turn.pick = lambda rows: position_in(rows.tolist(), act.value or "1")
     if act.intent in (Intent.LOW, Intent.HIGH):
         return relative.by_spread(search, topic, act, acts)
@@ -135,6 +145,12 @@ def _spelt_out(
         turn.pick = partial(relative.nearest, search, act)
         return relative.near(search, act)
     return [act]
+
+
+def _is_past_the_kernel(search: TableSearch, order: Act) -> bool:
+    """The kernel finds only the very first row, by one of the table's own columns."""
+    is_first = order.value in ("", "1")
+    return not is_first or bool(search.finer_than(order.slot)) or search.is_live(order.slot)
 
 
 def _asks_of_the_offer(search: TableSearch, topic: Topic, show: Act, acts: list[Act]) -> bool:

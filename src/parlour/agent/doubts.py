@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from parlour.dialogue.acts import CHOICE, RELATIONS, Act, Intent, intents_of, position_in
-from parlour.dialogue.state import DialogueState
+from parlour.dialogue.acts import CHOICE, RELATIONS, Act, Intent, intents_of, of_slot, position_in
+from parlour.dialogue.state import DialogueState, Topic
 from parlour.world.world import World
 
 _ABOUT_BOOKINGS = {Intent.BOOK, Intent.CHANGE, Intent.CANCEL}
@@ -33,7 +33,7 @@ def with_answer(state: DialogueState, acts: list[Act]) -> list[Act]:
     """After "do you mean the price or the weight?", the reading that the user picks."""
     question = next((act for act in state.system_acts if act.intent == Intent.CLARIFY), None)
     if question is None:
-        return acts
+        return _with_confirmation(state, acts)
     options = question.alternatives
     for act in acts:
         chosen = [
@@ -52,6 +52,23 @@ def with_answer(state: DialogueState, acts: list[Act]) -> list[Act]:
     if is_about_search and intents_of(acts) & RELATIONS and not is_overruled:
         return [options[0], *acts]
     return acts
+
+
+def _with_confirmation(state: DialogueState, acts: list[Act]) -> list[Act]:
+    """After "you want a red one?", a yes says so again, and a bare no lifts it."""
+    checks = [act for act in state.system_acts if act.intent == Intent.CONFIRM]
+    verdicts = intents_of(acts) & {Intent.AFFIRM, Intent.DENY}
+    if not checks or len(verdicts) != 1:
+        return acts
+    domain = checks[0].domain
+    slot = checks[0].slot
+    others = [act for act in acts if act.intent not in verdicts]
+    if any(act.intent in RELATIONS for act in of_slot(others, slot)):
+        return others
+    if Intent.DENY in verdicts:
+        return [Act(Intent.CLEAR, domain, slot), *others]
+    held = of_slot(state.topics.get(domain, Topic()).constraints, slot)
+    return [*(held or [Act(Intent.INFORM, domain, slot, act.value) for act in checks]), *others]
 
 
 def without_doubts(state: DialogueState, acts: list[Act]) -> list[Act]:

@@ -20,11 +20,13 @@ from parlour.nlu import MAX_CHARACTERS
 from parlour.world.world import World
 
 from . import queries, saving
+from .availability import count_stock, searches_in
 from .guardrails import GroundingGuardrails
 from .kernel_policy import KernelPolicy
 from .policies import RULE
-from .search import searches_of
+from .search import TableSearch, searches_of
 from .stages import NLG, NLU, DialoguePolicy, Guardrails, Tracker
+from .stock_turns import is_only_searching, sold_out, wanted_rows
 from .tracker import RuleTracker
 from .turns import caveat, courtesy, needs_policy, unused_words
 from .wire import WireAct, WireTurn, from_wire, to_wire
@@ -68,9 +70,11 @@ class Agent:
 
     def understand(self, text: str, state: DialogueState) -> list[Act]:
         """The acts that a customer's words stand for. Threads may call it at once."""
+        from .hearing import Hearing
+
         if len(text) > MAX_CHARACTERS:
             raise TooLong(f"a message has at most {MAX_CHARACTERS:,} characters")
-        return self.nlu(text, state)
+        return Hearing(self.world, self.nlu)(text, state)
 
     def renewed(self) -> "Agent | None":
         """A new agent with the same stages, if the rows that this one was loaded from have changed.
@@ -87,7 +91,7 @@ class Agent:
     @property
     def name(self) -> str:
         """What the owner calls the agent, if anything."""
-        return ""
+        return self.world.voice.name
 
     def start(
         self,
@@ -171,11 +175,18 @@ class Dialogue:
         state.in_words = isinstance(turn, str)
         state.user_text = turn if isinstance(turn, str) else ""
 
+        count_stock(agent.world, state, self.ledger, heard)
         agent.tracker.hear_user(state, heard)
-        desk = Desk(agent.world, self.ledger, is_strict=agent.guardrails is not None)
+        searches = searches_in(agent.world, state)
+        desk = Desk(
+            agent.world,
+            self.ledger,
+            is_strict=agent.guardrails is not None,
+            wanted=lambda domain: wanted_rows(searches[domain], state),
+        )
         about_bookings = desk.hear(state)
-        answer = desk.carry_out(state, self._answer(about_bookings))
-        reply = [*state.notices, *answer, *about_bookings]
+        answer = desk.carry_out(state, self._answer(searches.get(state.domain), about_bookings))
+        reply = [*state.notices, *answer, *about_bookings, *desk.call_person(state)]
         if agent.guardrails:
             reply = (unused_words(state, reply) or caveat(state, answer)) + reply
         reply = reply or courtesy(state)
@@ -193,23 +204,24 @@ class Dialogue:
             return from_wire(self.agent.world, turn)
         return self.agent.understand(turn, self.state)
 
-    def _answer(self, about_bookings: list[Act]) -> list[Act]:
+    def _answer(self, search: TableSearch | None, about_bookings: list[Act]) -> list[Act]:
         """What the rows or the policy have to say to the turn."""
         agent = self.agent
         state = self.state
-        search = agent.searches.get(state.domain)
         if intents_of(state.notices) & {Intent.CLARIFY}:
             return []
-        if search and (answer := queries.answer(search, state)):
-            return answer
-        if not needs_policy(agent.world, state, about_bookings):
+        answer = queries.answer(search, state) if search else []
+        if not answer and not needs_policy(agent.world, state, about_bookings):
             return []
+        shortage = sold_out(search, state, self.ledger) if search and not about_bookings else []
+        if answer or (shortage and is_only_searching(state)):
+            return answer + shortage
         acts = agent.policy.act(state)
         if agent.guardrails:
             acts = agent.guardrails.check(state, acts)
-        if search and state.in_words and Intent.NO_OFFER in intents_of(acts):
+        if search and state.in_words and Intent.NO_OFFER in intents_of(acts) and not shortage:
             acts += queries.relax(search, state.topics[state.domain])
-        return acts
+        return acts + shortage
 
     @property
     def done(self) -> bool:
@@ -222,18 +234,21 @@ class Dialogue:
         domain = self.state.domain
         if domain not in self.agent.searches:
             return {"count": 0, "rows": []}
-        topic = self.state.topics[domain]
-        spec = world.spec.domains[domain]
+        count_stock(world, self.state, self.ledger, [])
+        search = searches_in(world, self.state)[domain]
+        count, rows = search.shortlist(self.state.topics[domain])
+        headers = {name: search.spec.slots[name].header or name for name in search.spec.columns}
         return {
             "domain": domain,
-            "key": (spec.slots[spec.key].header or spec.key) if spec.key else "",
-            "count": topic.count,
-            "rows": [world.shown_row(domain, row) for row in topic.rows],
+            "key": headers.get(search.spec.key, ""),
+            "count": count,
+            "rows": [{headers[name]: search.shown(row, name) for name in headers} for row in rows],
         }
 
     def bookings(self) -> list[dict[str, Any]]:
         """The live bookings, oldest first: each one's reference, domain, name, row and details."""
-        return [asdict(booking) for booking in self.ledger.standing()]
+        records = [asdict(booking) for booking in self.ledger.standing()]
+        return [{name: own[name] for name in own if name != "claims"} for own in records]
 
     def save(self) -> dict[str, Any]:
         """The state as JSON, for `Agent.start(saved=...)`. Bookings stay in the ledger."""

@@ -57,9 +57,20 @@ def answer(search: TableSearch, state: DialogueState) -> list[Act]:
         has_names = search.spec.key and differ and (topic.count <= FEW or not topic.constraints)
         slots = dict.fromkeys([search.spec.key, *asked] if has_names else asked)
         return _list(search, topic, list(slots), MAX_ANSWERED_TOGETHER)
+    if any(map(search.is_live, asked)) and Intent.BOOK not in intents:
+        return _stock(search, topic, asked, is_of_all=bool(is_about_each) and topic.count > 1)
     if is_about_each and not topic.constraints and search.spec.venue:
         return [_values(search, slot, search.rows([])) for slot in asked]
     return []
+
+
+def _stock(search: TableSearch, topic: Topic, asked: list[str], is_of_all: bool) -> list[Act]:
+    """How many are left, of the row in hand or of all that match."""
+    if is_of_all:
+        totals = [Act(Intent.TOTAL, search.domain, slot) for slot in asked if search.is_live(slot)]
+        return _summarise(search, topic, totals)
+    slots = asked if topic.on_offer else [search.spec.key, *asked]
+    return [search.fact(topic.rows[0], slot) for slot in dict.fromkeys(slots)]
 
 
 def _slots(search: TableSearch, turn: list[Act], *intents: Intent) -> list[str]:
@@ -169,7 +180,7 @@ def _describe(search: TableSearch, topic: Topic, asked: list[str]) -> list[Act]:
     row = topic.rows[0]
     slots = search.spec.slots
     filled = [name for name in search.spec.columns if search.cell(row, name)]
-    filled = [name for name in filled if name != search.spec.key]
+    filled = [name for name in filled if name != search.spec.key and not search.is_live(name)]
     chosen = sorted(filled, key=lambda name: not (slots[name].description or slots[name].search))
     chosen = [name for name in filled if name in chosen[:MAX_DESCRIBED]]
     facts = [search.fact(row, name) for name in dict.fromkeys([search.spec.key, *asked, *chosen])]

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from parlour.bookings.orders import is_same_row
 from parlour.dialogue.acts import Notice, notice
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel.layout import SHORTLIST
@@ -28,7 +29,8 @@ def save(world: World, searches: dict[str, TableSearch], state: DialogueState) -
             [number, searches[domain].has_own_name(number), world.row(domain, number)]
             for number in sorted(numbers)
         ]
-    return {"world": world.digest, "state": msgspec.to_builtins(state), "rows": rows}
+    plain = msgspec.to_builtins(replace(state, stock={}))
+    return {"world": world.digest, "state": plain, "rows": rows}
 
 
 def restore(world: World, searches: dict[str, TableSearch], saved: Json) -> DialogueState:
@@ -56,10 +58,7 @@ def _follow_rows(search: TableSearch, state: DialogueState, topic: Topic, rows: 
     world = search.world
     key = search.spec.key
     cells = {number: own for number, _, own in rows}
-    moved = {
-        number: find_row(world, search.domain, own, own.keys() - {key} if has_own_name else ())
-        for number, has_own_name, own in rows
-    }
+    moved = {number: _moved(search, own, has_own_name) for number, has_own_name, own in rows}
     offer = moved[topic.rows[0]] if topic.rows and topic.pinned else None
     if topic.rows and topic.pinned and offer is None:
         name = cells[topic.rows[0]].get(key, "")
@@ -85,5 +84,16 @@ def _follow_rows(search: TableSearch, state: DialogueState, topic: Topic, rows: 
     if proposal and proposal.domain == search.domain and proposal.row is not None:
         was = cells[proposal.row]
         proposal.row = moved[proposal.row]
-        if proposal.row is None or world.row(search.domain, proposal.row) != was:
+        today = {} if proposal.row is None else world.row(search.domain, proposal.row)
+        if not is_same_row(world, search.domain, today, was):
             proposal.read_back_in = None  # what was read back is no longer what would be booked
+
+
+def _moved(search: TableSearch, cells: dict[str, str], has_own_name: bool) -> int | None:
+    """A row that has a name to itself is known by that, and any other by all but its stock."""
+    spec = search.spec
+    fixed = {
+        name: cell for name, cell in cells.items() if not spec.stock or name != spec.stock.column
+    }
+    may_differ = cells.keys() - {spec.key} if has_own_name else ()
+    return find_row(search.world, search.domain, fixed, may_differ)

@@ -18,6 +18,8 @@ from parlour.world.world import World
 
 from .encoding import domain_number, encode_user, slot_number
 
+Filters = tuple[tuple[Intent, str, str], ...]  # an intent, a slot and a value
+
 
 class TableSearch:
     """Queries over one domain's table. The kernel does the matching."""
@@ -42,6 +44,10 @@ class TableSearch:
         rows = self.rows(topic.constraints)
         return self.ordered(rows, topic.order) if topic.order else rows
 
+    def shortlist(self, topic: Topic) -> tuple[int, list[int]]:
+        """How many rows match, and the first few."""
+        return topic.count, topic.rows
+
     def ordered(self, rows: Array, order: Act) -> Array:
         """Sorted by a Lowest or a Highest. Rows with no figure there come last."""
         codes = self.codes(order.slot)[rows]
@@ -61,16 +67,15 @@ class TableSearch:
         is_about_words = act.intent == Intent.EXCLUDE and self.spec.slots[act.slot].description
         return act.intent == Intent.CONTAINS or is_about_words
 
-    def filters(self, constraints: Iterable[Act]) -> tuple[tuple[Intent, str, str], ...]:
+    def filters(self, constraints: Iterable[Act]) -> Filters:
         return tuple((c.intent, c.slot, c.value) for c in constraints if self.is_filter(c))
 
-    def _available(self, filters: tuple[tuple[Intent, str, str], ...]) -> Array:
+    def _available(self, filters: Filters) -> Array:
         """The set of rows that pass the filters, as the kernel starts a search from it."""
         available = self.world.compiled.available[self.number].copy()
         for intent, slot, value in filters:
-            passes = np.zeros(64 * len(available), bool)
-            passes[: len(self.table)] = self._containing(slot, value) == (intent == Intent.CONTAINS)
-            available &= np.packbits(passes, bitorder="little").view(np.uint64)
+            passes = self._containing(slot, value) == (intent == Intent.CONTAINS)
+            available &= as_bits(passes, len(available))
         return available
 
     def _containing(self, slot: str, value: str) -> Array:
@@ -91,9 +96,11 @@ class TableSearch:
 
     def codes(self, slot: str) -> Array:
         """[row]: the column's values as the kernel compares them. Figures are TIME or more."""
-        compiled = self.world.compiled
-        first = compiled.slots["first_cell"][slot_number(self.world, self.domain, slot)]
-        return compiled.cells[first : first + len(self.table)]
+        return self.world.codes(self.domain, slot)
+
+    def is_live(self, slot: str) -> bool:
+        """Whether the column's values are not the table's, so that the kernel cannot rank them."""
+        return False
 
     def figures(self, slot: str, rows: Array) -> Array:
         """The codes of those of the rows that have a number, time or date in the column."""
@@ -113,6 +120,10 @@ class TableSearch:
 
     def cell(self, row: int, slot: str) -> str:
         return self.table.columns[slot][row]
+
+    def shown(self, row: int, slot: str) -> str:
+        """A cell as the owner's table wrote it."""
+        return self.world.shown(self.domain, row, slot)
 
     def has_own_name(self, row: int) -> bool:
         """Whether no other row has this one's name."""
@@ -143,6 +154,13 @@ class TableSearch:
                 distinct.setdefault(fold(item), item.strip())
         distinct.pop("", None)
         return list(distinct.values())
+
+
+def as_bits(passes: Array, words: int) -> Array:
+    """A flag for each row, as one of the kernel's sets of rows."""
+    padded = np.zeros(64 * words, bool)
+    padded[: len(passes)] = passes
+    return np.packbits(padded, bitorder="little").view(np.uint64)
 
 
 def searches_of(world: World) -> dict[str, TableSearch]:

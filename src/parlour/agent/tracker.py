@@ -10,7 +10,9 @@ from parlour.world.world import World
 
 from . import context, doubts, staleness
 from .arrays import StateArrays
+from .availability import StockedSearch, searches_in
 from .search import TableSearch, searches_of
+from .stock_turns import rows_in_hand
 
 MAX_MENTIONED = 30
 _NAMING = (Intent.INFORM, Intent.RECOMMEND, Intent.OFFER_BOOK, Intent.BOOK, Intent.OFFER_BOOKED)
@@ -29,16 +31,21 @@ class RuleTracker:
         for act in acts:
             for reading in (act, *act.alternatives):
                 self._topic(state, reading.domain)
-        turn = context.resolve(self.world, self.searches, state, acts)
+        searches = searches_in(self.world, state)
+        turn = context.resolve(self.world, searches, state, acts)
         state.user_acts = turn.acts
         state.tracked = turn.tracked
-        search = self.searches.get(turn.domain)
+        search = searches.get(turn.domain)
         topic = self._topic(state, turn.domain)
+        if isinstance(search, StockedSearch):
+            state.stock[turn.domain].spared = rows_in_hand(search, topic, turn.tracked, turn.row)
+            searches = searches_in(self.world, state)
+            search = searches[turn.domain]
         before = (list(topic.constraints), topic.order)
         owed = {name for name, slot in topic.slots.items() if slot.requested and topic.count}
         if search and (state.in_words or turn.row is not None):
             staleness.drop_stale(search, state, turn.row)
-        self._track(state, turn.domain)
+        self._track(searches, state, turn.domain)
         if search:
             self._point(search, state, turn)
         if state.in_words:
@@ -56,11 +63,11 @@ class RuleTracker:
             state.topics[domain] = topic
         return topic
 
-    def _track(self, state: DialogueState, domain: str) -> None:
-        for name, search in self.searches.items():
+    def _track(self, searches: dict[str, TableSearch], state: DialogueState, domain: str) -> None:
+        for name, search in searches.items():
             if name in state.topics:
                 _update_filters(search, state.topics[name], state.tracked)
-        arrays = StateArrays(self.world, self.searches, state)
+        arrays = StateArrays(self.world, searches, state)
         arrays.batch.dialogues.now["user_turns"] -= 1  # TRACK counts the turn itself
         if domain in self.searches and (state.in_words or _reaches_past_the_kernel(state)):
             arrays.search_again(domain)
@@ -106,7 +113,7 @@ class RuleTracker:
         """Update the state with the agent's reply."""
         state.system_acts = acts
         state.notices = []
-        arrays = StateArrays(self.world, self.searches, state)
+        arrays = StateArrays(self.world, searches_in(self.world, state), state)
         arrays.batch.run(Stage.DELIVER)
         offers = {domain: list(topic.rows) for domain, topic in state.topics.items()}
         arrays.read_into(state)
@@ -120,6 +127,7 @@ class RuleTracker:
         acts = [act for act in state.system_acts if act.domain == domain and act.row is not None]
         key = self.world.spec.domains[domain].key
         named = [act.row for act in acts if act.slot == key and act.intent in _NAMING]
+        named = named or [act.row for act in acts if act.intent == Intent.LEFT]
         listed = [act.row for act in acts if act.intent == Intent.SELECT]
         if named and named[0] is not None and state.in_words:
             topic.rows = rows
@@ -128,17 +136,24 @@ class RuleTracker:
         shown = [row for row in dict.fromkeys(named + listed) if row is not None]
         if listed:
             topic.mentioned = shown
-        elif shown and shown[0] not in topic.mentioned:
-            topic.mentioned = [*topic.mentioned, shown[0]][-MAX_MENTIONED:]
+        else:
+            others = [act.row for act in acts if act.intent == Intent.INSTEAD]
+            new = [row for row in [*shown[:1], *others] if row is not None]
+            topic.mentioned = [*dict.fromkeys(topic.mentioned + new)][-MAX_MENTIONED:]
 
 
 def _reaches_past_the_kernel(state: DialogueState) -> bool:
     """Whether the turn may have changed the matches in a way that the kernel did not see."""
-    return bool(intents_of(state.user_acts) & {Intent.CONTAINS, Intent.CLEAR, Intent.REFER})
+    unseen = intents_of(state.user_acts) & {Intent.CONTAINS, Intent.CLEAR, Intent.REFER}
+    return bool(unseen or state.stock)
 
 
 def _constraints(state: DialogueState) -> list[Act]:
     return [act for topic in state.topics.values() for act in topic.constraints]
+
+
+def _is_bound_anew(search: TableSearch, held: Act, act: Act) -> bool:
+    return search.is_live(act.slot) and held.intent in (act.intent, Intent.INFORM)
 
 
 def _update_filters(search: TableSearch, topic: Topic, acts: list[Act]) -> None:
@@ -155,7 +170,7 @@ def _update_filters(search: TableSearch, topic: Topic, acts: list[Act]) -> None:
                 held
                 for held in topic.constraints
                 if not (search.is_filter(held) and held.slot == act.slot)
-                or not (is_lifted or held.value == act.value)
+                or not (is_lifted or held.value == act.value or _is_bound_anew(search, held, act))
             ]
             if search.is_filter(act):
                 topic.constraints.append(Act(act.intent, act.domain, act.slot, act.value))

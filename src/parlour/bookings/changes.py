@@ -19,6 +19,8 @@ def is_change(world: World, turn: BookingTurn, standing: list[Booking]) -> bool:
         return bool(turn.details) or turn.points_at_a_row or not turn.about_rows
     if Intent.CANCEL in turn.intents:  # "cancel that, and book the other one"
         return True
+    if turn.details and not (turn.wishes or turn.about_rows or Intent.BOOK in turn.intents):
+        return True  # "my email is ..."
     same_row = [b for b in standing if turn.row is not None and row_of(world, b) == turn.row]
     if Intent.BOOK in turn.intents:  # to book the same row for another day adds a booking
         slots = world.spec.domains[turn.domain].slots

@@ -5,17 +5,21 @@ only if the very next turn is a plain yes. A program that sends acts states its 
 needs no read-back.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from parlour.dialogue.acts import ALL, REFERENCE, Act, Intent, Notice, intents_of, notice
+from parlour.arrays import Array
+from parlour.dialogue.acts import ALL, REFERENCE, TOLD, Act, Intent, Notice, intents_of, notice
 from parlour.dialogue.state import DialogueState, Proposal, Topic
 from parlour.world.world import World
 
-from . import direct
-from .details import clashes, faults
+from . import direct, remarks
+from .details import clashes, faults, tidied
 from .drafting import draft
-from .ledger import Booking, Ledger, Refused
-from .orders import listed, new_reference, order_of, stated
+from .ledger import Booking, Ledger, Refused, SoldOut
+from .orders import is_same_row, listed, new_reference, order_of, stated
+from .shortage import Shortage
+from .stock import stockroom_of
 
 MIN_CONFIDENCE = 0.7  # of a yes
 _BESIDE_A_YES = {Intent.AFFIRM, Intent.THANK, Intent.BYE, Intent.GREET}
@@ -23,8 +27,21 @@ _VERBS = {"book": {Intent.BOOK}, "change": {Intent.BOOK, Intent.CHANGE}, "cancel
 
 
 class Desk:
-    def __init__(self, world: World, ledger: Ledger, is_strict: bool = True) -> None:
-        """Unless `is_strict`, a program may book with details unsaid, as ConvLab-2's user does."""
+    """Stands between one dialogue and its ledger."""
+
+    def __init__(
+        self,
+        world: World,
+        ledger: Ledger,
+        is_strict: bool = True,
+        wanted: Callable[[str], Array | None] = lambda domain: None,
+    ) -> None:
+        """Unless `is_strict`, a program may book with details unsaid, as ConvLab-2's user does.
+
+        `wanted` gives the rows that suit the user, which are the first to stand in for one that
+        is sold out.
+        """
+        self.wanted = wanted
         self.world = world
         self.ledger = ledger
         self.is_strict = is_strict
@@ -60,15 +77,9 @@ class Desk:
             is_astray = drafted.value == Notice.NO_SUCH_BOOKING
             return [drafted, *listed(self.ledger.standing())] if is_astray else [drafted]
         self._let_lapse(state)
-        return self._invitation(state)
-
-    def _invitation(self, state: DialogueState) -> list[Act]:
-        """A yes to "how about this one?" is not an order yet."""
-        offers = [act for act in state.system_acts if act.intent == Intent.RECOMMEND]
-        is_bookable = bool(offers and self.world.spec.domains[offers[0].domain].details)
-        if is_bookable and intents_of(state.user_acts) == {Intent.AFFIRM}:
-            return [Act(Intent.OFFER_BOOK, offers[0].domain)]
-        return []
+        if state.proposal and remarks.balks_at_contacts(self.world, state):
+            return [notice(Notice.NEEDED), *self.propose(state, state.proposal)]
+        return remarks.invitation(self.world, state) or remarks.receipt(self.world, state)
 
     def _is_yes(self, state: DialogueState, proposal: Proposal) -> bool:
         """A sure yes, with nothing beside it but thanks, or what was read back."""
@@ -110,37 +121,54 @@ class Desk:
             proposal.read_back_in = state.turn
             return [Act(Intent.READ_BACK, domain, value="cancel", parts=tuple(listed(targets)))]
 
-        proposal.details = {name: value for name, value in proposal.details.items() if value}
+        proposal.details = tidied(self.world, domain, proposal.details)
         refusals = faults(self.world, domain, proposal.details, state.now)
         if not refusals and proposal.row is not None:
             refusals = clashes(self.world, domain, proposal.row, proposal.details)
         for refusal in refusals:
             del proposal.details[refusal.slot]
         if proposal.row is None:
-            return refusals + self._which_row(state, domain)
-        details = self.world.spec.domains[domain].details
-        if missing := [name for name in details if name not in proposal.details]:
+            return refusals + remarks.which_row(state, domain)
+        if repeated := self._repeated(state, proposal, targets):
+            state.proposal = None
+            return [notice(Notice.ALREADY_BOOKED), *listed([repeated])]
+        if shortage := self._shortage(state, proposal, targets):
+            return refusals + shortage
+        spec = self.world.spec.domains[domain]
+        if missing := [name for name in spec.details if name not in proposal.details]:
+            # Contacts are asked for last and by themselves, so that a bare name is no riddle.
+            missing = [name for name in missing if not spec.slots[name].contact] or missing
             name = stated(self.world, proposal, Intent.INFORM)[0]
             unsaid = [] if state.topics.get(domain, Topic()).on_offer else [name]
             return refusals + unsaid + [Act(Intent.REQUEST, domain, slot) for slot in missing]
-        order = order_of(self.world, domain, proposal.row, proposal.details)
-        is_repeat = proposal.kind == "change" or Intent.ALSO not in intents_of(state.user_acts)
-        for booking in (targets or self.ledger.standing()) if is_repeat else ():
-            if (booking.row, booking.details) == (order.row, order.details):
-                state.proposal = None
-                return [notice(Notice.ALREADY_BOOKED), *listed([booking])]
         proposal.read_back_in = state.turn
         read_back = Act(Intent.READ_BACK, domain, value=proposal.kind, row=proposal.row)
         return [replace(read_back, parts=tuple(listed(targets))), *stated(self.world, proposal)]
 
-    def _which_row(self, state: DialogueState, domain: str) -> list[Act]:
-        """The policy offers or refuses a search, and a row is read back only once it was shown."""
-        topic = state.topics[domain]
-        if not topic.count or state.notices:
+    def _repeated(
+        self, state: DialogueState, proposal: Proposal, targets: list[Booking]
+    ) -> Booking | None:
+        """The standing booking that the proposal would only make again."""
+        if proposal.row is None:
+            return None
+        if proposal.kind == "book" and Intent.ALSO in intents_of(state.user_acts):
+            return None
+        cells = self.world.row(proposal.domain, proposal.row)
+        for booking in targets or self.ledger.standing():
+            is_alike = is_same_row(self.world, proposal.domain, booking.row, cells)
+            if is_alike and booking.details == proposal.details:
+                return booking
+        return None
+
+    def _shortage(
+        self, state: DialogueState, proposal: Proposal, targets: list[Booking]
+    ) -> list[Act]:
+        """If too few are left for the details so far: how many, and what can be had instead."""
+        room = stockroom_of(self.world, proposal.domain, self.ledger, state.now)
+        if room is None or proposal.row is None:
             return []
-        if topic.constraints or topic.order:
-            return [Act(Intent.OFFER_BOOK, domain)]
-        return [notice(Notice.WHICH_ROW, domain)]
+        shortage = Shortage(room, proposal.row, proposal.details, *targets)
+        return shortage.acts(self.wanted(proposal.domain)) if shortage else []
 
     def _targets(self, proposal: Proposal) -> list[Booking]:
         """Those that still stand: the owner may have cancelled one meanwhile."""
@@ -159,18 +187,28 @@ class Desk:
         assert proposal.row is not None
         if refusals := faults(self.world, domain, proposal.details, state.now):
             return refusals  # the day has passed since
-        order = order_of(self.world, domain, proposal.row, proposal.details)
+        room = stockroom_of(self.world, domain, self.ledger, state.now)
+        order = order_of(self.world, domain, proposal.row, proposal.details, room)
         try:
             booking = self.ledger.add(order, new_reference(state), *targets)
         except Refused as refusal:
             state.proposal = replace(proposal, read_back_in=None)
-            return [Act(Intent.NO_BOOK, domain, words=str(refusal))]
+            is_sold_out = isinstance(refusal, SoldOut)
+            shortage = self._shortage(state, proposal, targets) if is_sold_out else []
+            return [Act(Intent.NO_BOOK, domain, words=str(refusal)), *shortage]
         done = Act(Intent.BOOK, domain, REFERENCE, booking.reference, row=proposal.row)
         reply = [
             *stated(self.world, proposal, Intent.BOOK),
             replace(done, parts=tuple(listed(targets))),
         ]
         return [*reply, notice(Notice.TRIAL)] if self.ledger.is_trial else reply
+
+    def call_person(self, state: DialogueState) -> list[Act]:
+        """If the user wants a person, leave word for the owner, and say whether that was done."""
+        if Intent.PERSON not in intents_of(state.user_acts):
+            return []
+        self.ledger.call_person(state.user_text)
+        return [Act(Intent.PERSON, value="" if self.ledger.is_trial else TOLD)]
 
     def carry_out(self, state: DialogueState, reply: list[Act]) -> list[Act]:
         """A policy's reply, in which a claim to have booked stands only if a program ordered it."""

@@ -1,10 +1,12 @@
 """Which values a booking's details may have."""
 
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 
 from parlour.dialogue.acts import Act, Notice, notice
 from parlour.sim.kernel import acts as kernel
 from parlour.tables.values.almanac import WEEKDAYS
+from parlour.world.contacts import checked_contact
 from parlour.world.lexicon import Lexicon
 from parlour.world.spec import Slot
 from parlour.world.world import World
@@ -20,7 +22,7 @@ def faults(world: World, domain: str, details: dict[str, str], now: datetime) ->
     found = [
         notice(Notice.NOT_ALLOWED, domain, name, details[name])
         for name, code in codes.items()
-        if not _is_allowed(lexicon, slots[name], code)
+        if not _is_allowed(lexicon, slots[name], details[name], code)
     ]
     if found:
         return found
@@ -53,8 +55,29 @@ def clashes(world: World, domain: str, row: int, details: dict[str, str]) -> lis
     ]
 
 
-def _is_allowed(lexicon: Lexicon, slot: Slot, code: int) -> bool:
+def sound(world: World, domain: str, details: Mapping[str, str], now: datetime) -> dict[str, str]:
+    """Those of the details that could be booked, each taken by itself."""
+    return {
+        name: value
+        for name, value in details.items()
+        if value and not faults(world, domain, {name: value}, now)
+    }
+
+
+def tidied(world: World, domain: str, details: Mapping[str, str]) -> dict[str, str]:
+    """Without the empty ones, and with contacts in the form in which they are kept."""
+    slots = world.spec.domains[domain].slots
+    return {
+        name: (slots[name].contact and checked_contact(slots[name], value)) or value
+        for name, value in details.items()
+        if value
+    }
+
+
+def _is_allowed(lexicon: Lexicon, slot: Slot, value: str, code: int) -> bool:
     """Listed text is all that there is. Listed figures are examples, unless the list is closed."""
+    if slot.contact:
+        return checked_contact(slot, value) is not None
     listed = [lexicon.encode(slot, text) for text in slot.values]
     if listed and (slot.closed or slot.kind == "text"):
         return code in listed

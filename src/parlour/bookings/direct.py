@@ -6,9 +6,11 @@ from parlour.dialogue.acts import ALL, REFERENCE, Act, Intent
 from parlour.dialogue.state import DialogueState
 from parlour.world.world import World
 
-from .details import faults
-from .ledger import Booking, Ledger, Order, Refused
-from .orders import listed, new_reference, order_of
+from .details import faults, tidied
+from .ledger import Booking, Ledger, Order, Refused, SoldOut
+from .orders import is_same_row, listed, new_reference, order_of
+from .shortage import Shortage
+from .stock import stockroom_of
 
 BOOKING_ACTS = (Intent.BOOK, Intent.OFFER_BOOKED)
 
@@ -46,17 +48,28 @@ def book(
     if is_strict and (refusals := faults(world, domain, details, state.now)):
         return [*others, Act(Intent.NO_BOOK, domain, parts=tuple(refusals))]
     row = topic.rows[0]
+    details |= tidied(world, domain, details)
+    room = stockroom_of(world, domain, ledger, state.now)
+    order = order_of(world, domain, row, details, room)
+    earlier = [
+        booking
+        for booking in ledger.standing()
+        if booking.domain == domain and is_same_row(world, domain, booking.row, order.row)
+    ]
     try:
-        booking = _keep(ledger, order_of(world, domain, row, details), new_reference(state))
+        booking = _keep(ledger, order, earlier, new_reference(state))
+    except SoldOut:
+        room = stockroom_of(world, domain, ledger, state.now)
+        shortage = Shortage(room, row, details, *earlier[-1:]).acts() if room else []
+        return [*others, Act(Intent.NO_BOOK, domain), *shortage]
     except Refused as refusal:
         return [*others, Act(Intent.NO_BOOK, domain, words=str(refusal))]
     made = replace(claims[0], domain=domain, value=booking.reference, row=row)
     return [made if act in claims else act for act in reply]
 
 
-def _keep(ledger: Ledger, order: Order, reference: str) -> Booking:
+def _keep(ledger: Ledger, order: Order, earlier: list[Booking], reference: str) -> Booking:
     """The same row again is the same booking or, with other details, replaces it."""
-    earlier = [b for b in ledger.standing() if (b.domain, b.row) == (order.domain, order.row)]
     for booking in earlier:
         if booking.details == order.details:
             return booking

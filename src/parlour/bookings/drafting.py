@@ -8,7 +8,7 @@ from parlour.dialogue.state import DialogueState, Proposal
 from parlour.world.world import World
 
 from . import changes, selection
-from .details import faults
+from .details import sound
 from .ledger import Booking
 from .turn import BookingTurn
 
@@ -40,13 +40,16 @@ def draft(world: World, state: DialogueState, standing: list[Booking]) -> Propos
         return None
     if len({act.value for act in turn.names if act.intent == Intent.INFORM}) > 1:
         return notice(Notice.ONE_AT_A_TIME, turn.domain)
-    return Proposal("book", turn.domain, turn.row, _remembered(world, turn) | turn.details)
+    return Proposal(
+        "book", turn.domain, turn.row, _remembered(world, turn, standing) | turn.details
+    )
 
 
 def _is_correction(turn: BookingTurn, standing: list[Booking]) -> bool:
     """As in "no, make it four", against "don't book it for four"."""
     has_wish = turn.details or any(act.intent != Intent.EXCLUDE for act in turn.about_rows)
-    has_target = turn.state.proposal or (standing and Intent.CHANGE in turn.intents)
+    is_amending = Intent.CHANGE in turn.intents or (turn.details and not turn.wishes)
+    has_target = turn.state.proposal or (standing and is_amending)
     return bool(has_wish and has_target and Intent.CANCEL not in turn.intents)
 
 
@@ -60,21 +63,29 @@ def _is_order(turn: BookingTurn, has_booked: bool) -> bool:
     was_invited = Intent.OFFER_BOOK in intents_of(turn.state.system_acts)
     return bool(
         Intent.BOOK in turn.intents
-        or (turn.details and (turn.topic.on_offer or turn.about_rows))
+        or (turn.wishes and (turn.topic.on_offer or turn.about_rows))
         or (has_booked and Intent.ALSO in turn.intents and (turn.details or turn.points_at_a_row))
         or (was_invited and Intent.AFFIRM in turn.intents and not turn.about_rows)
     )
 
 
-def _remembered(world: World, turn: BookingTurn) -> dict[str, str]:
-    """Details from earlier turns that could still be booked."""
+def _remembered(world: World, turn: BookingTurn, standing: list[Booking]) -> dict[str, str]:
+    """Details from earlier turns that could still be booked. Contacts hold in every domain."""
+    known = {}
+    own = world.spec.domains[turn.domain].contacts
+    earlier = [(booking.domain, booking.details) for booking in standing]
+    earlier += [
+        (domain, {name: slot.value for name, slot in topic.slots.items()})
+        for domain, topic in turn.state.topics.items()
+    ]
+    for domain, details in earlier:
+        contacts = world.spec.domains[domain].contacts if domain in world.spec.domains else {}
+        for kind in own.keys() & contacts.keys():
+            if details.get(contacts[kind]):
+                known[own[kind]] = details[contacts[kind]]
     slots = turn.topic.slots
-    known = {name: slots[name].value for name in turn.detail_slots if name in slots}
-    return {
-        name: value
-        for name, value in _unrefused(turn, known).items()
-        if value and not faults(world, turn.domain, {name: value}, turn.state.now)
-    }
+    known |= {name: slots[name].value for name in turn.detail_slots if name in slots}
+    return sound(world, turn.domain, _unrefused(turn, known), turn.state.now)
 
 
 def _unrefused(turn: BookingTurn, details: dict[str, str]) -> dict[str, str]:

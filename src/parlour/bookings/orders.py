@@ -8,13 +8,25 @@ from parlour.dialogue.state import DialogueState, Proposal
 from parlour.world.world import World
 
 from .ledger import Booking, Order
+from .stock import Stockroom
 
 
-def order_of(world: World, domain: str, row: int, details: dict[str, str]) -> Order:
+def order_of(
+    world: World, domain: str, row: int, details: dict[str, str], room: Stockroom | None = None
+) -> Order:
+    """With a `room`, it claims its share of the stock."""
     spec = world.spec.domains[domain]
     cells = world.row(domain, row)
+    claims = room.claims(row, details) if room else ()
     in_order = {name: details[name] for name in spec.details}
-    return Order(domain, cells.get(spec.key, ""), cells, in_order)
+    return Order(domain, cells.get(spec.key, ""), cells, in_order, claims=claims)
+
+
+def is_same_row(world: World, domain: str, one: dict[str, str], other: dict[str, str]) -> bool:
+    """Whether a row's cells are as they were, but for its stock."""
+    stock = world.spec.domains[domain].stock
+    ignored = {stock.column: ""} if stock else {}
+    return one | ignored == other | ignored
 
 
 def new_reference(state: DialogueState) -> str:

@@ -25,13 +25,18 @@ class BookingTurn:
         self.about_details = [act for act in own if act.slot in self.detail_slots]
         self.about_rows = [act for act in own if act not in self.about_details and _selects(act)]
         self.names = [act for act in self.about_rows if act.slot and act.slot == self.key]
+        self.contact_slots = [*spec.contacts.values()] if spec else []
         self.details = self._details(standing)
+        self.wishes = {n: value for n, value in self.details.items() if n not in self.contact_slots}
+        """The details that are about the booking, and not about who makes it."""
 
     def _details(self, standing: list[Booking]) -> dict[str, str]:
-        """Those that the turn gives. One that it gives twice is empty, so that it is asked for."""
+        """Those that the turn gives. A wrong contact, or one given twice, is left to ask for."""
         known = [booking.details for booking in standing]
         known += [self.state.proposal.details] if self.state.proposal else []
         details = {a.slot: a.words for a in self.about_details if a.intent == Intent.UNKNOWN}
+        refused = [act.slot for act in self.about_details if act.intent == Intent.EXCLUDE]
+        details |= {name: "" for name in refused if name in self.contact_slots}
         informs = [act for act in self.about_details if act.intent == Intent.INFORM]
         for name in {act.slot for act in informs}:
             values = {act.value for act in informs if act.slot == name}
@@ -39,6 +44,8 @@ class BookingTurn:
             if len(values) > 1:  # in "from Friday to Sunday", only Sunday is new
                 values -= {earlier.get(name) for earlier in known}
                 details[name] = values.pop() if len(values) == 1 else ""
+            elif name in self.contact_slots:  # which the tracker would spell as a like cell is
+                details[name] = values.pop()
             elif slot and slot.turn == self.state.turn:
                 details[name] = slot.value  # in which the tracker has resolved "the same day"
         return details

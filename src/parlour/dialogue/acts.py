@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 
 ALL = "all"  # the value of a Show or a Cancel that means every one
 DONT_CARE = "dontcare"
+TOLD = "told"  # the value of the agent's Person, if a message was left for the owner
 # In place of a slot: how many rows match, and a booking's reference.
 CHOICE, REFERENCE = "#choice", "#reference"
 
@@ -64,7 +65,7 @@ class Intent(StrEnum):
     THANK = "thank"
     BYE = "bye"
     HELP = "Help"  # "what can you do?"
-    PERSON = "Person"  # "can I talk to a human?". The agent answers with `told` or `untold`.
+    PERSON = "Person"  # "can I talk to a human?". The agent answers with a Person too.
     GIVE_UP = "GiveUp"  # a simulated user leaves unsatisfied
     CHAT = "Chat"  # small talk, or anything else that asks nothing of the table
     # Words that could not be used, in `words`. With a slot, they are a value that it lacks, or a
@@ -113,6 +114,7 @@ class Notice(StrEnum):
     NOT_ALLOWED = "not allowed"  # the value in `words`, for `slot`
     TRIAL = "trial"
     NOTED = "noted"  # the customer's name, email or phone, given before any order
+    NEEDED = "needed"  # the contacts that the agent has asked for, without which it cannot book
     STOCK_VARIES = "stock varies"  # how many are left depends on the detail in `slot`
 
 

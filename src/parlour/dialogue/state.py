@@ -49,14 +49,22 @@ class Topic:
     to_book: bool = False
     booked: bool = False
     refused: bool = False
-    taken: dict[int, int] | None = None
-    """How much of each row's stock is booked, if there is a stock. It is counted at each turn."""
-    spared: list[int] = field(default_factory=list)
-    """Rows that the user is speaking of, which still match although they are sold out."""
 
     def put_first(self, row: int, keep: int) -> None:
         """Move a row to the front of `rows`, of which `keep` stay."""
         self.rows = [row, *(other for other in self.rows if other != row)][:keep]
+
+
+@dataclass
+class StockCount:
+    """One table's stock, as it was counted for this turn."""
+
+    taken: dict[int, int]
+    """How many of each row all customers have booked."""
+    details: dict[str, str]
+    """The day or sitting that it is for, as far as the user has said."""
+    spared: list[int] = field(default_factory=list)
+    """Rows that the user is speaking of, which still match if they are sold out."""
 
 
 @dataclass
@@ -95,5 +103,7 @@ class DialogueState:
     system_text: str = ""
     """The agent's last words."""
     proposal: Proposal | None = None
+    stock: dict[str, StockCount] = field(default_factory=dict)
+    """For each domain that has a stock. It is counted anew at each turn, and is not saved."""
     notices: list[Act] = field(default_factory=list)
     """What the next reply must tell the user, such as a constraint that was dropped."""

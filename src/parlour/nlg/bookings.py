@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from parlour.dialogue.acts import REFERENCE, Act, Intent
+from parlour.dialogue.acts import REFERENCE, Act, Intent, intents_of
 from parlour.english import joined
 
 from .columns import filled
+from .parts import ReplyPart, part
 from .phrases import Phrases
 
 _QUESTIONS = {
@@ -18,39 +19,53 @@ _QUESTIONS = {
 _DONE = (Intent.BOOK, Intent.OFFER_BOOKED)
 
 
-def booking_sentences(phrases: Phrases, acts: Sequence[Act]) -> Iterator[str]:
+def booking_parts(phrases: Phrases, acts: Sequence[Act]) -> Iterator[ReplyPart]:
     """For the acts of one reply about one domain."""
-    verb = "order" if "quantity" in phrases.spec.details else "book"
-    offered = [act for act in acts if act.intent == Intent.OFFER_BOOK]
-    done = [act for act in acts if act.intent in _DONE]
-    read_back = next((act for act in acts if act.intent == Intent.READ_BACK), None)
-    if read_back and read_back.value == "book":
-        yield f"That is {order(phrases, offered)}."
-        yield f"Shall I {verb} it?"
-    elif read_back and read_back.value == "change":
-        old = standing(phrases, read_back.parts[0])
-        yield f"I would change {old} to {order(phrases, offered)}."
-        yield "Shall I?"
-    elif offered:
-        if any(act.slot and act.value for act in offered):
-            yield f"That is {order(phrases, offered)}."
-        yield f"Would you like to {verb} it?"
-
-    references = [act for act in acts if act.slot == REFERENCE and act.value]
-    if references and done:
-        start = "Done: it is now" if references[0].parts else "All set:"
-        yield f"{start} {order(phrases, done)}."
-    elif done:
-        yield f"So that is {order(phrases, done)}."
-    if references:
-        yield f"Your reference is {references[0].value}."
+    verb = "order" if phrases.is_shop else "book"
+    yield from _offered(phrases, acts, verb)
+    yield from _done(phrases, acts)
+    is_explained = Intent.LEFT in intents_of(acts)
     for act in acts:
-        if act.intent == Intent.NO_BOOK:
-            yield f"Sorry, I cannot {verb} that{_refused_detail(phrases, act)}."
-            yield from filter(None, [act.words])
+        if act.intent == Intent.NO_BOOK and not is_explained:
+            refusal = f"Sorry, I cannot {verb} that{_refused_detail(phrases, act)}."
+            yield part("refused", filter(None, [refusal, act.words]))
     asked = [act.slot for act in acts if act.intent == Intent.REQUEST]
-    if questions := [_question(phrases, slot) for slot in asked if slot in phrases.spec.details]:
-        yield f"{joined(questions)}?"
+    yield part("ask", _questions(phrases, [own for own in asked if own in phrases.spec.details]))
+
+
+def _offered(phrases: Phrases, acts: Sequence[Act], verb: str) -> Iterator[ReplyPart]:
+    offered = [act for act in acts if act.intent == Intent.OFFER_BOOK]
+    read_back = next((act for act in acts if act.intent == Intent.READ_BACK), None)
+    if read_back and read_back.value in ("book", "change"):
+        words = order(phrases, offered)
+        sentences = [f"That is {words}.", f"Shall I {verb} it?"]
+        if read_back.value == "change":
+            old = standing(phrases, read_back.parts[0])
+            sentences = [f"I would change {old} to {words}.", "Shall I?"]
+            words = f"{words}, in place of {old}"
+        yield part(
+            "read_back", sentences, lambda: {"row": phrases.cells(read_back.row), "order": words}
+        )
+    elif offered:
+        is_stated = any(act.slot and act.value for act in offered)
+        sentences = [f"That is {order(phrases, offered)}."] if is_stated else []
+        yield part("ask", [*sentences, f"Would you like to {verb} it?"])
+
+
+def _done(phrases: Phrases, acts: Sequence[Act]) -> Iterator[ReplyPart]:
+    done = [act for act in acts if act.intent in _DONE]
+    made = next((act for act in acts if act.slot == REFERENCE and act.value), None)
+    words = order(phrases, done) if done else ""
+    if made:
+        start = "Done: it is now" if made.parts else "All set:"
+        sentences = [f"{start} {words}."] if done else []
+        yield part(
+            "booked",
+            [*sentences, f"Your reference is {made.value}."],
+            lambda: {"row": phrases.cells(made.row), "order": words, "reference": made.value},
+        )
+    elif done:
+        yield part("ask", [f"So that is {words}."])
 
 
 def order(phrases: Phrases, acts: Sequence[Act]) -> str:
@@ -68,11 +83,12 @@ def order(phrases: Phrases, acts: Sequence[Act]) -> str:
     if quantities:
         name = f"{quantities[0]} \N{MULTIPLICATION SIGN} {name}"
     given = [act for act in stated if act.slot in spec.details and act.slot != "quantity"]
-    details = " ".join(_detail(phrases, act) for act in given)
+    details = " ".join(detail(phrases, act) for act in given if not spec.slots[act.slot].contact)
     details = re.sub(r"^(for [^,]*?) for ", r"\1, for ", details)
-    if route:
-        return f"{name} {phrases.after_the_noun(route)}, {details}".removesuffix(", ")
-    return f"{name} {details}".strip()
+    contacts = ", ".join(detail(phrases, act) for act in given if spec.slots[act.slot].contact)
+    contacts = re.sub(r"(\bwith [^,]*), with ", r"\1 and ", contacts)
+    parts = [f"{name} {phrases.after_the_noun(route)}", details] if route else [f"{name} {details}"]
+    return ", ".join(own.strip() for own in [*parts, contacts] if own)
 
 
 def standing(phrases: Phrases, booking: Act) -> str:
@@ -84,17 +100,27 @@ def standing(phrases: Phrases, booking: Act) -> str:
     return order(phrases, [act for act in booking.parts if act.slot in telling])
 
 
-def _detail(phrases: Phrases, act: Act) -> str:
+def detail(phrases: Phrases, act: Act) -> str:
+    """A detail as it follows a row's name: "on Friday"."""
     slot = phrases.spec.slots[act.slot]
     return filled(slot.phrase or f"with {slot.words} {{}}", phrases.value(act))
 
 
 def _refused_detail(phrases: Phrases, act: Act) -> str:
-    return f" {_detail(phrases, act)}" if act.slot in phrases.spec.details and act.value else ""
+    return f" {detail(phrases, act)}" if act.slot in phrases.spec.details and act.value else ""
 
 
-def _question(phrases: Phrases, detail: str) -> str:
-    words = phrases.words(detail).removeprefix("booking ")
+def _questions(phrases: Phrases, details: list[str]) -> Iterator[str]:
+    slots = phrases.spec.slots
+    if others := [question_for(phrases, name) for name in details if not slots[name].contact]:
+        yield f"{joined(others)}?"
+    if contacts := [phrases.words(name) for name in details if slots[name].contact]:
+        yield f"May I have your {joined(contacts)}?"
+
+
+def question_for(phrases: Phrases, name: str) -> str:
+    """How a detail is asked for: "for which day"."""
+    words = phrases.words(name).removeprefix("booking ")
     if words.startswith("number of "):
         return f"for how many {words.removeprefix('number of ')}"
     return _QUESTIONS.get(words, f"which {words}")

@@ -31,6 +31,7 @@ class Wording:
 
 
 _PRICE = Wording("costs {}", "for {}", "cheapest", "most expensive", is_headline=True)
+_STOCK = Wording("has {} left", "with {} left", topic="stock")
 _NUMBERS = {
     "(unit |ticket |list |sale |retail )?(price|cost|fare)": _PRICE,
     "(monthly )?rent": Wording(
@@ -95,6 +96,8 @@ def wordings_of(domain: Domain) -> dict[str, Wording]:
     wordings: dict[str, Wording] = {}
     for name, slot in domain.slots.items():
         wording = Wording() if slot.booking else _wording(domain, slot)
+        if domain.stock and name == domain.stock.column:
+            wording = _STOCK
         if wording.predicate and any(wording == other for other in wordings.values()):
             wording = replace(wording, predicate="") if slot.kind == "text" else Wording()
         wordings[name] = wording

@@ -181,7 +181,7 @@ def refusal(
             continue
         start = f"If you can change the {phrases.topic(act.slot)},"
         if act.row is not None:
-            cells = phrases.modifiers(act.row, [act.slot])
+            cells = phrases.after_the_noun([act])
             yield f"{start} the nearest is {phrases.name(act.row)}, {cells}."
         elif act.parts and (truth := phrases.truth(act.parts[0])) is not None:
             yield f"I do have some {flag_modifier(phrases.words(act.slot), truth, is_plural=True)}."

@@ -22,6 +22,8 @@ class Phrases:
         self.spec = world.spec.domains[domain]
         self.noun = self.spec.words
         self.wordings = wordings_of(self.spec)
+        self.is_shop = "quantity" in self.spec.details
+        self._stock_column = self.spec.stock.column if self.spec.stock else None
         headlines = [name for name in self.spec.columns if self.wordings[name].is_headline]
         self.headlines = [name for name in headlines if name != self.spec.key][:MAX_HEADLINES]
 
@@ -40,10 +42,20 @@ class Phrases:
             Intent.INFORM, self.domain, slot, self.world.cell(self.domain, row, slot), row=row
         )
 
+    def cells(self, row: int | None) -> dict[str, str]:
+        """A row as its table wrote it, but for the stock, of which the table has only the total."""
+        if row is None:
+            return {}
+        names = [name for name in self.spec.columns if name != self._stock_column]
+        return {
+            self.spec.slots[name].header or name: self.world.shown(self.domain, row, name)
+            for name in names
+        }
+
     def value(self, act: Act) -> str:
         """A cell as its table wrote it, or a value with its unit."""
         slot = self.spec.slots[act.slot]
-        if act.row is not None and act.slot in self.spec.columns:
+        if act.row is not None and act.slot in self.spec.columns and act.slot != self._stock_column:
             cell = self.world.shown(self.domain, act.row, act.slot) or act.value
             return filled(_header_unit(act.slot, slot), cell) if _is_bare_number(cell) else cell
         if slot.kind == "date" and re.fullmatch(r"\d{4}-\d\d-\d\d", act.value):
@@ -83,7 +95,9 @@ class Phrases:
 
     def modifiers(self, row: int, slots: Sequence[str]) -> str:
         """Some cells of a row, to follow its name: "from Ashby to Corwen, at $12"."""
-        return self.after_the_noun([self.cell(row, slot) for slot in slots])
+        return self.after_the_noun(
+            [self.cell(row, own) for own in slots if own != self._stock_column]
+        )
 
     def after_the_noun(self, cells: Sequence[Act]) -> str:
         ends = {"origin": 0, "destination": 1}

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from parlour.errors import unknown
+from parlour.tables.values.almanac import WEEKDAYS
 
-from .spec import Domain, Link, Slot, Spec, split_names
+from .contacts import is_phone_region
+from .spec import Domain, Link, Slot, Spec, Stock, split_names
+from .voice import voice_problems
 
 RESERVED_DOMAINS = {"general", "booking"}
 RESERVED_SLOTS = {"none", "choice", "ref", "notbook"}
@@ -21,6 +24,7 @@ def problems(spec: Spec) -> Iterator[str]:
     yield from _known("vocabulary.counted", spec.vocabulary.counted or [], "table", tables)
     for name, domain in spec.domains.items():
         yield from _domain(f"domains.{name}", domain)
+    yield from voice_problems(spec)
     for number, link in enumerate(spec.links):
         yield from _link(f"links.{number}", link, spec)
 
@@ -70,12 +74,40 @@ def _domain(place: str, domain: Domain) -> Iterator[str]:
         yield f"{place}.book: no slot has `booking = true`"
     if domain.details and not domain.table:
         yield f"{place}: a service has no bookings; its search slots make up the order"
+    if domain.stock:
+        yield from (f"{place}.stock: {problem}" for problem in _stock(domain.stock, domain))
+    if len(domain.contacts) < sum(bool(slot.contact) for slot in domain.slots.values()):
+        yield f"{place}: two slots have the same `contact`"
     for constraints in domain.constraints:
         if domain.book < 1 and not set(domain.requested) - set(split_names(constraints)):
             yield f"{place}: a goal constrained by {constraints!r} has nothing left to request"
     for name, slot in domain.slots.items():
         for problem in _slot(slot, domain):
             yield f"{place}.slots.{name}: {problem}"
+
+
+def _stock(stock: Stock, domain: Domain) -> Iterator[str]:
+    counts = [name for name in (stock.units, stock.nights) if name]
+    if stock.column not in domain.columns:
+        yield unknown("column", stock.column, domain.columns)
+        return
+    if strange := [name for name in [*counts, *stock.per] if name not in domain.details]:
+        yield unknown("booking detail", strange[0], domain.details)
+        return
+    for name in [stock.column, *counts]:
+        if domain.slots[name].kind != "number":
+            yield f'{name!r} needs kind = "number"'
+    days = [name for name in stock.per if names_a_day(domain.slots[name])]
+    times = [name for name in stock.per if domain.slots[name].kind == "time"]
+    if len(days[:1] + times[:1]) < len(stock.per):
+        yield "`per` takes a date or a day of the week, a time, or one of each"
+    if stock.nights and not days:
+        yield "`nights` needs a date or a day in `per`"
+
+
+def names_a_day(slot: Slot) -> bool:
+    """Whether a booking detail is a date or a day of the week."""
+    return slot.kind == "date" or all(value.lower() in WEEKDAYS for value in slot.values)
 
 
 def _slot(slot: Slot, domain: Domain) -> Iterator[str]:
@@ -85,6 +117,10 @@ def _slot(slot: Slot, domain: Domain) -> Iterator[str]:
         yield "`separator` is only for a table's columns of text"
     if (slot.flag or slot.description) and slot.kind != "text":
         yield "`flag` and `description` are only for text"
+    if slot.contact and (not slot.booking or slot.kind != "text" or slot.closed):
+        yield "`contact` is only for a booking detail that takes any text"
+    if slot.phone_region and not is_phone_region(slot.phone_region):
+        yield f"the phone region {slot.phone_region!r} is not a country's code, such as GB or US"
     if slot.closed and not slot.booking:
         yield "`closed` is only for a booking detail"
     if slot.booking and (slot.search or slot.request):

@@ -23,12 +23,14 @@ from .action_table import expert_composites, missing_acts, with_actions
 from .checks import problems
 from .codec import Codec, Coded, write_acts
 from .compile import Compiler, SpecProblem
+from .inventory import Inventory
 from .lexicon import Lexicon
 from .schema import Field, Schema
 from .spec import Domain, Spec
 from .spellings import read_spellings, spelling_of
 from .tables import read_table
 from .vocabulary import COMPOSITES, Atom
+from .voice import Voice
 
 SPEC_FILE = "world.toml"
 
@@ -69,6 +71,7 @@ class World:
         self.folder = folder
         self.spec = spec
         self.schema = Schema(spec)
+        self.voice = Voice(spec)
         self.lexicon = Lexicon()
         self.digest = _digest(folder, spec)
         """Changes whenever any of its files does."""
@@ -130,6 +133,15 @@ class World:
     def compiled(self) -> CompiledWorld:
         """The arrays that the simulator runs on."""
         return with_actions(self._without_actions, self.atoms, self.composites)
+
+    @cached_property
+    def inventories(self) -> dict[str, Inventory]:
+        """For each domain that has a stock."""
+        return {
+            name: Inventory(domain, domain.stock, self.tables[number])
+            for number, (name, domain) in enumerate(self.spec.domains.items())
+            if domain.stock
+        }
 
     def use_composites(self, composites: list[tuple[int, ...]]) -> None:
         """Take a run's action table, which its network's outputs are numbered by."""
@@ -225,6 +237,12 @@ class World:
         """The slot may be named as in an act. An empty cell is `unknown`, as acts have it."""
         name = self._field(domain, slot).name
         return self._table_with(domain, number).columns[name][number] or "unknown"
+
+    def codes(self, domain: str, slot: str) -> Array:
+        """[row]: a column's values as the kernel compares them. Figures are TIME or more."""
+        number = self.schema.domain_names.index(domain)
+        first = self.compiled.slots["first_cell"][self.schema.slots[number][slot]]
+        return self.compiled.cells[first : first + len(self.tables[number])]
 
     def shown(self, domain: str, row: int, slot: str) -> str:
         """A cell as the owner's table wrote it, such as "$60" for 60. An empty cell is ""."""

@@ -17,6 +17,7 @@ _SMALLER |= {"stone": "pound", "week": "day", "day": "hour", "year": "month"}
 _SMALLER |= {"kilogram": "gram", "meter": "centimeter"}
 _SMALLER |= {"dollar": "cent", "euro": "cent", "sterling": "penny"}
 _ALSO_WORDS = (["in"], ["t"], ["s"], ["v"], ["p"], ["real"])  # "4 in the centre", "2 t shirts"
+_BANKNOTES = {"fiver": 5, "tenner": 10}
 _NOT_A_SUM = ("p", "pence", "penny", "cent", "cents", "pound", "pounds", "real", "rand")
 
 
@@ -33,6 +34,9 @@ def find_quantities(turn: Utterance) -> Iterator[Found]:
             yield _around(turn, place, token.amount)
         if token.text in _OPEN_A_PART:
             yield from _parts(turn, place)
+        if token.text in _BANKNOTES:
+            first = place - 1 if turn.says(place - 1, "a") else place
+            yield Found(first, place + 1, (quantity(_BANKNOTES[token.text], "sterling"),))
         if token.text in ("fortnight", "fortnights"):
             count = turn[place - 1].amount
             first = place - 1 if count or turn.says(place - 1, "a") else place

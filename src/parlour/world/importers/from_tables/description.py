@@ -13,7 +13,7 @@ from parlour.world.checks import RESERVED_DOMAINS, RESERVED_SLOTS
 from parlour.world.importers.choices import Choices
 from parlour.world.spec import WORLD_FORMAT
 
-from .details import detail_of
+from .details import details_of
 from .lists import is_description
 from .names import label_for, words_for
 from .plan import Plan
@@ -76,12 +76,19 @@ def _domain(plan: Plan, nouns: list[str], act: str, choices: Choices) -> Iterato
     if choices.book:
         yield _pair("book", 0.5, "share of simulated users who book")
         yield _pair("refuse", 0.1)
+    if plan.stock:
+        yield f"\n[{section}.stock]"
+        yield _pair("column", plan.stock.column, "how many there are, booked or not")
+        yield _pair("units", plan.stock.units, "the detail that says how many a booking takes")
+        yield _pair("per", plan.stock.per, "each such day or sitting has the whole stock")
+        yield _pair("nights", plan.stock.nights, "the detail that says for how many days")
     yield f"\n[{section}.users]  # how often simulated users do each of these"
     yield from (_pair(name, *setting) for name, setting in USERS.items())
     yield f"{_ABOUT_SLOTS}\n[{section}.slots]"
 
     labels = {*RESERVED_SLOTS}
-    for name, settings in (column_slots(plan, nouns[0]) | _details(plan, choices)).items():
+    slots = column_slots(plan, nouns[0]) | details_of(choices, plan.columns)
+    for name, settings in slots.items():
         settings["act"] = label_for(name, labels)
         if settings.get("kind") == "text":
             del settings["kind"]
@@ -112,14 +119,6 @@ def column_slots(plan: Plan, noun: str) -> dict[str, dict[str, Any]]:
             "request": chance if name in asked_for else 0,
         }
         for name, cells in plan.columns.items()
-    }
-
-
-def _details(plan: Plan, choices: Choices) -> dict[str, dict[str, Any]]:
-    columns = {*map(fold, plan.columns)}
-    return {
-        f"booking {name}" if fold(name) in columns else name: {"booking": True, **settings}
-        for name, settings in map(detail_of, choices.book)
     }
 
 

@@ -7,7 +7,7 @@ from parlour.tables.table import Table
 from parlour.tables.words import fold
 from parlour.world.importers.choices import Choices
 
-Option = Literal["key", "search", "skip", "keep", "as_text"]
+Option = Literal["key", "search", "skip", "keep", "as_text", "stock"]
 
 
 class ColumnOptions:

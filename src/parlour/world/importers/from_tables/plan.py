@@ -12,16 +12,18 @@ from parlour.tables.columns import Column
 from parlour.tables.table import Table
 from parlour.tables.values import Ambiguous
 from parlour.tables.words import MISSING, fold
-from parlour.world.spec import TIME_SUFFIX
+from parlour.world.spec import TIME_SUFFIX, Stock
 from parlour.world.spellings import spellings_in, write_spellings
 from parlour.world.tables import write_escaped
 
 from . import roles
 from .cells import Cells, as_flag, as_text, is_code, is_label, is_tally
+from .details import details_of
 from .lists import as_list, as_list_of_numbers
 from .measures import Figures, may_be_day_numbers, split_moments
 from .names import nouns_of
 from .options import ColumnOptions
+from .stock import account_of, stock_of
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Plan:
     key: str
     searched: list[str]
     notes: list[str]
+    stock: Stock | None = None
 
     @property
     def table_file(self) -> str:
@@ -61,7 +64,8 @@ def plan_of(
     }
     kept = {own: cells for own, cells in texts.items() if options.has("as_text", name, own)}
     notes = [*table.notes]
-    columns = _read(table, texts, {*kept, *keys}, options, notes if not strict else None)
+    counts = {own for own in texts if options.has("stock", name, own)}
+    columns = _read(table, texts, {*kept, *keys}, counts, options, notes if not strict else None)
 
     own_columns = {own: cells for own, cells in columns.items() if own not in table.joined}
     key = keys[0] if keys else roles.key_of(own_columns, table.name)
@@ -75,7 +79,20 @@ def plan_of(
     ]
     asked = [own for own in columns if options.has("search", name, own) and own != key]
     searched = asked or roles.searched_of(columns, key)
-    return Plan(name, table.place, nouns, columns, table.headers, key, searched, notes)
+    stock = _stock(name, table, columns, options)
+    notes += [account_of(stock)] if stock else []
+    return Plan(name, table.place, nouns, columns, table.headers, key, searched, notes, stock)
+
+
+def _stock(
+    name: str, table: Table, columns: dict[str, Cells], options: ColumnOptions
+) -> Stock | None:
+    named = [own for own in columns if options.has("stock", name, own)]
+    if len(named) > 1:
+        raise InputError(f"{table.place}: give one --stock for a table")
+    if named and columns[named[0]].kind != "number":
+        raise InputError(f"{table.place}: --stock needs numbers, and {named[0]!r} holds none")
+    return stock_of(named[0], details_of(options.choices, columns)) if named else None
 
 
 def without_empty_rows(table: Table) -> Table:
@@ -110,6 +127,7 @@ def _read(
     table: Table,
     texts: dict[str, Cells],
     settled: set[str],
+    counts: set[str],
     options: ColumnOptions,
     doubts: list[str] | None,
 ) -> dict[str, Cells]:
@@ -120,7 +138,9 @@ def _read(
         if name in settled:
             continue
         flag = as_flag(name, text)
-        if flag and not is_tally(name, texts):
+        if name in counts:  # even if they are all 0 and 1
+            rest.append(name)
+        elif flag and not is_tally(name, texts):
             columns[name] = flag
         elif is_code(name, text):
             columns[name] = replace(text, is_label=True)

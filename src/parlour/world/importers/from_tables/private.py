@@ -73,7 +73,7 @@ def is_about_people(table: Table) -> bool:
 
 def without_private(name: str, table: Table, options: ColumnOptions) -> Table:
     """The table without them, and with a note on those that the owner did not ask to skip."""
-    naming: tuple[Option, ...] = ("keep", "key", "search")
+    naming: tuple[Option, ...] = ("keep", "key", "search", "stock")
     named = {c for c in table.columns if any(options.has(option, name, c) for option in naming)}
     skipped = {column for column in table.columns if options.has("skip", name, column)}
     if both := named & skipped:
