@@ -94,6 +94,20 @@ def press(page, name, **options):
     page.get_by_role("button", name=name, **options).press("Enter")
 
 
+def send(page, text):
+    page.locator(".composer input").fill(text)
+    page.keyboard.press("Enter")
+
+
+def say(page, *texts):
+    """Send each text, and wait for its reply."""
+    for text in texts:
+        expect(page.locator(".composer button")).not_to_have_text("Waiting…")
+        replies = page.locator(".agent").count()
+        send(page, text)
+        expect(page.locator(".agent")).to_have_count(replies + 1)
+
+
 def assert_accessible(page):
     results = Axe().run(page)
     assert not results.violations_count, results.generate_report()

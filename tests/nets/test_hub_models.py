@@ -2,11 +2,13 @@
 
 import json
 import os
+from unittest.mock import Mock
 
 import pytest
 import torch
 import transformers
 from helpers import tiny_encoder
+from huggingface_hub import errors as hub_errors
 from PIL import Image
 from safetensors.torch import load_file, save_file
 
@@ -147,3 +149,23 @@ def test_a_model_without_safetensors_is_never_sent_for_conversion(tmp_path, monk
         hub.load_pretrained(transformers.BertModel, str(tmp_path), config=config)
     assert not conversions
     assert hub.NO_CONVERSION not in os.environ
+
+
+def refusal(kind, status):
+    return kind("raw text", response=Mock(status_code=status, headers={}))
+
+
+@pytest.mark.parametrize(
+    ("error", "cure"),
+    [
+        (refusal(hub_errors.RepositoryNotFoundError, 404), "no folder or public model"),
+        (refusal(hub_errors.GatedRepoError, 403), "accept its terms"),
+        (refusal(hub_errors.HfHubHTTPError, 503), "the hub answered 503; try again"),
+        (hub_errors.LocalEntryNotFoundError("raw text"), "go online"),
+        (hub_errors.HTTPError("raw text"), "go online"),
+    ],
+)
+def test_a_failed_download_says_what_to_do(error, cure):
+    with pytest.raises(InputError, match=cure) as failure, hub.loading("some/model"):
+        raise OSError("raw text") from error  # as transformers does
+    assert "raw text" not in str(failure.value)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub import errors as hub_errors
 
 from parlour.errors import InputError, needs_extra
 
@@ -31,13 +32,28 @@ def loading(name: str, failure: str = "cannot be had") -> Iterator[Any]:
     except InputError:
         raise
     except Exception as error:  # each architecture, and each file format, fails in its own way
-        cause = (str(error).strip() or repr(error)).splitlines()[0]
-        raise InputError(f"the model {name!r} {failure}: {cause}") from None
+        raise InputError(f"the model {name!r} {failure}: {_cause_of(error)}") from None
     finally:
         if callers_setting is None:
             os.environ.pop(NO_CONVERSION, None)
         else:
             os.environ[NO_CONVERSION] = callers_setting
+
+
+def _cause_of(error: BaseException) -> str:
+    """Say what to do about a failed download. Transformers wraps the hub's errors in its own."""
+    is_wrapper = type(error) is OSError and error.__cause__
+    match error.__cause__ if is_wrapper else error:
+        case hub_errors.GatedRepoError():
+            return "it is gated; accept its terms on the hub, then run `hf auth login`"
+        case hub_errors.RepositoryNotFoundError() | hub_errors.HFValidationError():
+            return "no folder or public model has that name; for a private one, set HF_TOKEN"
+        case hub_errors.HfHubHTTPError(response=response):
+            status = response.status_code
+            return f"the hub answered {status}; try again later, or give a folder that holds it"
+        case hub_errors.LocalEntryNotFoundError() | hub_errors.HTTPError():
+            return "it could not be downloaded; go online, or give a folder that holds it"
+    return (str(error).strip() or repr(error)).splitlines()[0]
 
 
 def load_pretrained(auto_class: Any, name: str, **options: Any) -> Any:

@@ -11,7 +11,7 @@ from parlour.corpora.guesswhat import as_record
 from parlour.dialogue.acts import Act
 from parlour.errors import InputError
 from parlour.tasks.guesswhat.live import GameAgent, LiveGame
-from parlour.tasks.guesswhat.scenes.pictures import data_address, polygons_of
+from parlour.tasks.guesswhat.scenes.pictures import data_address, labels_of, polygons_of
 
 from .backends import ONE_MODEL_AT_A_TIME, Backend, Session, text_of
 from .messages import Json, Opening, Turn
@@ -20,6 +20,8 @@ LONGEST_SIDE = 1_000  # of the photo that is kept
 
 
 class GameBackend(Backend):
+    """Sets up games on drawings or on uploaded photos."""
+
     kind = "guesswhat"
 
     def __init__(self, agent: GameAgent) -> None:
@@ -44,6 +46,7 @@ class GameBackend(Backend):
         return {
             "role": opening.role,
             "seed": seed,
+            "uploaded": opening.photo is not None,
             "objects": [asdict(box) for box in objects],
             "photo": data_address(photo, LONGEST_SIDE),
         }
@@ -54,6 +57,8 @@ class GameBackend(Backend):
 
 
 class GameSession(Session):
+    """One game, with the person in either role."""
+
     def __init__(self, agent: GameAgent, setup: Json) -> None:
         photo = open_photo(base64.b64decode(setup["photo"].partition(",")[2]), "the photo")
         objects = [Box(**box) for box in setup["objects"]]
@@ -69,9 +74,15 @@ class GameSession(Session):
             "role": setup["role"],
             "photo": setup["photo"],
             "size": photo.size,
+            "uploaded": setup.get("uploaded", False),
+            "warning": self._game.warning,
             "objects": [
-                {"category": box.category, "polygons": polygons_of(box, self._game.picture)}
-                for box in objects
+                {
+                    "category": box.category,
+                    "polygons": polygons_of(box, self._game.picture),
+                    "label": label._asdict(),
+                }
+                for box, label in zip(objects, labels_of(objects, photo.size), strict=True)
             ],
             "belief": self._game.belief(),
         }
@@ -95,7 +106,7 @@ class GameSession(Session):
                 self._game.answer(text_of(turn))
                 reply = self._question_or_guess()
             else:
-                reply = {"text": self._game.ask(text_of(turn))}
+                reply = {"text": self._game.ask(text_of(turn)), "warning": self._game.remark}
             return {"acts": [], "done": self._is_over, "belief": self._game.belief()} | reply
 
     def _question_or_guess(self) -> Json:

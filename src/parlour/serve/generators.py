@@ -18,32 +18,41 @@ COMPARED_DECODERS = ("greedy", "beam", "sample", "stochastic-beam")
 
 
 class GeneratorBackend(Backend):
+    """Predicts for any such model, and holds dialogues for a chat model."""
+
     def __init__(self, kind: str, model: SequenceGenerator) -> None:
         self.kind = kind
         self.model = model
         self.converses = kind == "chat"
 
-    def generate(self, given: Any, decoder: Any, seed: int = 0) -> list[Any]:
-        """The best output for each example in `given`. A file may hold several."""
+    def generate(self, given: Any, decoder: Any, seed: int = 0) -> list[Json]:
+        """The best `output` for each example in `given`, and whether it was `cut` short."""
         decoder = decoder or self.model.decoding.decoder
         decoding = replace(self.model.decoding, decoder=decoder, n_best=1)
         with ONE_MODEL_AT_A_TIME:
             examples = self.model.n_best([(given, "the input")], decoding, seed)
-            return [outputs[0]["output"] for outputs in examples]
+            return [hypotheses[0] for hypotheses in examples]
 
     def describe(self) -> Json:
         return {"takes": self.model.takes}
 
     def predict(self, asked: Prediction) -> Json:
+        found = self._generate_for(asked)
+        return {
+            "outputs": [best["output"] for best in found],
+            "cut": [best["cut"] for best in found],
+        }
+
+    def _generate_for(self, asked: Prediction) -> list[Json]:
         if self.model.takes == "text":
-            return {"outputs": self.generate(text_of(asked), asked.decoder)}
+            return self.generate(text_of(asked), asked.decoder)
         if asked.file is None:  # text would be taken for a path on the server
             raise InputError("give `file`, in base64")
         with TemporaryDirectory() as folder:
             path = Path(folder, "upload.json")
             path.write_bytes(asked.file)
             try:
-                return {"outputs": self.generate(str(path), asked.decoder)}
+                return self.generate(str(path), asked.decoder)
             except InputError as error:
                 raise InputError(str(error).replace(str(path), "the file")) from None
 
@@ -52,6 +61,8 @@ class GeneratorBackend(Backend):
 
 
 class ChatSession(Session):
+    """A conversation, whose last turns are the next prompt."""
+
     def __init__(self, backend: GeneratorBackend) -> None:
         self._backend = backend
         self._history: list[str] = []
@@ -61,10 +72,11 @@ class ChatSession(Session):
         seed = len(self._history) // 2
         own = self._backend.model.decoding.decoder
         decoders = dict.fromkeys([own, *COMPARED_DECODERS] if turn.compare else [own])
-        texts = {name: self._backend.generate(context, name, seed)[0] for name in decoders}
-        reply = {"text": texts[own], "acts": [], "done": False}
+        found = {name: self._backend.generate(context, name, seed)[0] for name in decoders}
+        reply = {"text": found[own]["output"], "cut": found[own]["cut"], "acts": [], "done": False}
         if turn.compare:
-            reply["decoders"] = texts
+            reply["decoders"] = {name: best["output"] for name, best in found.items()}
+            reply["cut_decoders"] = [name for name, best in found.items() if best["cut"]]
         self.replay(turn, reply)
         return reply
 

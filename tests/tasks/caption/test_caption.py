@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 from pycocoevalcap.bleu.bleu import Bleu
@@ -77,6 +78,16 @@ def test_photos_open_as_cameras_save_them():
     ):
         with pytest.raises(InputError, match=f"a.jpg: {cause}"):
             coco.open_photo(data, "a.jpg")
+
+
+def test_an_iphones_photo_opens():
+    upright = drawn.picture(SCENE)
+    file = io.BytesIO()
+    pillow_heif.from_pillow(upright).save(file, quality=90)
+    photo = coco.open_photo(file.getvalue(), "a.heic")
+    assert np.abs(np.asarray(photo, float) - np.asarray(upright)).mean() < 3
+    with pytest.raises(InputError, match=r"a\.heic: (a broken|not an) image"):
+        coco.open_photo(file.getvalue()[:-100], "a.heic")
 
 
 def test_photos_are_found_nearby_or_else_boxes_are_used(tmp_path):

@@ -41,5 +41,8 @@ def main(arguments: list[str]) -> None:
             history.append(line)
             turns = [(history[-MAX_TURNS:], "the conversation")]
             found = model.n_best(turns, args.decoding, args.seed + len(history) // 2)
-            history.append(found[0][0]["output"])
-            say(("bot> " if is_person else "") + history[-1])
+            reply = found[0][0]
+            history.append(reply["output"])
+            say(("bot> " if is_person else "") + reply["output"])
+            if reply["cut"]:
+                log("That reply was cut at the length limit; --most-tokens raises it.")

@@ -59,9 +59,8 @@ def main(arguments: list[str]) -> None:
             picture = Path(folder, "objects.png")
             numbered(game.photo, game.objects).save(picture)
         log(f"The numbered objects are in {picture}. /quit or Ctrl-D leaves.")
-        if game.strangers:
-            strangers = ", ".join(game.strangers)
-            log(f"This run never met these, and cannot tell them apart: {strangers}")
+        if game.warning:
+            log(game.warning)
         for place in range(len(game.objects)):
             say(_named(game, place))
         play = _answer if args.role == "oracle" else _ask
@@ -101,6 +100,8 @@ def _ask(game: "LiveGame", lines: Iterator[str]) -> Game:
             continue
         try:
             say(game.ask(line))
+            if game.remark:
+                log(game.remark)
         except InputError as error:
             log(str(error))
     say(f"{'Right' if guess == game.target else 'Wrong'}: it was {_named(game, game.target)}.")

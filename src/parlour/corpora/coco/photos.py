@@ -10,10 +10,12 @@ from PIL import Image, ImageOps
 from parlour.archives.archive import existing, walk
 from parlour.archives.entry import ArchiveEntry
 from parlour.corpora.records import Skipped
-from parlour.errors import InputError
+from parlour.errors import InputError, needs_extra
 
-PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif")
+PHOTOS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".heic")
 MAX_PIXELS = 170_000_000
+MAX_ASPECT = 100  # networks scale a photo by its short side, which a sliver would not survive
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _PHOTO_FOLDERS = ("images", "photos", "train", "val", "test")  # perhaps with a year, or zipped
 
 
@@ -68,6 +70,19 @@ def open_photos(
 
 def open_photo(data: bytes, place: object) -> Image.Image:
     """Decode a photo: upright, in 8-bit RGB, and on white where it was transparent."""
+    if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS:
+        with needs_extra("heic"):
+            from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+    photo = _decoded(data, place)
+    if max(photo.size) > MAX_ASPECT * min(photo.size):
+        cause = f"one side may be at most {MAX_ASPECT} times the other"
+        raise InputError(f"{place}: {photo.width:,} by {photo.height:,} pixels; {cause}")
+    return photo
+
+
+def _decoded(data: bytes, place: object) -> Image.Image:
     try:
         photo: Image.Image = Image.open(io.BytesIO(data))
         if photo.width * photo.height > MAX_PIXELS:
@@ -83,5 +98,5 @@ def open_photo(data: bytes, place: object) -> Image.Image:
         raise InputError(f"{place}: more than {MAX_PIXELS:,} pixels") from None
     except Image.UnidentifiedImageError:
         raise InputError(f"{place}: not an image; save it as JPEG or PNG") from None
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise InputError(f"{place}: a broken image: {error}") from None

@@ -1,4 +1,5 @@
 // A tab for each run. A view is kept while another is shown, with whatever was typed in it.
+// A view is a list of elements. Its `onChosen`, if any, is called once it has become its run's view.
 
 import { api } from "./api.js";
 import { chat } from "./chat.js";
@@ -12,6 +13,7 @@ const VIEWS = { concierge, chat, guesswhat, caption, parse, speech };
 const main = document.querySelector("main");
 const nav = document.querySelector("nav");
 const views = new Map(); // by the run's name: a promise of its view
+const latest = new Map(); // by the run's name: the view that was last asked for
 
 function display(kind, view) {
   complain("");
@@ -26,10 +28,14 @@ function failure(error, retry) {
 }
 
 function build(run, ...options) {
-  // If that fails, the view that asked stays, and shows why.
+  // If that fails, the view that asked stays, and shows why. Of two that are loading, the later wins.
   async function reopen(...again) {
-    const view = await build(run, ...again);
+    const building = build(run, ...again);
+    latest.set(run.name, building);
+    const view = await building;
+    if (latest.get(run.name) !== building) return;
     views.set(run.name, view);
+    view.onChosen?.();
     if (sessionStorage.run !== run.name) return;
     display(run.kind, view);
     scrollTo(0, 0);
@@ -44,6 +50,7 @@ async function open(run) {
   display("", [hint("Loading…")]);
   try {
     const view = await views.get(run.name);
+    view.onChosen?.();
     if (sessionStorage.run === run.name) display(run.kind, view);
   } catch (error) {
     views.delete(run.name);

@@ -1,6 +1,7 @@
 // What every view is built from. Text only ever enters the page as text nodes.
 
-const SVG = new Set(["svg", "g", "polygon", "image", "text", "line"]);
+const SVG = new Set(["svg", "g", "polygon", "image", "text", "line", "circle"]);
+const MAX_UPLOAD_MB = 25; // what the server takes, once it is in base64
 const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");
 
@@ -51,6 +52,8 @@ export const panel = (title, ...children) =>
   make("section", { class: "panel" }, make("h2", {}, title), ...children);
 
 export const hint = (text) => make("p", { class: "hint" }, text);
+
+export const cutMark = () => make("small", { class: "cut" }, " (cut at the length limit)");
 
 export function transcript() {
   const log = make("div", { class: "transcript", role: "log", "aria-label": "Dialogue", tabindex: 0 });
@@ -127,7 +130,9 @@ export function uploader(label, accept, use) {
     if (!file) return;
     wrapper.ariaBusy = true;
     try {
-      await use(await inBase64(file), file);
+      if (!file.size) throw new Error(`${file.name} is empty.`);
+      if (file.size > 1e6 * MAX_UPLOAD_MB) throw new Error(`${file.name} is too large. A file may have ${MAX_UPLOAD_MB} MB.`);
+      await use(file);
     } finally {
       wrapper.ariaBusy = false;
       input.value = "";
@@ -137,7 +142,7 @@ export function uploader(label, accept, use) {
   return wrapper;
 }
 
-function inBase64(file) {
+export function inBase64(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(reader.result.split(",")[1]);

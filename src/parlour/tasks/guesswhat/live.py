@@ -12,7 +12,16 @@ import torch
 from PIL.Image import Image
 
 from parlour.corpora.coco import Box, Picture, open_photo
-from parlour.corpora.guesswhat import ANSWERS, MAX_TURNS, Game, Turn, require_short
+from parlour.corpora.guesswhat import (
+    ANSWERS,
+    MAX_TURNS,
+    NO,
+    NOT_APPLICABLE,
+    YES,
+    Game,
+    Turn,
+    require_short,
+)
 from parlour.decode.choosing import OneStream
 from parlour.errors import InputError, unknown
 from parlour.files import read_bytes
@@ -24,8 +33,10 @@ from parlour.tasks.guesswhat.script.players import MAX_OBJECTS, candidates
 from .models.batches import DialogueBatch, SceneBatch
 from .play import Match, answers_of
 from .players import Players
+from .questions import doubt_about, numbers_asked
 from .recipe import CONFIDENCE, DETR
 from .scenes.drawings import drawn_photo, drawn_scene, is_drawn
+from .scenes.geometry import distinct
 from .scenes.pictures import looks
 
 NEVER_TRAINED_ON = 10**6  # the number of the first such drawing
@@ -63,11 +74,17 @@ class GameAgent:
         """Whether the run was trained on drawn scenes."""
         return all(map(is_drawn, self.players.lexicon.kinds))
 
+    @property
+    def knows_looks(self) -> bool:
+        """Whether the oracle sees its object, and learnt from people what it looks like."""
+        sees_it = "crop" in self.players.recipe.oracle.inputs
+        return sees_it and "human" in self.players.lexicon.facts["players"]
+
     def objects_in(
         self, photo: Image, name: str, detector: str = DETR, confidence: float = CONFIDENCE
     ) -> list[Box]:
         """From left to right."""
-        found = candidates(_detector(detector)(photo, confidence)[:MAX_OBJECTS])
+        found = candidates(distinct(_detector(detector)(photo, confidence))[:MAX_OBJECTS])
         if len(found) < 2:
             seen = f"only a {found[0].category}" if found else "no object"
             raise InputError(f"{name}: a game needs two objects or more, and {seen} was found")
@@ -85,6 +102,7 @@ class LiveGame:
     def __init__(
         self, agent: GameAgent, photo: Image, name: str, objects: Sequence[Box], seed: int
     ) -> None:
+        self.agent = agent
         self.players = agent.players
         self.photo = photo
         self.objects = tuple(objects)
@@ -100,12 +118,24 @@ class LiveGame:
         self.target = int(self.rng.integers(len(objects)))  # the model's, if it is the oracle
         self.turns: list[Turn] = []
         self.asked: str | None = None  # and not yet answered; empty once it has stopped
+        self.remark = ""  # what the person should know about the model's last answer
+        self._heard: list[Turn] = []  # the turns that the guesser can understand
+        self._ruled_out = torch.zeros(len(objects), dtype=torch.bool)  # by their numbers
 
     @property
-    def strangers(self) -> list[str]:
-        """Categories here that the run never met, and cannot tell apart."""
+    def warning(self) -> str:
+        """Why the run will play badly in this scene, if it will."""
         known = self.players.lexicon.kinds
-        return sorted({box.category for box in self.objects if box.category.lower() not in known})
+        strangers = {box.category for box in self.objects if box.category.lower() not in known}
+        if not strangers:
+            return ""
+        if self.agent.knows_drawings:
+            return (
+                "This run learnt on drawn shapes, so on a photo it plays little better than chance."
+            )
+        return (
+            f"This run never met these, and cannot tell them apart: {', '.join(sorted(strangers))}."
+        )
 
     @cached_property
     def _match(self) -> Match:
@@ -130,26 +160,41 @@ class LiveGame:
         if not (question := self.question()):
             raise InputError("no question is waiting for an answer")
         self.turns.append((question, ANSWERS.index(spelt)))
+        self._heard.append(self.turns[-1])
         self._match.hear(self.board.each([ANSWERS.index(spelt)]))
         self.asked = None
 
     @torch.no_grad()
     def ask(self, question: str) -> str:
-        """The model's answer about the object that it has in mind."""
+        """The model's answer about the object that it has in mind. See `remark` too."""
         require_short(question)
         if len(self.turns) == MAX_TURNS:
             raise InputError(f"a game has at most {MAX_TURNS} questions; make a guess")
-        answering = answers_of(self.players["oracle"], self.board, self.board.each([self.target]))
-        answer = int(answering(DialogueBatch.of([[(question, 0)]], self.players.lexicon)))
+        answer = self._answer_to(question)
         self.turns.append((question, answer))
         return ANSWERS[answer]
+
+    def _answer_to(self, question: str) -> int:
+        self.remark = ""
+        if fits := numbers_asked(question, len(self.objects)):
+            self._ruled_out |= torch.tensor(fits) != fits[self.target]
+            return YES if fits[self.target] else NO
+        if doubt := doubt_about(question, self.players.lexicon, self.agent.knows_looks):
+            self.remark = doubt.remark
+            if not doubt.is_answerable:
+                return NOT_APPLICABLE
+        answering = answers_of(self.players["oracle"], self.board, self.board.each([self.target]))
+        answer = int(answering(DialogueBatch.of([[(question, 0)]], self.players.lexicon)))
+        self._heard.append((question, answer))
+        return answer
 
     @torch.no_grad()
     def belief(self) -> list[float]:
         """The guesser's in each object, after all that was said."""
         guesser = self.players["guesser"]
-        said = DialogueBatch.of([self.turns], self.players.lexicon)
-        return guesser(self.board, guesser.knowledge(self.board), said)[0, -1].softmax(0).tolist()
+        said = DialogueBatch.of([self._heard], self.players.lexicon)
+        logits = guesser(self.board, guesser.knowledge(self.board), said)[0, -1].cpu()
+        return logits.masked_fill(self._ruled_out, -torch.inf).softmax(0).tolist()
 
     def guess(self) -> int:
         """The place of the object that the guesser believes in most."""

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import ImageDraw
@@ -18,6 +19,8 @@ from parlour.corpora.coco import Box, Picture, scene_id
 from parlour.corpora.guesswhat import in_pixels
 
 from .drawings import drawn_photo
+
+LABEL_SHARE = 1 / 15  # the width of an object's number, where the longest side is 1
 
 
 def photo_files(
@@ -57,16 +60,43 @@ def _edges(box: Box, photo: Image) -> tuple[int, int, int, int]:
     return left, top, left + max(1, width), top + max(1, height)
 
 
+class Label(NamedTuple):
+    """The disc that holds an object's number, and the point that a line joins it to, in pixels."""
+
+    x: float
+    y: float
+    radius: float
+    anchor: tuple[float, float]
+
+
+def labels_of(objects: Sequence[Box], size: tuple[int, int]) -> list[Label]:
+    """Each is at the free place nearest to the top of its object, so that none covers another."""
+    radius = min(max(size) * LABEL_SHARE, min(size)) / 2
+    steps = (np.arange(radius, side - radius + 1e-6, radius / 2) for side in size)
+    free = np.stack(np.meshgrid(*steps), -1).reshape(-1, 2)
+    labels = []
+    for box in objects:
+        anchor = ((box.left + box.width / 2) * size[0], box.top * size[1])
+        x, y = free[np.linalg.norm(free - anchor, axis=1).argmin()].tolist()
+        labels.append(Label(x, y, radius, anchor))
+        apart = free[np.linalg.norm(free - (x, y), axis=1) > 2 * radius]
+        if len(apart):  # a narrow strip may have too little room
+            free = apart
+    return labels
+
+
 def numbered(photo: Image, objects: Sequence[Box], longest_side: int = 900) -> Image:
     """The photo with a numbered box round each object."""
     scale = longest_side / max(photo.size)
     marked = photo.resize([max(1, round(side * scale)) for side in photo.size])
     pen = ImageDraw.Draw(marked)
-    for box in objects:
+    labels = labels_of(objects, marked.size)
+    for box, label in zip(objects, labels, strict=True):
         pen.rectangle(_edges(box, marked), outline="#ffb000", width=2)
-    for number, box in enumerate(objects, 1):
-        corner = np.add(_edges(box, marked)[:2], 4).tolist()
-        pen.text(corner, str(number), "white", font_size=22, stroke_width=3, stroke_fill="black")
+        pen.line([label.anchor, (label.x, label.y)], "#ffb000", width=2)
+    outlined: dict[str, Any] = {"font_size": 28, "stroke_width": 3, "stroke_fill": "black"}
+    for number, label in enumerate(labels, 1):
+        pen.text((label.x, label.y), str(number), "white", anchor="mm", **outlined)
     return marked
 
 
