@@ -1,24 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-BENCHES := recipes concierge tables cases reading interfaces sequences chat guesswhat
+BENCHES := recipes concierge tables stores cases reading interfaces sequences chat guesswhat
 DATA ?= $(PARLOUR_DATA)
 
-.PHONY: demo test soak installs install bench
+.PHONY: demo test lint pytest soak installs install bench
 
 demo: install
 	$(BIN)/parlour demo
 
-test: .venv/.dev
+# `make --jobs 2 test` lints while the tests run.
+test: lint pytest
+
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+pytest: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 --durations 15
 
 # 100 kills and over 10,000 damaged files
 soak: .venv/.dev
-	PARLOUR_KILLS=10 PARLOUR_SERVER_KILLS=20 PARLOUR_FUZZ=200 $(BIN)/pytest --numprocesses 2 --dist loadgroup tests/faults
+	PARLOUR_KILLS=10 PARLOUR_SERVER_KILLS=20 PARLOUR_FUZZ=200 $(BIN)/pytest --numprocesses 2 tests/faults
 
 # make installs PYTHONS="python3.11 python3.15"
 installs: .venv/.dev
@@ -37,6 +42,7 @@ install: .venv/.base
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
-.venv/.dev: .venv/.base
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+.venv/.dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet $(PIP_FLAGS) --constraint constraints.txt --editable '.[dev]'
+	touch .venv/.base $@

@@ -1,6 +1,7 @@
+import gc
 import json
 import os
-from functools import cache
+import shutil
 from pathlib import Path
 
 os.environ["PARLOUR_DEVICE"] = "cpu"
@@ -8,6 +9,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported; subprocesses 
 
 import pytest
 import torch
+from filelock import FileLock
 from helpers import cellar_rows, write_csv
 from hypothesis import settings
 
@@ -21,14 +23,76 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 torch.set_num_threads(1)
 
+# Each worker takes the next file when it is free. The first compiles the simulator, while the
+# other is kept busy by files that do not need it. Long files come early, so that both end together.
+ORDER = (
+    "test_manual.py",
+    "cli/test_guesswhat.py",
+    "serve/test_model_tabs.py",
+    "tasks/guesswhat/",
+    "tasks/chat/",
+    "tasks/caption/",
+    "tasks/speech/",
+    "tasks/parse/",
+    "decode/",
+    "corpora/",
+    "study/",
+    "faults/",
+    "cli/",
+    "tasks/",
+    "nets/",
+    "serve/",
+    "learn/",
+    "evaluation/",
+    "world/",
+    "",
+)
+
+
+def pytest_collection_modifyitems(items):
+    def turn(item):
+        path = item.nodeid.removeprefix("tests/")
+        return next(place for place, start in enumerate(ORDER) if path.startswith(start))
+
+    items.sort(key=turn)
+    # Otherwise a tenth of the time goes to searching the libraries' objects for garbage.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """One for all workers. Name one in PARLOUR_TEST_FOLDER to keep trained runs for next time."""
+    base = tmp_path_factory.getbasetemp()
+    common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    folder = Path(os.environ.get("PARLOUR_TEST_FOLDER", common))
+    folder.mkdir(exist_ok=True)
+    return folder
+
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
+def own_cache(shared_folder, tmp_path_factory):
     """Prepared corpora and stores go here, not into the user's folders."""
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    os.environ["PARLOUR_CACHE"] = str(shared / "cache")
-    os.environ["PARLOUR_STORES"] = str(base / "stores")
+    os.environ["PARLOUR_CACHE"] = str(shared_folder / "cache")
+    os.environ["PARLOUR_STORES"] = str(tmp_path_factory.getbasetemp() / "stores")
+
+
+@pytest.fixture(scope="session")
+def train_once(shared_folder, tmp_path_factory):
+    """This worker's copy of the run that a command trains. Whoever asks first trains it."""
+    copies = tmp_path_factory.mktemp("runs")
+
+    def run_of(name, *words):
+        folder = shared_folder / "trained" / name
+        with FileLock(shared_folder / f"{name}.lock"):
+            if not (folder / "result.json").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                assert main([*map(str, words), "--out", str(folder), "--json"]) == 0
+        if not (copies / name).exists():
+            shutil.copytree(folder, copies / name)
+        return copies / name
+
+    return run_of
 
 
 @pytest.fixture(autouse=True)
@@ -37,51 +101,35 @@ def on_the_cpu(monkeypatch):
     monkeypatch.setenv("PARLOUR_DEVICE", "cpu")
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """With two workers, one compiles the simulator while the other trains the networks."""
-    simulated = ("concierge", "/sim/", "/world/", "/agent/", "/evaluation/", "/bookings/", "/store/")
-    simulated += ("test_api", "test_commands", "test_training", "test_study.")
-    simulated += ("runs/", "WithTheSimulator", "test_a_policy_", "test_an_expert_learns")
-    for item in items:
-        is_simulated = any(name in item.nodeid.partition("[")[0] for name in simulated)
-        item.add_marker(pytest.mark.xdist_group("simulator" if is_simulated else "networks"))
-
-
 @pytest.fixture(scope="session")
-def trained(tmp_path_factory):
-    """A run of a sequence recipe on generated data, by its name. Each is trained once."""
+def trained(train_once):
+    """A run of a sequence recipe on generated data, by its name."""
     steps = {"caption": 500, "parse": 200, "speech": 120, "chat": 350}
 
-    @cache
     def run_of(name):
-        folder = tmp_path_factory.mktemp("runs") / name
-        small = ["--steps", str(steps[name])]
-        small += [] if name == "chat" else ["--width", "64", "--learning-rate", "0.015"]
-        small += ["--validations", "2", "--validation-examples", "100", "--test-examples", "150"]
-        assert main(["train", name, "--out", str(folder), *small, "--threads", "1", "--json"]) == 0
-        return folder
+        flags = ["--steps", steps[name], "--threads", 1, "--validations", 2]
+        flags += ["--validation-examples", 100, "--test-examples", 150]
+        if name != "chat":
+            flags += ["--width", 64, "--learning-rate", 0.015]
+        return train_once(name, "train", name, *flags)
 
     return run_of
 
 
 @pytest.fixture(scope="session")
-def game_run(tmp_path_factory):
-    """GuessWhat?! on drawn scenes, a fifth as long as the default."""
-    folder = tmp_path_factory.mktemp("runs") / "game"
-    flags = ["--games-per-scene", "2", "--test-games", "200", "--validation-games", "100"]
-    flags += ["--validations", "1", "--beam", "2", "--threads", "1", "--reinforce.batch", "96"]
-    for stage, steps in {
-        "oracle": 700,
-        "guesser": 350,
-        "questioner": 150,
-        "reinforce": 120,
-    }.items():
-        flags += [f"--{stage}.steps", str(steps), f"--{stage}.learning-rate", "0.01"]
-    flags += ["--reinforce.learning-rate", "0.004", "--oracle.learning-rate", "0.006"]
-    flags += ["--oracle.width", "64", "--guesser.width", "64", "--questioner.width", "64"]
-    assert main(["train", "guesswhat", "--out", str(folder), *flags, "--json"]) == 0
-    return folder
+def game_run(train_once):
+    """GuessWhat?! on drawn scenes, with small networks and few updates."""
+    flags = """
+        --games-per-scene 2 --test-games 200 --validation-games 100 --validations 1
+        --beam 2 --threads 1
+        --oracle.steps 450 --oracle.batch 48 --oracle.learning-rate 0.01
+        --oracle.width 48 --oracle.embedding 24
+        --guesser.steps 150 --guesser.batch 48 --guesser.learning-rate 0.01
+        --guesser.width 48 --guesser.embedding 24
+        --questioner.steps 150 --questioner.learning-rate 0.01 --questioner.width 64
+        --reinforce.steps 100 --reinforce.batch 96 --reinforce.learning-rate 0.004
+    """
+    return train_once("game", "train", "guesswhat", *flags.split())
 
 
 @pytest.fixture(scope="session")
@@ -119,11 +167,9 @@ def cellar(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cellar_run(cellar):
-    folder = cellar.folder.parent / "run"
-    flags = ["--world", str(cellar.folder), "--steps", "60000", "--validations", "3"]
-    assert main(["train", "dqfd", "--out", str(folder), *flags, "--json"]) == 0
-    return folder
+def cellar_run(train_once, cellar):
+    flags = ["--world", cellar.folder, "--steps", 60_000, "--validations", 3]
+    return train_once("run", "train", "dqfd", *flags)
 
 
 @pytest.fixture(params=["town", "multiwoz"])
@@ -132,10 +178,8 @@ def world(request):
 
 
 @pytest.fixture(scope="session")
-def town_run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runs") / "town"
-    assert main(["demo", "--out", str(folder), "--steps", "120000", "--json"]) == 0
-    return folder
+def town_run(train_once):
+    return train_once("town", "demo", "--steps", 120_000)
 
 
 class Command:

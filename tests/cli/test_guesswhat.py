@@ -15,6 +15,7 @@ from parlour.tasks.guesswhat.players import PARTS
 TINY = ["--steps", 4, "--validations", 2, "--test-games", 6, "--beam", 2, "--threads", 1]
 TINY += [f"--{part}.{size}=8" for part in PARTS[:3] for size in ("width", "embedding")]
 TINY += ["--oracle.encoder", "lstm", "--guesser.encoder", "lstm", "--reinforce.batch", 16]
+TINY += ["--validation-games", 12, "--questions", 3, "--words", 6]
 
 
 @pytest.fixture
@@ -102,11 +103,11 @@ def test_checkpoints_must_fit_together(parlour_, train, tmp_path):
 @pytest.mark.parametrize(
     "flags",
     [
-        "--preset paper",
+        "--preset paper --model pixels",
         "--preset paper --features none",
-        "--guesser.architecture hred --guesser.image --questioner.architecture hred",
+        "--guesser.architecture hred --guesser.image --questioner.architecture hred --model pixels",
         "--guesser.architecture lstm --oracle.inputs question",
-        "--guesser.image --oracle.inputs spatial image --questioner.sees image",
+        "--guesser.image --oracle.inputs spatial image --questioner.sees image --features boxes",
     ],
 )
 def test_every_architecture_trains_and_plays(parlour_, train, tmp_path, flags):
@@ -187,7 +188,7 @@ def test_a_person_plays_either_role(parlour_, game_run, tmp_path, monkeypatch):
 
 def test_a_game_on_a_photo_needs_two_objects(parlour_, train, data, tmp_path, monkeypatch):
     train("run")
-    Image.new("RGB", (64, 64), "white").save(blank := tmp_path / "blank.png")
+    Image.new("RGB", (64, 8), "white").save(blank := tmp_path / "blank.png")
     assert "blank.png: a game needs two" in parlour_.refuses(
         "talk", tmp_path / "run", "--image", blank
     )

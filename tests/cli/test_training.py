@@ -1,8 +1,8 @@
 import json
+import os
 import signal
 import subprocess
 import sys
-import time
 from dataclasses import replace
 
 import pytest
@@ -72,32 +72,43 @@ def outcome(folder):
     return run.weights.read_bytes(), timeless, run.result["eval"]
 
 
+STOPPED = ["train", "dqfd", "--steps", "30000", "--noise", "0.1", "--replay", "9000", *QUICK]
+# It stops itself just after its fourth checkpoint, so the signal cannot come too late.
+STOPS_ITSELF = """
+import itertools, os, signal, sys
+from parlour.cli import run
+from parlour.learn.checkpoint import Checkpoint
+
+write, calls = Checkpoint.write, itertools.count(1)
+
+def write_then_stop(*arguments):
+    write(*arguments)
+    if next(calls) == 4:
+        os.kill(os.getpid(), signal.SIGSTOP)
+
+Checkpoint.write = write_then_stop
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
+sys.exit(run())
+"""
+
+
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_process_resumes_to_the_same_run(parlour_, tmp_path, stop):
-    flags = ["train", "dqfd", "--steps", "30000", "--noise", "0.1", "--replay", "9000", *QUICK]
-    parlour_(*flags, "--out", tmp_path / "whole")
+def test_a_stopped_process_resumes_to_the_same_run(parlour_, train_once, tmp_path, stop):
     broken = tmp_path / "broken"
-    command = [
-        sys.executable,
-        "-m",
-        "parlour",
-        *flags,
-        "--checkpoint-seconds",
-        "0.2",
-        "--out",
-        broken,
-    ]
+    flags = [*STOPPED, "--checkpoint-seconds", "0", "--out", broken]
+    command = [sys.executable, "-c", STOPS_ITSELF, *flags]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        while process.poll() is None and not (broken / "checkpoint.safetensors").exists():
-            time.sleep(0.01)
-        process.send_signal(signal.SIGSTOP)
-        assert "being trained by another process" in parlour_.refuses("resume", broken)
-        process.send_signal(stop)
-        process.send_signal(signal.SIGCONT)
+        try:
+            _, status = os.waitpid(process.pid, os.WUNTRACED)
+            assert os.WIFSTOPPED(status), process.stderr.read()
+            assert "being trained by another process" in parlour_.refuses("resume", broken)
+        finally:
+            process.send_signal(stop)
+            process.send_signal(signal.SIGCONT)
         assert stop == signal.SIGKILL or "parlour resume" in process.stderr.read()
     assert Run(broken).result is None
     parlour_("resume", broken)
-    assert outcome(broken) == outcome(tmp_path / "whole")
+    assert outcome(broken) == outcome(train_once("unbroken", *STOPPED))
 
 
 def interrupt_after(calls):

@@ -1,5 +1,6 @@
 """Commands in processes of their own, which can be killed."""
 
+import gc
 import multiprocessing
 import os
 import resource
@@ -12,16 +13,22 @@ from parlour.cli import main
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     [
+        "matplotlib.backends.backend_svg",
+        "matplotlib.figure",
+        "nltk.tokenize",
         "parlour.cli.serve",
         "parlour.cli.train",
         "parlour.learn.sequences.training",
         "parlour.tasks.concierge.train",
+        "parlour.tasks.guesswhat.train",
+        "torch._dynamo",
         "transformers.models.bert.modeling_bert",
     ]
 )
 
 
 def command_in_child(words, environment, most_bytes, log):
+    gc.freeze()  # as `parlour` does; a collection would also copy all of the parent's memory
     os.environ.update(environment)
     if most_bytes:  # a full disk, as far as a process can tell
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -22,7 +22,7 @@ from .samples import BOXES, CORPORA, PHOTOS, SOUNDS, TABLES, dumped
 
 TIMES = int(os.environ.get("PARLOUR_FUZZ", 12))  # for each sample
 SEALED = (".gz", ".xz", ".bz2", ".7z", ".safetensors", ".png")
-HANG = 20  # seconds
+HANG = 20  # seconds of CPU, which a busy machine does not stretch
 
 
 class Hang(BaseException):
@@ -36,10 +36,10 @@ def fuzz(path, read, names=None):
         raise Hang
 
     sound, whole, faults = path.read_bytes(), read(), []
-    signal.signal(signal.SIGALRM, give_up)
+    signal.signal(signal.SIGVTALRM, give_up)
     for seed in range(TIMES):
         path.write_bytes(damaged(path.name, sound, Random(f"{path.name} {seed}")))
-        signal.alarm(HANG)
+        signal.setitimer(signal.ITIMER_VIRTUAL, HANG)
         try:
             if read() != whole and path.name.endswith(SEALED):
                 faults.append(f"seed {seed}: misread")
@@ -52,7 +52,7 @@ def fuzz(path, read, names=None):
                 f"seed {seed}: {Path(frame.path).name}:{frame.lineno + 1} {error!r}"[:300]
             )
         finally:
-            signal.alarm(0)
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     path.write_bytes(sound)
     assert not faults, "\n".join(faults)
 

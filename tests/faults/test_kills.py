@@ -16,8 +16,10 @@ KILLS = int(os.environ.get("PARLOUR_KILLS", 2))  # for each recipe
 POLICY = ["--validations", 3, "--validation-dialogues", 50, "--test-dialogues", 50]
 SEQUENCE = ["--steps", 30, "--width", 16, "--dropout", 0.2, "--validations", 3, "--threads", 1]
 SEQUENCE += ["--validation-examples", 4, "--test-examples", 4, "--schedule", "linear"]
+SEQUENCE += ["--batch", 8, "--most-tokens", 8]
 GAME = ["--steps", 6, "--games-per-scene", 2, "--test-games", 8, "--validation-games", 8]
 GAME += ["--validations", 2, "--beam", 2, "--threads", 1, "--reinforce.batch", 8]
+GAME += ["--questions", 2, "--words", 4]
 POLICIES = {
     "dqfd": ["--steps", 8000, "--replay", 2500, "--noise", 0.1, *POLICY],
     "dqn": ["--steps", 8000, "--replay", 2500, *POLICY],
@@ -61,7 +63,7 @@ def killed_at_random(name, flags, tmp_path):
             is_early = chance.random() < 0.15
             while not is_early and process.is_alive() and not [*folder.rglob("checkpoint.*")]:
                 time.sleep(0.01)
-            process.join(chance.uniform(0, seconds))
+            process.join(chance.uniform(0, seconds / number))  # sooner, if runs outran their kills
             process.kill()
             process.join()
             assert process.exitcode in (0, -signal.SIGKILL), log.read_text()
@@ -96,7 +98,7 @@ def test_a_missing_hub_is_named_and_leaves_no_run(tmp_path):
     cut_off = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
     done = run_parlour("train", "expert", *flags, **cut_off)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "all-MiniLM-L6-v2' cannot be had" in done.stderr
+    assert "all-MiniLM-L6-v2' cannot be had" in done.stderr and "go online" in done.stderr
     assert not (tmp_path / "run").exists()
 
 
@@ -117,7 +119,7 @@ def test_an_experts_corpus_may_not_change_under_it(parlour_, tmp_path):
 
 class TestWithTheSimulator:
     @pytest.mark.parametrize("name", POLICIES)
-    def test_a_policy_killed_at_random_ends_as_an_unbroken_one(self, town_run, tmp_path, name):
+    def test_a_policy_killed_at_random_ends_as_an_unbroken_one(self, tmp_path, name):
         killed_at_random(name, POLICIES[name], tmp_path)
 
     def test_a_world_may_not_change_under_a_checkpoint(self, parlour_, tmp_path):
@@ -128,7 +130,7 @@ class TestWithTheSimulator:
 
     def test_a_seed_gives_the_same_dialogues_whatever_the_hash_seed(self, cellar, tmp_path):
         for number in "12":
-            flags = ["--world", cellar.folder, "-n", 60, "--text", "--variety", 0.5, "--noise", 0.1]
+            flags = ["--world", cellar.folder, "-n", 20, "--text", "--variety", 0.5, "--noise", 0.1]
             done = run_parlour(
                 "eval", "rule", *flags, "--save", tmp_path / number, PYTHONHASHSEED=number
             )

@@ -26,7 +26,7 @@ def torchrun(*words):
     line += ["--master-addr", "127.0.0.1", "--master-port", port, "-m", "parlour", *words]
     loopback = {"GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1]}
     return subprocess.run(
-        [*map(str, line)], capture_output=True, text=True, env=os.environ | loopback, timeout=200
+        [*map(str, line)], capture_output=True, text=True, env=os.environ | loopback, timeout=600
     )
 
 

@@ -19,6 +19,7 @@ SEQUENCE = ["--steps", 3, "--width", 16, "--validations", 1, "--validation-examp
 SEQUENCE += ["--test-examples", 4, "--dropout", 0.1, "--threads", 1]
 GAME = ["--steps", 2, "--games-per-scene", 2, "--test-games", 4, "--validation-games", 4]
 GAME += ["--validations", 1, "--beam", 2, "--threads", 1, "--reinforce.batch", 4]
+GAME += ["--questions", 2, "--words", 4]
 POLICY = ["--validations", 1, "--validation-dialogues", 8, "--test-dialogues", 8]
 PROMPTS = ["Do you like soup?", "How is Oslo?", "I found a cat on Monday."]
 
@@ -137,7 +138,7 @@ def test_pretrained_models_give_the_same_on_a_gpu(on_gpu):
         reply = parlour.load("hf:distilbert/distilgpt2").predict(
             PROMPTS, decoder="beam", most_tokens=9
         )
-        boxes = Detector("facebook/detr-resnet-50")(photo.resize((64, 16)), 0)[:1]
+        boxes = Detector("facebook/detr-resnet-50")(photo.resize((64, 4)), 0)[:1]
         looks = [
             photo_features(name)(photo) for name in ("microsoft/resnet-50", "timm/vgg16.tv_in1k")
         ]

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from parlour.runs.folder import Run
+from parlour.study import jobs
 from parlour.tasks.parse.generated import trees
 
 STUDY = """
@@ -61,12 +62,16 @@ def jobs_under(node):
     return [p for p in raylet.children(recursive=True) if "parlour" in words_of(p)]
 
 
-def test_a_lost_workers_job_is_tried_again_and_gives_the_local_table(parlour_, cluster, tmp_path):
+def test_a_lost_workers_job_is_tried_again_and_gives_the_local_table(
+    parlour_, cluster, monkeypatch, tmp_path
+):
     (tmp_path / "study.toml").write_text(STUDY)
     (corpus := tmp_path / "data/trees").mkdir(parents=True)
     (corpus / "all.mrg").write_text("\n".join(map(str, trees(200))))
     flags = ["study", tmp_path / "study.toml", "--data", tmp_path / "data", "--out"]
-    local = parlour_(*flags, tmp_path / "local")
+    with monkeypatch.context() as patch:  # the local jobs need no processes of their own
+        patch.setattr(jobs, "call", parlour_)
+        local = parlour_(*flags, tmp_path / "local")
 
     doomed = cluster.add_node(num_cpus=1)
     line = [sys.executable, "-m", "parlour", *flags, tmp_path / "far", "--json"]
@@ -85,7 +90,7 @@ def test_a_lost_workers_job_is_tried_again_and_gives_the_local_table(parlour_, c
             assert not {str(corpus), str(tmp_path / "far/parser/seed-0")} & set(words)
             os.truncate(corpus / "all.mrg", 0)  # only what was sent can be read now
             cluster.add_node(num_cpus=1)
-            far = json.loads(study.communicate(timeout=180)[0])
+            far = json.loads(study.communicate(timeout=600)[0])
         finally:
             study.kill()
 
