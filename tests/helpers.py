@@ -26,9 +26,15 @@ def recorded(data, name):
 
 
 def transcripts(world, policy="rule", n=300, seed=0, **users):
+    users.setdefault("users", "cooperative")
     kept = []
     evaluate(world, BUILT_IN[policy], n, seed, UserConfig(**users), keep=kept.append)
     return kept
+
+
+def goals_met(world, n):
+    """The share of cooperative users' goals that the expert meets. It should be all of them."""
+    return evaluate(world, BUILT_IN["rule"], n, users=UserConfig(users="cooperative"))["success"]
 
 
 def rows_of(world, domain):
@@ -47,6 +53,7 @@ class Played:
     """One simulated user, met through strings alone."""
 
     def __init__(self, world, number, **users):
+        users.setdefault("users", "cooperative")
         self.world, self.talk = world, Conversation(world, world.state_size())
         self.user = self.talk.meet_user(0, number, UserConfig(**users))
         self.talk.hear(self.user)

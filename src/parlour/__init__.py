@@ -48,11 +48,13 @@ _MODULES = {
 # beside any other busy process.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
-gymnasium.register(
-    "parlour/Concierge-v0",
-    entry_point="parlour.evaluation.env:ConciergeEnv",
-    vector_entry_point="parlour.evaluation.env:ConciergeVectorEnv",
-)
+for _version, _users in enumerate(("cooperative", "realistic")):
+    gymnasium.register(
+        f"parlour/Concierge-v{_version}",
+        entry_point="parlour.evaluation.env:ConciergeEnv",
+        vector_entry_point="parlour.evaluation.env:ConciergeVectorEnv",
+        kwargs={"users": _users},
+    )
 gymnasium.register("parlour/Tools-v0", entry_point="parlour.evaluation.tools.env:ToolEnv")
 
 

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 import parlour
 from parlour.dialogue.acts import Act, Intent
 from parlour.evaluation.episode import AgentTurn, Simulation
-from parlour.evaluation.evaluator import Evaluator, start_of
+from parlour.evaluation.evaluator import Evaluator, OwnAgent
 from parlour.evaluation.transcripts import Saved, judge_dialogue
 from parlour.serve.access import Access
 from parlour.serve.app import new_app
@@ -59,7 +59,7 @@ def test_in_acts_the_batch_plays_the_dialogues_of_the_pipeline(request, source):
     player = open_player(folder, Scoring(split="validation"))
     player.score(60, in_batch.append)
     agent = parlour.load(folder)
-    _, one_by_one = played(agent.world, start_of(agent), 60, UserConfig())
+    _, one_by_one = played(agent.world, OwnAgent(agent), 60, UserConfig())
     for fast, served in zip(in_batch, one_by_one, strict=True):
         assert comparable(agent.world, fast) == comparable(agent.world, served)
 
@@ -88,7 +88,7 @@ def test_eval_in_words_and_serve_give_the_same_replies(cellar, tmp_path):
 
 def test_an_agent_that_understands_all_meets_every_goal(world, mind_reader):
     agent = parlour.load(world.folder, nlu=mind_reader)
-    scores, transcripts = played(world, start_of(agent), 40)
+    scores, transcripts = played(world, OwnAgent(agent), 40)
     assert scores["success"] == 1
     turns = turns_of(transcripts)
     assert scores["turns"] == pytest.approx(len(turns) / 40 - 1)  # a read-back is a turn
@@ -113,7 +113,7 @@ def mishearing(mind_reader, slot, value, times):
 @pytest.mark.parametrize(("times", "is_booked"), [(1, True), (99, False)])
 def test_a_wrong_read_back_gets_a_correction_and_no_yes(cellar, mind_reader, times, is_booked):
     agent = parlour.load(cellar.folder, nlu=mishearing(mind_reader, "quantity", "40", times))
-    _, transcripts = played(cellar, start_of(agent), 12)
+    _, transcripts = played(cellar, OwnAgent(agent), 12)
     bookers = [t for t in transcripts if "book" in t["goal"]["domains"]["wines"]]
     assert len(bookers) > 2
     for transcript in bookers:
@@ -131,7 +131,7 @@ def twisted(agent, twist):
     """The agent, with each reply's acts changed on their way to the user."""
 
     def start(ledger):
-        respond = start_of(agent)(ledger)
+        respond = OwnAgent(agent)(ledger)
 
         def changed(text):
             reply = respond(text)
@@ -176,7 +176,7 @@ def test_a_booking_stands_until_the_agent_cancels_it(cellar, mind_reader, keeps_
     agent = parlour.load(cellar.folder, nlu=mind_reader)
 
     def start(ledger):
-        respond = start_of(agent)(ledger)
+        respond = OwnAgent(agent)(ledger)
         unasked = [["Book", "Wine", "Ref", "UNASKED"]]
 
         def pushy(text):
@@ -199,7 +199,7 @@ def test_a_booking_stands_until_the_agent_cancels_it(cellar, mind_reader, keeps_
 
 def test_a_misheard_order_of_a_service_fails(town, mind_reader):
     agent = parlour.load(town.folder, nlu=mishearing(mind_reader, "dropoff", "the moon", 99))
-    scores, _ = played(town, start_of(agent), 25)
+    scores, _ = played(town, OwnAgent(agent), 25)
     assert scores["by_domain"]["cab"]["success"] == 0
 
 
@@ -216,7 +216,7 @@ def test_the_user_says_which_reading_was_meant(cellar, mind_reader):
         ]
 
     agent = parlour.load(cellar.folder, nlu=doubting)
-    scores, transcripts = played(cellar, start_of(agent), 25)
+    scores, transcripts = played(cellar, OwnAgent(agent), 25)
     answers = [turn for turn in turns_of(transcripts) if "mean" in turn["user_text"]]
     assert len(answers) > 2
     assert all("as the colour" in turn["user_text"] for turn in answers)

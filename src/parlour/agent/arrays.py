@@ -13,14 +13,17 @@ from parlour.sim.batch import MAX_ACTS, Batch, Stage
 from parlour.sim.kernel import acts as kernel
 from parlour.sim.kernel.layout import SHORTLIST
 from parlour.world.codec import Codec, Coded, coded_acts, write_acts
+from parlour.world.spaces import compiled_for
 from parlour.world.world import World
 
 from .encoding import CODES, decode, domain_number, encode_system, encode_user
 from .search import TableSearch
 
 _TOPIC_FLAGS = ("on_offer", "pinned", "to_book", "booked", "refused")
-_SLOT_FLAGS = ["filled", "repeated", "open", "queried", "told"]
-_flags_of = attrgetter("filled", "repeated", "requested", "ever_requested", "told")
+_SLOT_FLAGS = ["filled", "repeated", "open", "queried", "told", "enquired", "doubt"]
+_flags_of = attrgetter(
+    "filled", "repeated", "requested", "ever_requested", "told", "asked", "doubt"
+)
 _ROOM = 2 * MAX_ACTS  # the tracker adds acts of its own to a turn
 
 
@@ -31,16 +34,18 @@ class StateArrays:
         searches: dict[str, TableSearch],
         state: DialogueState,
         state_size: int = 0,
+        plays_moves: bool = False,
     ) -> None:
         self.world = world
         self.searches = searches
         self.codec = Codec(world)
         self._constraints: dict[Coded, Act] = {}  # a strict bound cannot be read off its code
-        available = world.compiled.available.copy()
+        compiled = compiled_for(world, plays_moves)
+        available = compiled.available.copy()
         for domain, topic in state.topics.items():
             if search := searches.get(domain):
                 available[search.number] = search.available(search.filters(topic.constraints))
-        self.batch = Batch(world.compiled._replace(available=available), 1, state_size, _ROOM)
+        self.batch = Batch(compiled._replace(available=available), 1, state_size, _ROOM)
         self.batch.run(Stage.WIPE)
         self._write(state)
 
@@ -59,12 +64,18 @@ class StateArrays:
         write_acts(dialogues.reply[0], encode_system(self.codec, state.system_acts)[:_ROOM])
 
     def _encode(self, acts: list[Act]) -> list[Coded]:
-        """Filters reach the kernel as its available rows, and not as acts."""
+        """Filters reach the kernel as its available rows, and not as acts.
+
+        Nor does it get a yes, a query or a reference to a row, which the pipeline has resolved.
+        """
         relations = [act for act in acts if not self._is_filter(act)]
         for act in relations:
             if act.intent in (Intent.ABOVE, Intent.BELOW):
-                self._constraints |= dict.fromkeys(encode_user(self.codec, [act]), act)
-        return encode_user(self.codec, relations)
+                sure = replace(act, confidence=1.0)
+                self._constraints |= dict.fromkeys(encode_user(self.codec, [sure]), act)
+        return [
+            coded for coded in encode_user(self.codec, relations) if coded.intent <= kernel.SHOW
+        ]
 
     def _is_filter(self, act: Act) -> bool:
         search = self.searches.get(act.domain)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from parlour.dialogue.acts import CHOICE, REFERENCE, Act, Intent
+from parlour.sim.behaviour import doubt_of
 from parlour.sim.kernel import acts as kernel
 from parlour.sim.kernel.layout import MAX_SHOWN
-from parlour.world.codec import Codec, Coded
+from parlour.world.codec import Codec, Coded, plain_code
 from parlour.world.schema import INTENT_NAMES
 from parlour.world.world import World
 
@@ -15,7 +16,12 @@ _SLOT_CODES = {"": kernel.NO_SLOT, CHOICE: kernel.CHOICE, REFERENCE: kernel.REF}
 SLOT_NAMES = {code: name for name, code in _SLOT_CODES.items()}
 # Values are whole numbers to the kernel, so "under 20" is at most the one below 20.
 _STRICT_BOUNDS = {Intent.ABOVE: (kernel.AT_LEAST, 1), Intent.BELOW: (kernel.AT_MOST, -1)}
-_SYSTEM_ONLY = frozenset(range(kernel.RECOMMEND, kernel.NO_BOOK + 1))
+_SYSTEM_ONLY = {
+    *range(kernel.RECOMMEND, kernel.NO_BOOK + 1),
+    *range(kernel.READ_BACK, kernel.INTENTS),
+}
+# What a policy can say. The other acts of a reply are those of the queries and the desk.
+_OF_POLICIES = {intent for intent, code in CODES.items() if code < kernel.LOWEST} | {Intent.CONFIRM}
 
 
 def domain_number(world: World, domain: str) -> int:
@@ -44,6 +50,9 @@ def encode_user_act(codec: Codec, act: Act) -> Coded | None:
         return Coded(
             kernel.NUMBER + count * kernel.NUMBER_SCALE, kernel.SHOW, domain, kernel.CHOICE
         )
+    if act.intent == Intent.REFER:
+        position = plain_code(kernel.REFER, act.value)
+        return Coded(position, kernel.REFER, domain) if position else None
     intent, step = _STRICT_BOUNDS.get(act.intent, (CODES.get(act.intent), 0))
     if act.intent == Intent.CONTAINS and _is_list(codec.world, act):
         intent = kernel.INFORM  # the nearest that the kernel has
@@ -55,7 +64,7 @@ def encode_user_act(codec: Codec, act: Act) -> Coded | None:
         value = codec.constraint(codec.schema.fields[slot], act.value)
     if value >= kernel.TIME:
         value += step
-    return Coded(value, intent, domain, slot)
+    return Coded(value, intent, domain, slot, doubt=doubt_of(act.confidence))
 
 
 def _is_list(world: World, act: Act) -> bool:
@@ -73,7 +82,7 @@ def encode_system(codec: Codec, acts: Iterable[Act]) -> list[Coded]:
     world = codec.world
     turn = []
     for act in acts:
-        if act.intent not in CODES or act.intent in (Intent.LOWEST, Intent.HIGHEST, Intent.SHOW):
+        if act.intent not in _OF_POLICIES:
             continue
         intent = CODES[act.intent]
         domain = domain_number(world, act.domain)
@@ -91,7 +100,7 @@ def atom_of(world: World, act: Act) -> int:
     """The act's number in the agent's vocabulary, or NOWHERE."""
     if act.atom in world.atom_numbers:
         return world.atom_numbers[act.atom]
-    if act.intent not in CODES:
+    if act.intent not in _OF_POLICIES:
         return kernel.NOWHERE
     domain = domain_number(world, act.domain)
     slot = slot_number(world, act.domain, act.slot)
@@ -103,6 +112,6 @@ def decode(codec: Codec, coded: Coded, from_row: bool = False) -> Act:
     schema = codec.schema
     domain = schema.domain_names[coded.domain] if coded.domain >= 0 else ""
     slot = schema.fields[coded.slot].name if coded.slot >= 0 else SLOT_NAMES[coded.slot]
-    value = "" if coded.value == kernel.NONE else codec.text(coded.slot, coded.value, from_row)
+    value = "" if coded.value == kernel.NONE else codec.value_of(coded, from_row)
     atom = codec.world.atoms[coded.atom].name if coded.atom != kernel.NOWHERE else ""
     return Act(_INTENTS[coded.intent], domain, slot, value, atom=atom)

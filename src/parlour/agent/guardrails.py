@@ -1,6 +1,8 @@
 """What no policy may do: deny a match, state what is not so, book unasked, or ignore a question."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -10,10 +12,14 @@ from parlour.dialogue.acts import CHOICE, DONT_CARE, REFERENCE, Act, Intent, int
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.batch import Batch
 from parlour.sim.kernel import acts as kernel
+from parlour.sim.kernel.moves.kinds import SITUATIONS, Feature, Part
+from parlour.world.spaces import MOVES, playable, with_feature, with_part
 from parlour.world.world import World
 
+from .availability import searches_in
+from .expert import first_that_applies
 from .policies import Policy
-from .search import TableSearch, searches_of
+from .search import TableSearch
 
 # Only the desk refuses a booking, and only the user ends a dialogue.
 _NEVER = (Intent.NO_BOOK, Intent.BYE)
@@ -22,11 +28,12 @@ _ABOUT_BOOKING = (Intent.BOOK, Intent.OFFER_BOOKED, Intent.OFFER_BOOK, Intent.RE
 
 
 def on_topic(world: World, policy: Policy) -> Policy:
-    """The policy, held to the domain that the user spoke of last."""
+    """The policy, held to the domain that the user spoke of last, as every move is."""
     allowed = _on_topic_actions(world)
 
     def act(batch: Batch) -> Array:
-        batch.io.masks[:] &= allowed[batch.dialogues.now["focus"]]
+        if not batch.plays_moves:
+            batch.io.masks[:] &= allowed[batch.dialogues.now["focus"]]
         return policy.act(batch)
 
     return replace(policy, act=act)
@@ -34,12 +41,50 @@ def on_topic(world: World, policy: Policy) -> Policy:
 
 def guarded(world: World, policy: Policy) -> Policy:
     """The policy as it is served, for a batch of any size: it chooses among the fitting actions."""
+    guard_acts = cache(partial(_guard_of_acts, world))
+
+    def act(batch: Batch) -> Array:
+        guard = guard_moves if batch.plays_moves else guard_acts()
+        guard(batch)
+        return policy.act(batch)
+
+    return replace(policy, act=act)
+
+
+def guard_moves(batch: Batch) -> None:
+    """Narrow the batch's masks to the moves that fit."""
+    batch.io.masks[:] = _fitting_moves()[batch.dialogues.now["features"] % SITUATIONS]
+
+
+@cache
+def _fitting_moves() -> Array:
+    """[situation, move]. Where the live desk would speak, its move is the only one."""
+    is_ordering = with_feature(Feature.ORDERING)
+    is_ready = with_feature(Feature.READY)
+    is_asked = with_feature(Feature.QUESTION)
+    is_needy = with_feature(Feature.NEEDY)
+    is_extra = with_part(Part.RECITE | Part.ASK_DETAILS | Part.COMMIT)
+    answers = with_part(Part.ANSWER) & ~with_part(Part.DESCRIBE) & (is_needy | ~with_part(Part.ASK))
+    searches = with_part(Part.OFFER | Part.ASK | Part.CONFIRM) & ~with_part(Part.ANSWER)
+    rules = [
+        (with_feature(Feature.HEARD_NOTHING), with_part(Part.PARDON)),
+        (~with_feature(Feature.DOMAIN), MOVES == 0),
+        (with_feature(Feature.AGREED), with_part(Part.COMMIT)),
+        (is_ready & ~is_asked, with_part(Part.READ_BACK)),
+        (is_ordering & ~is_ready, with_part(Part.ASK_DETAILS)),
+        (~with_feature(Feature.MATCH), with_part(Part.REFUSE)),
+        (is_asked, answers & ~is_extra),
+    ]
+    return playable() & first_that_applies(rules, searches & ~is_extra)
+
+
+def _guard_of_acts(world: World) -> Callable[[Batch], None]:
     fitting = _fitting_actions(world)
     relevant = _on_topic_actions(world)
     idle = _idle_actions(world)
     slots = world.compiled.slots[: len(world.schema.fields)]
 
-    def act(batch: Batch) -> Array:
+    def guard(batch: Batch) -> None:
         dialogues = batch.dialogues
         focus = dialogues.now["focus"]
         topics = dialogues.topics[np.arange(batch.count), focus]
@@ -54,9 +99,8 @@ def guarded(world: World, policy: Policy) -> Policy:
         situation = 8 * has_match + 4 * is_asked + 2 * is_ordered + is_urged
         masks = batch.io.masks & relevant[focus] & fitting[situation]
         batch.io.masks[:] = np.where(masks.any(axis=1, keepdims=True), masks, batch.io.masks & idle)
-        return policy.act(batch)
 
-    return replace(policy, act=act)
+    return guard
 
 
 def _on_topic_actions(world: World) -> Array:
@@ -100,12 +144,11 @@ class GroundingGuardrails:
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self.searches = searches_of(world)
 
     def check(self, state: DialogueState, acts: list[Act]) -> list[Act]:
         """The acts that are true and on topic. A person also gets all that the turn asked for."""
         topic = state.topics[state.domain]
-        search = self.searches.get(state.domain)
+        search = searches_in(self.world, state).get(state.domain)
         kept = [self._grounded(search, topic, act) for act in acts if self._is_allowed(state, act)]
         reply = [act for act in kept if act]
         if state.in_words and search:
@@ -159,7 +202,9 @@ def _completed(search: TableSearch, state: DialogueState, reply: list[Act]) -> l
     said = [act for act in said if act.intent != Intent.SELECT and act.slot]
     asked = [name for name, slot in topic.slots.items() if slot.requested]
     is_asking = Intent.REQUEST in intents_of(said)
-    if is_asking and (search.spec.needs or not asked):
+    if Intent.CONFIRM in intents_of(said) and not asked:
+        return [act for act in said if act.intent == Intent.CONFIRM]
+    if is_asking and (search.spec.needs or not asked) and Intent.RECOMMEND not in intents_of(reply):
         return said
     if asked and topic.order and topic.order.intent in intents_of(state.user_acts):
         asked = list(dict.fromkeys([*asked, topic.order.slot]))  # what it won by

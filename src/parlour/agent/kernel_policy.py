@@ -10,36 +10,44 @@ from parlour.world.codec import Coded, coded_acts
 from parlour.world.world import World
 
 from .arrays import StateArrays
+from .availability import searches_in
 from .encoding import decode
 from .guardrails import guarded, on_topic
 from .policies import Policy
-from .search import searches_of
 
 
 class KernelPolicy:
     """Observes the state, picks an action of the world's table, and fills in its values."""
 
     def __init__(self, world: World, batch_policy: Policy, careful: bool = True) -> None:
+        """A policy that can play either way plays moves, unless it is bare, as in ConvLab-2."""
         self.world = world
         self.batch_policy = batch_policy
-        self.searches = searches_of(world)
         self._policy = (guarded if careful else on_topic)(world, batch_policy)
+        self._plays_moves = (
+            careful if batch_policy.plays_moves is None else batch_policy.plays_moves
+        )
 
     def act(self, state: DialogueState) -> list[Act]:
-        arrays = StateArrays(self.world, self.searches, state, self._policy.state_size)
+        size = self._policy.state_size
+        arrays = StateArrays(
+            self.world, searches_in(self.world, state), state, size, self._plays_moves
+        )
         batch = arrays.batch
         batch.run(Stage.OBSERVE)
         batch.choose(self._policy.act(batch))
         batch.run(Stage.FILL)
+        if self._policy.edit:
+            self._policy.edit(batch)
         reply = coded_acts(batch.dialogues.reply[0])
         return [self._with_row(state, arrays, coded) for coded in reply]
 
     def _with_row(self, state: DialogueState, arrays: StateArrays, coded: Coded) -> Act:
         """The act, with the row that its value was taken from."""
-        is_refusal = coded.intent in (kernel.NO_OFFER, kernel.NO_BOOK)
-        act = decode(arrays.codec, coded, from_row=not is_refusal)
-        search = self.searches.get(act.domain)
-        if not search or is_refusal or not act.value or act.domain not in state.topics:
+        is_echo = coded.intent in (kernel.NO_OFFER, kernel.NO_BOOK, kernel.CONFIRM)
+        act = decode(arrays.codec, coded, from_row=not is_echo)
+        search = arrays.searches.get(act.domain)
+        if not search or is_echo or not act.value or act.domain not in state.topics:
             return act
         rows = state.topics[act.domain].rows
         if coded.atom == kernel.NOWHERE and act.intent == Intent.SELECT:  # one of a list

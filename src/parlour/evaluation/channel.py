@@ -4,13 +4,16 @@ This is how a policy trains through text. It meets the NLU's mistakes, but not t
 pipeline, so the score of the served agent is the evaluator's to take.
 """
 
+from itertools import starmap
+
 import numpy as np
 
 from parlour.agent.context import resolve
 from parlour.agent.encoding import decode, encode_user
+from parlour.agent.hearing import Hearing
 from parlour.agent.search import searches_of
 from parlour.agent.wire import from_wire
-from parlour.dialogue.acts import Act, Intent
+from parlour.dialogue.acts import Act, Intent, intents_of
 from parlour.dialogue.state import DialogueState
 from parlour.nlg.system import SystemNLG
 from parlour.nlg.user.turns import UserNLG
@@ -21,6 +24,8 @@ from parlour.world.codec import Codec, Coded, coded_acts, write_acts
 from parlour.world.world import World
 
 from .speech import SIMULATED_NOW, context_of, voice_of
+
+_BESIDE_TRACKED = (Intent.SHOW, Intent.CANCEL, Intent.AFFIRM)
 
 
 class TextChannel:
@@ -46,8 +51,14 @@ class TextChannel:
 
         pairs = [(batch.texts[row], state) for row, state in zip(rows, states, strict=True)]
         room = batch.dialogues.heard.shape[1] - 1
-        for row, state, understood in zip(rows, states, self.nlu.batch(pairs), strict=True):
+        for row, state, understood in zip(rows, states, self._understand(pairs), strict=True):
             write_acts(batch.dialogues.heard[row], self._encode(codec, state, understood)[:room])
+
+    def _understand(self, turns: list[tuple[str, DialogueState]]) -> list[list[Act]]:
+        """A customer's name and address are read ahead of the NLU, and so a turn at a time."""
+        if any(domain.contacts for domain in self.world.spec.domains.values()):
+            return list(starmap(Hearing(self.world, self.nlu), turns))
+        return self.nlu.batch(turns)
 
     def _state(self, codec: Codec, batch: Batch, row: int) -> DialogueState:
         """As much as the NLU reads: the domain, and what the agent last said."""
@@ -69,8 +80,9 @@ class TextChannel:
         A value that no table has is strange, since the batch outlives the codec.
         """
         turn = resolve(self.world, self.searches, state, understood)
-        others = [act for act in turn.acts if act.intent in (Intent.SHOW, Intent.CANCEL)]
+        others = [act for act in turn.acts if act.intent in _BESIDE_TRACKED]
+        acts = turn.acts if Intent.VERIFY in intents_of(turn.acts) else turn.tracked + others
         return [
             act if self.world.lexicon.has(act.value) else act._replace(value=STRANGE)
-            for act in dict.fromkeys(encode_user(codec, turn.tracked + others))
+            for act in dict.fromkeys(encode_user(codec, acts))
         ]

@@ -1,4 +1,7 @@
-"""The simulator as Gymnasium environments, registered as `parlour/Concierge-v0`."""
+"""The simulator as Gymnasium environments.
+
+`parlour/Concierge-v1` has realistic users and moves; `-v0`, cooperative ones and the table of acts.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,19 +15,22 @@ from gymnasium.spaces import Discrete, MultiBinary
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from parlour.agent.policies import RULE
 from parlour.arrays import Array
 from parlour.errors import InputError, unknown
 from parlour.sim.batch import NEXT_DIALOGUE, SPLITS, TURN, Batch, Split, Stage
-from parlour.sim.kernel.engine import Exchange
+from parlour.sim.kernel.engine import REWARD_PARTS, Exchange
 from parlour.sim.users import UserConfig
 from parlour.world.conversation import verdict
 from parlour.world.importers.town import open_world
+from parlour.world.spaces import space_of
 from parlour.world.world import World
 
 from .users import batch_of
 
 WorldLike = World | str | PathLike[str] | None
 Info = dict[str, Any]
+PART_KEYS = [f"reward_{part}" for part in REWARD_PARTS]
 SHARED_ARRAYS = ("matches", "marked")  # a batch's scratch space, which has no row per dialogue
 
 
@@ -39,6 +45,7 @@ class _SimulatorEnv:
         split: Split,
         render_mode: str | None,
         users: dict[str, Any],
+        group: int = 1,
     ) -> None:
         if split not in SPLITS:
             raise InputError(unknown("split", split, SPLITS))
@@ -51,18 +58,27 @@ class _SimulatorEnv:
         self.world = world
         self.split = split
         self.users = UserConfig(**users)
-        self.state_size = world.state_size(preset)
-        self.batch = batch_of(world, count, self.state_size, self.users, split)
+        self.group = group
+        self.plays_moves = self.users.are_realistic and not preset
+        self.space = space_of(world, self.plays_moves, preset)
+        """Names the state's positions, and each action's parts."""
+        self.state_size = len(self.space.state)
+        self.batch = self._new_batch(count)
         self.state_space = MultiBinary(self.state_size)
-        self.choice_space: Discrete = Discrete(len(world.compiled.actions))
+        self.choice_space: Discrete = Discrete(len(self.space.actions))
         self._seed: int | None = None
+
+    def _new_batch(self, count: int) -> Batch:
+        return batch_of(
+            self.world, count, self.state_size, self.users, self.split, self.plays_moves
+        )
 
     def _begin(self, seed: int | None, rng: np.random.Generator) -> Exchange:
         """Start a new dialogue in every row."""
         if seed is None and self._seed is None:
             seed = int(rng.integers(2**63))
         if seed is not None:
-            self.batch.seed(seed, self.split, self.users)
+            self.batch.seed(seed, self.split, self.users, group=self.group)
             self._seed = seed
         self.batch.over[:] = True
         return self._run(NEXT_DIALOGUE)
@@ -80,7 +96,7 @@ class _SimulatorEnv:
         return batch.run(stages | Stage.OBSERVE)
 
     def _advice(self) -> Array:
-        return self.batch.run(Stage.ADVISE).advice.copy()
+        return RULE.act(self.batch).copy()
 
 
 class ConciergeEnv(_SimulatorEnv, gymnasium.Env):
@@ -107,7 +123,8 @@ class ConciergeEnv(_SimulatorEnv, gymnasium.Env):
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         """Play a turn. At the dialogue's end, the info holds the judge's verdict."""
         io = self._play(np.reshape(action, -1), TURN)
-        info = {"action_mask": io.masks[0].view(np.int8)}
+        parts = zip(PART_KEYS, io.reward_parts[0].tolist(), strict=True)
+        info = {"action_mask": io.masks[0].view(np.int8), **dict(parts)}
         terminated = bool(self.batch.over[0])
         if terminated:
             info |= verdict(self.world, self.batch, 0)
@@ -134,9 +151,13 @@ class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
         preset: str | None = None,
         split: Split = "train",
         render_mode: str | None = None,
+        group: int = 1,
         **users: Any,
     ) -> None:
-        super().__init__(num_envs, world, preset, split, render_mode, users)
+        """Each run of `group` neighbouring rows meets the same users, as GRPO needs."""
+        if group < 1 or num_envs % group:
+            raise InputError(f"group must divide num_envs, which {group} does not")
+        super().__init__(num_envs, world, preset, split, render_mode, users, group)
         self.num_envs = num_envs
         self.single_observation_space = self.state_space
         self.single_action_space = self.choice_space
@@ -177,7 +198,7 @@ class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
         if seed is None:
             return [None] * self.num_envs
         if isinstance(seed, int):
-            return list(range(seed, seed + self.num_envs))
+            return [seed + row // self.group for row in range(self.num_envs)]
         if len(seed) != self.num_envs:
             raise InputError(f"expected {self.num_envs} seeds, not {len(seed)}")
         return list(seed)
@@ -187,7 +208,7 @@ class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
         assert self._seed is not None
         numbers = self.batch.dialogues.now["index"]
         if seed is None:
-            number = int(numbers[row]) + self.num_envs
+            number = int(numbers[row]) + self.num_envs // self.group
             self._spare.seed(self._seed, self.split, self.users, first=number)
         else:
             self._spare.seed(seed, self.split, self.users)
@@ -200,7 +221,7 @@ class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
 
     @cached_property
     def _spare(self) -> Batch:
-        return batch_of(self.world, 1, self.state_size, self.users, self.split)
+        return self._new_batch(1)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
         """Play a turn in each row. A row that ended at the last step starts anew instead."""
@@ -208,12 +229,10 @@ class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
         return io.states, io.rewards, io.ended, np.zeros_like(io.ended), self._info(io)
 
     def _info(self, io: Exchange) -> Info:
-        return {
-            "action_mask": io.masks.view(np.int8),
-            "_action_mask": np.ones_like(io.ended),
-            "success": io.succeeded,
-            "_success": io.ended.copy(),
-        }
+        info = {"action_mask": io.masks.view(np.int8)}
+        info |= dict(zip(PART_KEYS, io.reward_parts.T, strict=True))
+        info |= {f"_{key}": np.ones_like(io.ended) for key in info}  # every row has them
+        return info | {"success": io.succeeded, "_success": io.ended.copy()}
 
     def action_masks(self) -> Array:
         """Return which actions can be filled in now, in each row."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from parlour.agent.encoding import encode_user
@@ -11,16 +11,16 @@ from parlour.dialogue.acts import Act, Intent
 from parlour.errors import InputError
 from parlour.nlg.user.turns import UserNLG
 from parlour.sim.batch import Split
+from parlour.sim.behaviour import CONFIDENCES
 from parlour.sim.kernel import acts as kernel
-from parlour.sim.kernel.user import TURN_LIMIT
 from parlour.sim.users import UserConfig
 from parlour.world.codec import Coded, as_strings, coded_acts
 from parlour.world.conversation import Conversation, verdict
 from parlour.world.world import World
 
-from . import reactions
+from .reactions import meant_by
 from .simulated_ledger import SimulatedLedger
-from .speech import context_of, last_domain, voice_of
+from .speech import context_of, last_domain, voice_of, worded
 from .system_nlu import SystemNLU
 from .transcripts import Transcript, goal_of
 
@@ -38,8 +38,12 @@ class AgentTurn(NamedTuple):
     """What it took from them, where we can see that: a reading that it asks about is left out."""
 
 
-Respond = Callable[[str | list[WireAct]], AgentTurn]
+Respond = Callable[[Any], AgentTurn]  # takes words, or wire acts, or with `typed` a list of Act
 StartDialogue = Callable[[SimulatedLedger], Respond]  # an agent from outside keeps its own bookings
+Read = Callable[[str, Conversation], list[WireAct]]
+
+_user_nlg = lru_cache(maxsize=4)(UserNLG)
+_system_nlu = lru_cache(maxsize=4)(SystemNLU)
 
 
 @dataclass(frozen=True)
@@ -51,45 +55,47 @@ class Simulation:
     seed: int
     split: Split
 
-    @cached_property
+    @property
     def user_nlg(self) -> UserNLG:
-        return UserNLG(self.world)
+        return _user_nlg(self.world)
 
-    @cached_property
+    @property
     def system_nlu(self) -> SystemNLU:
-        return SystemNLU(self.world)
+        return _system_nlu(self.world)
 
 
 @dataclass(frozen=True)
 class UserTurn:
     acts: list[Act]
+    """As they were heard, each with its confidence."""
     text: str
     is_aside: bool = False
-    """It answers a read-back or a Clarify, and is no step of the kernel's user."""
+    """It answers a Clarify, and is no step of the kernel's user."""
 
 
 class Episode:
-    def __init__(self, simulation: Simulation, number: int) -> None:
+    def __init__(self, simulation: Simulation, number: int, read: Read | None = None) -> None:
+        """`read` gives the acts of a reply that has none. By default the reader does."""
         self.simulation = simulation
         self.world = simulation.world
         self.number = number
         self.talk = Conversation(self.world)
         self.reward = 0.0
+        self._read = read
         self._turns: list[dict[str, Any]] = []
         self._turn = UserTurn([], "")  # the user's latest
         self._fault: dict[str, str] = {}
         self._domain = ""  # that the user last spoke of
-        self._unheard: list[Coded] = []  # facts of a read-back, for the kernel's user to take in
 
-    def play(self, start: StartDialogue) -> Transcript:
+    def play(self, start: StartDialogue, typed: bool = False) -> Transcript:
         """An agent that fails to reply loses the dialogue, with the error as its reason."""
         turn = self.open()
         respond = None
         while not self.over:
+            acts = turn.acts if typed else self._turns[-1]["heard"]
             try:
                 respond = respond or start(SimulatedLedger(self.talk))
-                in_words = self.simulation.users.text
-                turn = self.step(respond(turn.text if in_words else self._turns[-1]["heard"]))
+                turn = self.step(respond(turn.text if self.simulation.users.text else acts))
             except Exception as error:  # whatever another's code raises
                 self.abandon(*_fault(error))
         return self.transcript()
@@ -98,7 +104,7 @@ class Episode:
         """Meet the user, and return its first turn."""
         simulation = self.simulation
         self.talk.meet_user(simulation.seed, self.number, simulation.users, simulation.split)
-        self._turn = self._agenda_turn()
+        self._turn = self._simulated_turn()
         return self._turn
 
     def step(self, reply: AgentTurn) -> UserTurn:
@@ -129,7 +135,6 @@ class Episode:
         """Put the user's turn and its reply to the judge. Returns the reply's acts."""
         talk = self.talk
         record = self._turns[-1]
-        in_words = self.simulation.users.text
         if reply.text is not None:
             record["system_text"] = reply.text
         acts = None if reply.acts is None else as_strings(reply.acts)
@@ -137,18 +142,15 @@ class Episode:
         heard = coded_acts(talk.batch.dialogues.heard[0])
         if turn.is_aside:
             heard = talk.codec.encode_user(record["heard"])
-        if in_words and acts is not None:
+        if self.simulation.users.text and acts is not None:
             heard = self._as_heard(heard, acts, reply)
             record["heard"] = talk.codec.spell(heard)
-        if in_words and reply.understood is not None:
+        if self.simulation.users.text and reply.understood is not None:
             record["understood"] = reply.understood
-        if turn.is_aside:
-            talk.hear(record["heard"], said=record["user"])
-        else:
-            talk.hear_coded(heard)
+        talk.hear_coded(heard)
 
         if acts is None:
-            acts = self.simulation.system_nlu(reply.text or "", talk)
+            acts = (self._read or self.simulation.system_nlu)(reply.text or "", talk)
         talk.reply(acts)
         self.reward += talk.batch.io.rewards[0]
         record["system"] = talk.codec.decode(talk.batch.dialogues.reply[0])
@@ -157,7 +159,7 @@ class Episode:
     def _as_heard(self, said: list[Coded], acts: list[WireAct], reply: AgentTurn) -> list[Coded]:
         """The judge takes an order to be what the tracker heard, so that must be the agent's view.
 
-        To the tracker a Cancel is a cancellation, so it hears one only when the agent reports one.
+        An agent that reads back or reports a cancellation is not taken to cancel when it is asked.
         """
         if reply.tracked is not None:
             said = encode_user(self.talk.codec, reply.tracked)
@@ -165,55 +167,46 @@ class Episode:
             said = encode_user(self.talk.codec, from_wire(self.world, reply.understood))
         elif not any(act[0] in (Intent.READ_BACK, Intent.CANCEL) for act in acts):
             return said
-        reports = from_wire(self.world, [act for act in acts if act[0] == Intent.CANCEL])
-        kept = [act for act in said if act.intent != kernel.CANCEL]
-        return kept + encode_user(self.talk.codec, reports)
+        return [act for act in said if act.intent != kernel.CANCEL]
 
     def _next_turn(self, last: UserTurn, reply: list[WireAct]) -> UserTurn:
-        talk = self.talk
-        answer: list[Act] = []
-        if self.simulation.users.text and talk.batch.dialogues.now["turns"][0] < TURN_LIMIT:
-            read_back = reactions.read_back_in(talk, reply)
+        if self.simulation.users.text and not last.is_aside:
             text = self._turns[-1].get("system_text", "")
-            doubted = reactions.meant_by(self.world, reply, text, last.acts)
-            if read_back:
-                answer = reactions.answer_read_back(talk, read_back)
-                if answer == [Act(Intent.AFFIRM)]:
-                    self._unheard += reactions.statements_in(talk)
-                    return self._aside(answer)
-                if answer[1:] and not last.is_aside:
-                    return self._aside(answer)
-            elif doubted and not last.is_aside:
-                return self._aside(doubted, is_clarification=True)
-        talk.user_responds(self._unheard)
-        self._unheard = []
-        self.reward += talk.batch.io.rewards[0]
-        return self._agenda_turn(after=answer[:1])
+            if doubted := meant_by(self.world, reply, text, last.acts):
+                return self._clarification(doubted)
+        self.talk.user_responds()
+        self.reward += self.talk.batch.io.rewards[0]
+        return self._simulated_turn()
 
-    def _agenda_turn(self, after: list[Act] | None = None) -> UserTurn:
+    def _simulated_turn(self) -> UserTurn:
         """The turn that the kernel's user has just taken, worded after any noise."""
         dialogues = self.talk.batch.dialogues
+        coded = coded_acts(dialogues.heard[0])
+        heard = self.talk.codec.spell(coded)
         said = self.talk.codec.decode(dialogues.said[0])
-        heard = self.talk.codec.decode(dialogues.heard[0])
-        opening = after or []
-        turn = UserTurn([*opening, *from_wire(self.world, heard)], text="")
-        record = {"user": to_wire(self.world, opening, is_user=True) + said, "heard": heard}
-        self._turns.append(record | {"system": None})
+        self._turns.append({"user": said, "heard": heard, "system": None})
+        acts = [
+            replace(act, confidence=CONFIDENCES[as_coded.doubt])
+            for act, as_coded in zip(from_wire(self.world, heard), coded, strict=True)
+        ]
+        turn = UserTurn(acts, text="")
         return self._worded(turn) if self.simulation.users.text else turn
 
-    def _aside(self, acts: list[Act], is_clarification: bool = False) -> UserTurn:
+    def _clarification(self, acts: list[Act]) -> UserTurn:
+        """To the judge, the user has said its last turn again."""
+        said = self._turns[-1]["user"]
         spelt = to_wire(self.world, acts, is_user=True)
-        self._turns.append({"user": spelt, "heard": spelt, "system": None})
-        return self._worded(UserTurn(acts, text="", is_aside=True), is_clarification)
+        self._turns.append({"user": said, "heard": spelt, "system": None})
+        return self._worded(UserTurn(acts, text="", is_aside=True))
 
-    def _worded(self, turn: UserTurn, is_clarification: bool = False) -> UserTurn:
+    def _worded(self, turn: UserTurn) -> UserTurn:
         nlg = self.simulation.user_nlg
         voice = voice_of(self.talk.batch, 0, self.simulation.split)
         context = context_of(self.world, self.talk.batch, 0, turn.acts, self._domain)
-        if is_clarification:
+        if turn.is_aside:
             text = nlg.clarification(turn.acts, context, voice)
         else:
-            text = nlg(turn.acts, context, voice)
+            text = worded(nlg, turn.acts, context, voice)
         self._domain = last_domain(turn.acts, self._domain)
         self._turns[-1]["user_text"] = text
         return replace(turn, text=text)

@@ -1,6 +1,7 @@
 """Play a policy against a batch of simulated users: the fast way, which training also takes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from parlour.agent.policies import Policy
@@ -33,16 +34,25 @@ def evaluate(
 ) -> dict[str, Any]:
     """Score dialogues 0 to n - 1 of a seed; `keep` gets each one's transcript."""
     require_sample_size(n)
+    policy = policy.suited_to(users)
+    if policy.hears_all:
+        users = replace(users, mishearing=0.0, noise=0.0)
     tally = Tally(world)
     for first in range(0, n, BATCH_SIZE):
-        batch = batch_of(world, min(BATCH_SIZE, n - first), policy.state_size, users, split)
+        count = min(BATCH_SIZE, n - first)
+        batch = batch_of(world, count, policy.state_size, users, split, bool(policy.plays_moves))
         batch.seed(seed, split, users, first)
         batch.run(NEXT_DIALOGUE | Stage.OBSERVE)
         recorder = Recorder(world, batch) if keep else None
         reward = 0.0
         while not batch.over.all():
             batch.choose(policy.act(batch))
-            reward += batch.run(TURN | Stage.OBSERVE).rewards.sum()
+            stages = TURN | Stage.OBSERVE
+            if policy.edit:
+                batch.run(Stage.FILL)
+                policy.edit(batch)
+                stages -= Stage.FILL
+            reward += batch.run(stages).rewards.sum()
             if recorder:
                 recorder.note_turn()
         tally.add(batch, reward)

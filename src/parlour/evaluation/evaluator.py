@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 from parlour.agent.pipeline import Agent
-from parlour.agent.wire import WireAct
+from parlour.dialogue.acts import Act
 from parlour.errors import InputError
 
 from .episode import BROKE, AgentTurn, Episode, Respond, Simulation, StartDialogue
@@ -20,19 +21,27 @@ from .transcripts import Transcript
 HOPELESS = 16  # if so many dialogues break first, before any reply, the agent is not there
 
 
-def start_of(agent: Agent, careful: bool = True) -> StartDialogue:
-    """Our own agent, through the calls that `serve` makes."""
+@dataclass(frozen=True)
+class OwnAgent:
+    """Starts dialogues with our own agent, through the calls that `serve` makes."""
 
-    def start(ledger: SimulatedLedger) -> Respond:
-        dialogue = agent.start(SIMULATED_NOW, ledger=ledger, careful=careful, seed=ledger.seed)
+    agent: Agent
+    careful: bool = True
 
-        def respond(turn: str | list[WireAct]) -> AgentTurn:
-            reply = dialogue.respond(turn)
+    def __call__(self, ledger: SimulatedLedger) -> Respond:
+        dialogue = self.agent.start(
+            SIMULATED_NOW, ledger=ledger, careful=self.careful, seed=ledger.seed
+        )
+
+        def respond(turn: Any) -> AgentTurn:
+            """Typed acts are a person's turn that has been understood, and not a program's."""
+            if turn and isinstance(turn[0], Act):
+                reply = dialogue.respond("", understood=turn)
+            else:
+                reply = dialogue.respond(turn)
             return AgentTurn(reply.text, reply.acts, reply.understood, dialogue.state.tracked)
 
         return respond
-
-    return start
 
 
 class Evaluator:
@@ -73,4 +82,5 @@ class Evaluator:
 
     def _play(self, number: int) -> tuple[Episode, Transcript]:
         episode = Episode(self.simulation, number)
-        return episode, episode.play(self.start)
+        typed = isinstance(self.start, OwnAgent) and self.simulation.users.are_realistic
+        return episode, episode.play(self.start, typed)

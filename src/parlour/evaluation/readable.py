@@ -1,17 +1,17 @@
 """A transcript for people to read. Turns that were played in acts get their plainest words."""
 
+from dataclasses import replace
 from typing import Any
 
 from parlour.agent.wire import WireAct, from_wire
-from parlour.dialogue.acts import Intent
+from parlour.dialogue.acts import REFERENCE, Act, Intent
 from parlour.nlg.system import SystemNLG
 from parlour.nlg.user.goals import describe_goal
 from parlour.nlg.user.turns import UserContext, UserNLG
 from parlour.runs.report import Section
-from parlour.world.schema import INTENT_NAMES
 from parlour.world.world import World
 
-from .speech import last_domain
+from .speech import last_domain, worded
 from .transcripts import Transcript
 
 
@@ -25,12 +25,16 @@ class TranscriptWriter:
         """The turns, each with a `user_text` and, if it was answered, a `system_text`."""
         turns = []
         domain = ""
+        names: dict[str, str] = {}
         for turn in transcript["turns"]:
             said = from_wire(self.world, turn["user"])
-            words = {"user_text": turn.get("user_text") or self.user_nlg(said, UserContext(domain))}
+            words = {
+                "user_text": turn.get("user_text")
+                or worded(self.user_nlg, said, UserContext(domain))
+            }
             domain = last_domain(said, domain)
             if turn["system"] is not None:
-                words["system_text"] = turn.get("system_text") or self._reply(turn, domain)
+                words["system_text"] = turn.get("system_text") or self._reply(turn, domain, names)
             turns.append(turn | words)
         return turns
 
@@ -40,11 +44,7 @@ class TranscriptWriter:
         for turn in self.worded(transcript):
             rows.append(("user", turn["user_text"]))
             heard = turn.get("understood", turn["heard"])
-            said = turn["user"]
-            if "understood" not in turn:  # the tracker has no act for a yes, a no or a change
-                said = [act for act in said if act[0] in INTENT_NAMES.values()]
-                heard = [act for act in heard if act[0] in INTENT_NAMES.values()]
-            if _gist(heard) != _gist(said):
+            if _gist(heard) != _gist(turn["user"]):
                 rows.append(("heard as", "; ".join(map(_spelt, heard)) or "nothing"))
             if "system_text" in turn:
                 rows.append(("agent", turn["system_text"]))
@@ -53,9 +53,42 @@ class TranscriptWriter:
         rows.append(("verdict", ": ".join(filter(None, cause))))
         return Section(f"Dialogue {transcript['id']}", (), rows)
 
-    def _reply(self, turn: dict[str, Any], domain: str) -> str:
-        acts = from_wire(self.world, turn["system"], domain)
-        return self.system_nlg([act for act in acts if act.intent != Intent.UNKNOWN])
+    def _reply(self, turn: dict[str, Any], domain: str, names: dict[str, str]) -> str:
+        """Acts on the wire have no rows and no parts, so those that wording needs are put back."""
+        acts = [
+            a for a in from_wire(self.world, turn["system"], domain) if a.intent != Intent.UNKNOWN
+        ]
+        acts = [self._with_row(act, names) for act in acts]
+        if any(act[0] == Intent.COMPARE for act in turn["user"]):
+            facts = [
+                replace(act, intent=Intent.SELECT) for act in acts if act.intent == Intent.INFORM
+            ]
+            if len(facts) == 2 and all(act.row is not None for act in facts):
+                acts = [Act(Intent.COMPARE, domain), *facts]
+        return self.system_nlg(acts)
+
+    def _with_row(self, act: Act, names: dict[str, str]) -> Act:
+        """`names` has the last one in each domain. A false fact gets no row, and so stays false."""
+        spec = self.world.spec.domains.get(act.domain)
+        if not (spec and spec.key):
+            return act
+        if act.slot == spec.key and act.value:
+            names[act.domain] = act.value
+        name = Act(Intent.INFORM, act.domain, spec.key, names.get(act.domain, ""))
+        if act.intent == Intent.CANCEL:
+            return replace(act, parts=(name,))
+        if act.intent == Intent.READ_BACK and act.value != "book":
+            booking = Act(
+                Intent.BOOKINGS, act.domain, value=names.get(REFERENCE, ""), parts=(name,)
+            )
+            return replace(act, parts=(booking,))
+        if act.slot == REFERENCE:
+            names[REFERENCE] = act.value
+        if act.slot not in spec.columns or not name.value:
+            return act
+        rows = self.world.find(act.domain, {spec.key: name.value})
+        true_of = [row for row in rows if self.world.cell(act.domain, row, act.slot) == act.value]
+        return replace(act, row=true_of[0]) if true_of else act
 
 
 def _spelt(act: WireAct) -> str:

@@ -1,9 +1,10 @@
 """A simulated user's turn in words. The wording follows from the dialogue's seed and the turn."""
 
+from dataclasses import replace
 from datetime import datetime
 
-from parlour.dialogue.acts import Act
-from parlour.nlg.user.turns import UserContext
+from parlour.dialogue.acts import Act, Intent, intents_of
+from parlour.nlg.user.turns import UserContext, UserNLG
 from parlour.nlg.user.wordings import Voice
 from parlour.sim.batch import Batch, Split
 from parlour.sim.kernel import acts as kernel
@@ -33,6 +34,14 @@ def context_of(world: World, batch: Batch, row: int, turn: list[Act], domain: st
         asked=tuple(schema.fields[slot].name for slot in asked),
         has_booking=bool(is_booked[domains].any()),
     )
+
+
+def worded(nlg: UserNLG, turn: list[Act], context: UserContext, voice: Voice | None = None) -> str:
+    """To give up is to say goodbye, in other words."""
+    if Intent.GIVE_UP in intents_of(turn):
+        turn = [Act(Intent.BYE)]
+        context = replace(context, gives_up=True)
+    return nlg(turn, context, voice or Voice())
 
 
 def last_domain(turn: list[Act], before: str) -> str:

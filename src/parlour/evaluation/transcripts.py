@@ -93,6 +93,7 @@ class Saved(BaseModel):
 def judge_dialogue(conversation: Conversation, saved: Saved) -> dict[str, object]:
     """Go through a saved dialogue again, and return the verdict that it got when it was live."""
     conversation.reset()
+    conversation.batch.dialogues.now["realistic"] = saved.goal.realistic  # it bears on each turn
     conversation.codec.references.update(saved.references)
     for turn in saved.turns:
         conversation.hear(turn.user if turn.heard is None else turn.heard, said=turn.user)

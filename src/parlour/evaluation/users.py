@@ -2,12 +2,20 @@
 
 from parlour.sim.batch import Batch, Split
 from parlour.sim.users import UserConfig
+from parlour.world.spaces import compiled_for
 from parlour.world.world import World
 
 
-def batch_of(world: World, count: int, state_size: int, users: UserConfig, split: Split) -> Batch:
+def batch_of(
+    world: World,
+    count: int,
+    state_size: int,
+    users: UserConfig,
+    split: Split,
+    plays_moves: bool = False,
+) -> Batch:
     """A batch that has yet to be seeded."""
-    batch = Batch(world.compiled, count, state_size)
+    batch = Batch(compiled_for(world, plays_moves), count, state_size)
     if users.text:
         from .channel import TextChannel  # it loads the NLU, which acts do without
 

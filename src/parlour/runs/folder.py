@@ -90,7 +90,7 @@ class Run:
         kind = by_name[name]
         settings = self.config.get("settings")
         if isinstance(settings, dict):
-            settings = {**kind.former_defaults, **settings}
+            settings = _with_defaults(settings, kind.former_defaults)
         try:
             return TypeAdapter(kind).validate_python(settings)
         except ValidationError as error:
@@ -158,3 +158,12 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
     write_text(path, json.dumps(content, indent=2) + "\n")
+
+
+def _with_defaults(settings: dict[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """A group of settings gets its own defaults likewise."""
+    merged = {**defaults, **settings}
+    for name, group in defaults.items():
+        if isinstance(group, Mapping) and isinstance(settings.get(name), dict):
+            merged[name] = _with_defaults(settings[name], group)
+    return merged

@@ -8,12 +8,13 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.errors import InputError
 from parlour.runs.records import by_field
-from parlour.sim.kernel.engine import CONTROL, Exchange, advance
+from parlour.sim.kernel.engine import CONTROL, REWARD_PARTS, Exchange, advance
 from parlour.sim.kernel.engine import Stage as Stage
 from parlour.sim.kernel.layout import CompiledWorld
+from parlour.sim.kernel.moves.kinds import FIRST_DOMAIN_AT
 from parlour.sim.kernel.state import USER_CONFIG, allocate
 
-from .users import CHANCES, UserConfig
+from .users import CHANCES, WEIGHTS, UserConfig
 
 Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
@@ -31,6 +32,9 @@ class Batch:
     ) -> None:
         self.compiled = self._as_given = compiled
         self.count = count
+        self.plays_moves = bool(compiled.summary["plays_moves"][0])
+        if self.plays_moves:
+            state_size = FIRST_DOMAIN_AT + len(compiled.domains)
         self.channel: Callable[[Batch], None] | None = None  # may change what the tracker hears
         self.texts = [""] * count  # and note here the words that it went through
         self.dialogues = allocate(compiled, count, room or int(compiled.summary["room"][0]))
@@ -44,28 +48,37 @@ class Batch:
             states=np.zeros((count, state_size), np.int8),
             masks=np.zeros((count, len(compiled.actions)), bool),
             advice=np.zeros(count, np.int64),
+            reward_parts=np.zeros((count, len(REWARD_PARTS)), np.float64),
         )
 
-    def seed(self, seed: int, split: Split, users: UserConfig, first: int = 0) -> None:
-        """Abandon all dialogues, so that the next to begin are numbers `first` and up."""
+    def seed(
+        self, seed: int, split: Split, users: UserConfig, first: int = 0, group: int = 1
+    ) -> None:
+        """Abandon all dialogues, so that the next to begin are numbers `first` and up.
+
+        Each run of `group` neighbouring rows plays the same numbers, and so meets the same users.
+        """
         if seed < 0:
             raise InputError(f"--seed must be 0 or more, not {seed}")
         control = self.controls[0]
         entropy = np.random.SeedSequence([seed, SPLITS.index(split)])
         control["seed"] = entropy.generate_state(1, np.uint64)[0]
-        control["stride"] = self.count
+        control["stride"] = self.count // group
+        control["weights"] = [getattr(users, name) for name in WEIGHTS]
         control["users"] = (
-            *(users.noise, users.change_of_mind, users.another, users.start_over),
+            *(users.noise, *map(users.chance, ("change_of_mind", "another", "start_over"))),
             *(users.interrupts, users.variety),
             *(users.patience, users.acts_per_turn),
             *(users.order != "listed", users.order == "booking-first"),
+            *(users.are_realistic, users.tolerance),
+            users.mishearing if users.are_realistic and not users.text else 0.0,
         )
         domains = self._as_given.domains.copy()
         for name in set(CHANCES).difference(USER_CONFIG.names or ()):  # those not drawn per user
             chances = domains["chances"][name]
-            chances[:] = np.maximum(chances, getattr(users, name))
+            chances[:] = np.maximum(chances, users.chance(name))
         self.compiled = self._as_given._replace(domains=domains)
-        self.dialogues.now["index"] = np.arange(first - self.count, first)
+        self.dialogues.now["index"] = first + np.arange(self.count) // group - control["stride"]
         self.dialogues.now["over"] = True
 
     def choose(self, actions: Array) -> None:
@@ -82,10 +95,13 @@ class Batch:
         """Run these stages for every dialogue. The next call overwrites what this one returns."""
         if self.channel and stages & Stage.TRACK:
             heard = stages & (Stage.TRACK | Stage.OBSERVE)
-            outcome = [part.copy() for part in self._advance(stages - heard)[1:4]]
+            io = self._advance(stages - heard)
+            outcome = (io.rewards, io.reward_parts, io.ended, io.succeeded)
+            kept = [part.copy() for part in outcome]
             self.channel(self)
-            io = self._advance(heard)
-            io.rewards[:], io.ended[:], io.succeeded[:] = outcome
+            self._advance(heard)
+            for part, values in zip(outcome, kept, strict=True):
+                part[:] = values
             return io
         return self._advance(stages)
 

@@ -7,7 +7,10 @@ from annotated_types import Interval
 
 from parlour.errors import InputError, require_within, unknown
 
+from .behaviour import LEAST_CHANCES
+
 Chance = Annotated[float, Interval(ge=0, le=1)]
+REALISTIC, COOPERATIVE = "realistic", "cooperative"
 ORDERS = ("shuffled", "listed", "booking-first")
 
 
@@ -45,9 +48,32 @@ CHANCES = tuple(field.name for field in fields(UserChances))
 
 
 @dataclass(frozen=True, kw_only=True)
-class UserConfig(UserChances):
-    """The simulated users. The defaults are the benchmark's."""
+class RewardWeights:
+    """What a dialogue pays. They change the reward, and never the verdict."""
 
+    success_reward: float = 80.0
+    """Paid once, at the end of a dialogue that succeeds."""
+    turn_cost: float = 1.0
+    """Of each of the agent's turns."""
+    act_cost: float = 0.25
+    """Of each act in them."""
+    off_topic_cost: float = 5.0
+    """Of each turn that speaks of a domain that the user never raised."""
+
+
+WEIGHTS = tuple(field.name for field in fields(RewardWeights))  # in the order of REWARD_PARTS
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserConfig(UserChances, RewardWeights):
+    """The simulated users, and what serving them pays. The defaults are the benchmark's."""
+
+    users: str = REALISTIC
+    """realistic; cooperative, as ConvLab-2's; or a user of your own, as file.py:Name."""
+    tolerance: float = 2.5
+    """Realistic users leave, on average, when as annoyed as by this many useless replies."""
+    mishearing: float = 1.0
+    """Realistic users' acts are misheard this many times as often as the NLU mishears people."""
     noise: float = 0.0
     """Chance that a user act is lost, or has its value changed, before the tracker hears it."""
     patience: int = 20
@@ -66,5 +92,18 @@ class UserConfig(UserChances):
     def __post_init__(self) -> None:
         require_within(self, 0, 1, "noise", "interrupts", "variety", *CHANCES)
         require_within(self, 1, 20, "patience", "acts_per_turn")
+        require_within(self, 0, 10, "mishearing")
+        require_within(self, 0, 10**6, "tolerance", *WEIGHTS)
         if self.order not in ORDERS:
             raise InputError(unknown("--order", self.order, ORDERS))
+        if self.users not in (REALISTIC, COOPERATIVE) and ":" not in self.users:
+            raise InputError(unknown("--users", self.users, (REALISTIC, COOPERATIVE)))
+
+    @property
+    def are_realistic(self) -> bool:
+        return self.users == REALISTIC
+
+    def chance(self, name: str) -> float:
+        """One of the `UserChances`, of which realistic users have a least share."""
+        least = LEAST_CHANCES.get(name, 0.0) if self.are_realistic else 0.0
+        return float(max(getattr(self, name), least))

@@ -8,7 +8,7 @@ from parlour.arrays import Array
 from parlour.sim.batch import NEXT_DIALOGUE, TURN, Batch, Stage
 from parlour.sim.kernel import acts
 from parlour.sim.kernel.layout import SHORTLIST, CompiledWorld
-from parlour.sim.users import UserConfig
+from parlour.sim.users import COOPERATIVE, UserConfig
 
 from .compile import Lists
 from .schema import Schema
@@ -69,7 +69,7 @@ def _rows_read(compiled: CompiledWorld, atom: Atom, number: int, domain: int) ->
 def expert_composites(compiled: CompiledWorld, atoms: list[Atom]) -> list[tuple[int, ...]]:
     """The sets of acts that the rule expert most often wants to say."""
     batch = Batch(with_actions(compiled, atoms, []), count=256)
-    batch.seed(0, "train", UserConfig(noise=0.05))
+    batch.seed(0, "train", UserConfig(users=COOPERATIVE, noise=0.05))
     batch.run(NEXT_DIALOGUE | Stage.ADVISE)
     plans = []
     for turn in range(120):

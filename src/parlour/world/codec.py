@@ -33,12 +33,19 @@ class Coded(NamedTuple):
     domain: int
     slot: int = NO_SLOT
     atom: int = NOWHERE
+    doubt: int = 0
 
 
 _DONT_CARE = {"dontcare", "dont care", "don't care", "do n't care"}
 _UNSAID = {"", "not mentioned"}
 _THE_SAME = re.compile(r"(?:in |on |at )?(?:the )?same\b.*?(?: as the (.+))?")
 _SPELT = {acts.ANY: "dontcare", acts.UNKNOWN: "unknown", acts.STRANGE: "something else"}
+# The values of the acts that have no slot, each of which the kernel numbers from 1.
+_PLAIN_VALUES = {
+    acts.READ_BACK: ("book", "change", "cancel"),
+    acts.REFER: ("1", "2"),
+    acts.PARDON: ("not understood",),
+}
 _COUNT = Slot(kind="number", aliases={"zero": "0", "one": "1"})
 
 
@@ -58,8 +65,11 @@ class Codec:
             domain = self.schema.find_domain(domain_label)
             if intent is None or domain is None or domain == acts.BOOKING:
                 continue
+            intent = acts.CANCEL if intent == acts.CANCELLED else intent
             slot = NO_SLOT if intent == acts.CANCEL else self.schema.find_slot(domain, slot_label)
-            if intent == acts.SHOW and domain >= 0:
+            if intent == acts.REFER:
+                coded += [Coded(code, intent, domain)] if (code := plain_code(intent, text)) else []
+            elif intent == acts.SHOW and domain >= 0:
                 count = self.lexicon.encode(_COUNT, text)
                 coded += [Coded(count, intent, domain, acts.CHOICE)] * (count > acts.NUMBER)
             elif slot is not None and slot != acts.EVERY:
@@ -80,7 +90,17 @@ class Codec:
             slot = self.schema.find_slot(domain, act[2])
             if slot in (None, acts.EVERY) or domain == acts.GENERAL:
                 slot = NO_SLOT
-            value = NONE if intent == acts.REQUEST else self._statement(domain, slot, act[3])
+            if intent == acts.COUNT and slot == NO_SLOT:
+                intent, slot = acts.INFORM, acts.CHOICE
+            if intent == acts.READ_BACK:
+                value = plain_code(intent, act[3]) or acts.TO_BOOK
+            elif intent == acts.PARDON:
+                if not (value := plain_code(intent, act[3])):
+                    continue  # some other notice
+            elif intent == acts.CANCELLED:
+                slot, value = NO_SLOT, self._reference(domain, act[3].strip())
+            else:
+                value = NONE if intent == acts.REQUEST else self._statement(domain, slot, act[3])
             coded.append(
                 Coded(value, intent, domain, slot, self.world.atom_numbers.get(name, NOWHERE))
             )
@@ -140,17 +160,25 @@ class Codec:
         return self.spell(coded_acts(turn))
 
     def spell(self, turn: Sequence[Coded]) -> list[WireAct]:
-        return [self._spell(*act) for act in turn]
+        return [self._spell(act) for act in turn]
 
-    def _spell(self, value: int, intent: int, domain: int, slot: int, atom: int) -> WireAct:
+    def _spell(self, act: Coded) -> WireAct:
+        _, intent, domain, slot, atom, _ = act
         slot_label = self.schema.slot_label(slot)
         if atom != NOWHERE:
             domain, slot_label = self.world.atoms[atom].domain, self.world.atoms[atom].slot_label
         if intent == acts.CANCEL:
             intent, slot_label = acts.INFORM, NOT_BOOK
         from_row = atom != NOWHERE and intent != acts.NO_OFFER
-        text = "?" if intent == acts.REQUEST else self.text(slot, value, from_row)
+        text = "?" if intent == acts.REQUEST else self.value_of(act, from_row)
         return [INTENT_NAMES[intent], self.schema.domain_label(domain), slot_label, text]
+
+    def value_of(self, act: Coded, from_row: bool = False) -> str:
+        if act.intent in _PLAIN_VALUES and act.value != NONE:
+            return _PLAIN_VALUES[act.intent][act.value - 1]
+        return self.text(
+            acts.REF if act.intent == acts.CANCELLED else act.slot, act.value, from_row
+        )
 
     def text(self, slot: int, value: int, from_row: bool = False) -> str:
         if value == NONE:
@@ -184,6 +212,12 @@ class Codec:
         return column.spelling(value) if column else None
 
 
+def plain_code(intent: int, text: str) -> int:
+    """The number of a read-back's kind or of a position, or NONE."""
+    known = _PLAIN_VALUES[intent]
+    return 1 + known.index(fold(text)) if fold(text) in known else NONE
+
+
 def as_strings(turn: Sequence[Sequence[object]]) -> list[WireAct]:
     if not isinstance(turn, list | tuple):
         raise InputError(f"a turn is a list of acts, not {turn!r:.60}")
@@ -204,4 +238,4 @@ def coded_acts(turn: Array) -> list[Coded]:
 def write_acts(target: Array, coded: list[Coded]) -> None:
     if len(coded) >= len(target):
         raise InputError(f"a turn holds at most {len(target) - 1} acts, not {len(coded)}")
-    target[: 1 + len(coded)] = np.array([(len(coded), 0, 0, 0, 0), *coded], acts.ACT)
+    target[: 1 + len(coded)] = np.array([Coded(len(coded), 0, 0, 0, 0), *coded], acts.ACT)

@@ -1,10 +1,12 @@
 """Fill the simulator's arrays from a world's description."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 
 from parlour.arrays import Array
+from parlour.sim.behaviour import Behaviour
 from parlour.sim.kernel import acts, layout
 from parlour.sim.kernel.acts import NO_SLOT, NOWHERE
 from parlour.tables.table import Table
@@ -13,7 +15,7 @@ from .index import Index, every_row, words_for
 from .lexicon import Lexicon
 from .positions import Positions, lay_out
 from .schema import Field, Schema
-from .spec import Link, Spec, split_names
+from .spec import Domain, Link, Spec, split_names
 from .vocabulary import MAX_ATOMS, Atom
 
 _SEARCH = {
@@ -24,6 +26,7 @@ _SEARCH = {
 }
 _ORDER = {"any": layout.ANY_ORDER, "earlier": layout.EARLIER, "just before": layout.JUST_BEFORE}
 _VENUE_BACK = {None: 0, "last": 1, "previous": 2}
+_COSTS = re.compile(r"\b(price|cost|fare|fee|rent|rate)s?\b")
 
 
 class SpecProblem(Exception):
@@ -62,6 +65,7 @@ class Compiler:
         domains = np.zeros(len(schema.domains), layout.DOMAIN)
         for number in range(len(domains)):
             self._domain(domains[number], number, len(tables.get(number, ())))
+            self._roles(domains[number], slots, number)
         links = np.array([self._link(link) for link in spec.links], layout.LINK)
 
         names = spec.vocabulary.counted
@@ -71,7 +75,7 @@ class Compiler:
         widest = max(map(len, schema.slots))
         # One action may answer for every slot, and name several rows besides.
         room = max(MAX_ATOMS, 2 + widest) + widest + layout.MAX_SHOWN
-        summary = (orders, positions.terminated, room, spec.references == "row")
+        summary = (orders, positions.terminated, room, spec.references == "row", False)
         atom_records, atom_slot, atom_of = self._atoms(atoms, positions.first_system_act)
         return layout.CompiledWorld(
             summary=np.array([summary], layout.SUMMARY),
@@ -85,12 +89,14 @@ class Compiler:
             outcomes=np.array(self.outcomes, layout.OUTCOME),
             links=links,
             lists=np.array(self.lists.items, np.int32),
+            behaviour=Behaviour().as_record(),
             atoms=atom_records,
             atom_slot=atom_slot,
             atom_of=atom_of,
             heard_at=self._heard_at(positions),
             actions=np.zeros(0, np.int32),
             possible=np.zeros((0, 0, 0, 0), bool),
+            playable=np.zeros((0, 0), bool),
         ), positions
 
     def _distribution(self, values: list[int], weights: Iterable[float]) -> int:
@@ -158,6 +164,29 @@ class Compiler:
             constraint_sets=self._sets(domain.constraints, slots),
         )
 
+    def _roles(self, record: Array, slots: Array, number: int) -> None:
+        """What each of a domain's slots is to its users."""
+        domain, numbers = self.schema.domains[number], self.schema.slots[number]
+        sought = dict.fromkeys(domain.searched, 0.0)
+        searches = {names: n for names, n in domain.constraints.items() if names != domain.key}
+        for names, weight in searches.items():
+            for name in split_names(names):
+                sought[name] += weight / (sum(searches.values()) or 1)
+        sought.pop(domain.key, None)
+        for name, share in sought.items():
+            slots["sought"][numbers[name]] = share
+        likeliest = sorted(sought, key=lambda name: -sought[name])
+        record["features"] = self.lists.add(numbers[name] for name in likeliest)
+
+        itinerary = domain.itinerary if domain.details else []
+        record["trip"] = bool(itinerary)
+        for name in itinerary:
+            slot = domain.slots[name]
+            moment = layout.WHAT_TIME if slot.kind == "time" else layout.WHICH_DAY
+            slots["itinerary"][numbers[name]] = layout.ROUTE if slot.role else moment
+        for name, order in _comparable(domain).items():
+            slots["better"][numbers[name]] = order
+
     def _link(self, link: Link) -> tuple[object, ...]:
         when_slot, when_value = NO_SLOT, acts.NONE
         for path, text in link.when.items():
@@ -204,6 +233,14 @@ class Compiler:
         recommend = atom_of[acts.RECOMMEND]
         atom_of[acts.RECOMMEND] = np.where(recommend == NOWHERE, atom_of[acts.INFORM], recommend)
         return records, atom_slot, atom_of
+
+
+def _comparable(domain: Domain) -> dict[str, int]:
+    """Of two rows users take the cheaper or, where there is no price, the one with more."""
+    figures = [name for name in domain.columns if domain.slots[name].kind == "number"]
+    if prices := [name for name in figures if _COSTS.search(domain.slots[name].words.lower())]:
+        return dict.fromkeys(prices, acts.LOWEST)
+    return {name: acts.HIGHEST for name in figures if domain.slots[name].search}
 
 
 def _assign(record: Array, **fields: object) -> None:

@@ -1,15 +1,10 @@
 """One dialogue whose turns come from outside, as strings: a batch of one."""
 
-from collections.abc import Sequence
-from copy import copy
-
 from parlour.sim.batch import MAX_ACTS, Batch, Split, Stage
-from parlour.sim.kernel import acts
 from parlour.sim.kernel.judge import REASONS, SUCCESS, UNANSWERED
-from parlour.sim.kernel.state import DialogueArrays
 from parlour.sim.users import UserConfig
 
-from .codec import Codec, Coded, WireAct, WireTurn, coded_acts, write_acts
+from .codec import Codec, Coded, WireAct, WireTurn, write_acts
 from .goal_codec import Goal, read_goal, write_goal
 from .world import World
 
@@ -38,30 +33,10 @@ class Conversation:
         self.batch.run(Stage.WIPE | Stage.OPEN)
         return self.codec.decode(self.batch.dialogues.heard[0])
 
-    def user_responds(self, earlier: Sequence[Coded] = ()) -> list[WireAct]:
-        """The simulated user's next turn, after noise. The tracker has yet to hear it.
-
-        `earlier` are acts that were delivered before the last reply, but never put to the user.
-        """
-        if earlier:
-            reply = self.batch.dialogues.reply[0]
-            write_acts(reply, [*earlier, *coded_acts(reply)][-MAX_ACTS:])
+    def user_responds(self) -> list[WireAct]:
+        """The simulated user's next turn, after noise. The tracker has yet to hear it."""
         self.batch.run(Stage.RESPOND)
         return self.codec.decode(self.batch.dialogues.heard[0])
-
-    def would_accept_booking(self, domain: int) -> bool:
-        """Whether the simulated user would be content, had the last reply ended in a reference.
-
-        It is tried on a copy of the dialogue, so the user's own rules decide and nothing changes.
-        """
-        trial = copy(self.batch)
-        trial.dialogues = DialogueArrays(*(array.copy() for array in self.batch.dialogues))
-        reply = trial.dialogues.reply[0]
-        booking = Coded(acts.REFERENCE, acts.BOOK, domain, acts.REF)
-        write_acts(reply, [*coded_acts(reply), booking][-MAX_ACTS:])
-        trial.dialogues.topics["has_booking"][0, domain] = False
-        trial.run(Stage.RESPOND)
-        return bool(trial.dialogues.topics["has_booking"][0, domain])
 
     def hear(self, heard: WireTurn, said: WireTurn | None = None) -> None:
         """Track the user's turn; `said` is what was meant, where that is known to differ."""

@@ -23,15 +23,19 @@ class DomainGoal(BaseModel):
     relations: dict[str, Literal["AtLeast", "AtMost", "Exclude", "Lowest", "Highest"]] = {}
     alternatives: dict[str, str] = {}
     show: int = Field(default=0, ge=0, le=MAX_SHOWN)
+    cancels: bool = False
     # First choices, which the judge has no use for.
     fail_info: dict[str, str] = {}
     first_info: dict[str, str] = {}
     fail_book: dict[str, str] = {}
+    first_book: dict[str, str] = {}
 
 
 class Goal(BaseModel):
     domain_order: list[str] = []
     domains: dict[str, DomainGoal]
+    realistic: bool = False
+    """Nothing may be booked or cancelled without a yes, and a trip must be near its time."""
 
 
 def read_goal(codec: Codec, batch: DialogueArrays, i: int) -> Goal:
@@ -50,16 +54,21 @@ def read_goal(codec: Codec, batch: DialogueArrays, i: int) -> Goal:
                 parts["relations"] |= {name: INTENT_NAMES[relation]} if relation else {}
                 parts["alternatives"] |= {name: codec.text(slot, other)} if other else {}
         first_choice = "fail_info" if topic["detour"] == FAILS else "first_info"
-        for name, final, which in ((first_choice, "info", "first"), ("fail_book", "book", "full")):
+        detours = {"first": first_choice, "full": "fail_book", "change": "first_book"}
+        for which, name in detours.items():
+            final = "info" if which == "first" else "book"
             if (slot := int(topic[f"{which}_slot"])) != NO_SLOT:
                 first = codec.text(slot, int(topic[f"{which}_value"]))
                 parts[name] = parts[final] | {schema.fields[slot].name: first}
         requested = batch.flags["requested"][i]
         reqt = [name for name, slot in schema.slots[domain].items() if requested[slot]]
         domains[schema.domain_names[domain]] = DomainGoal(
-            reqt=reqt, show=batch.listings["wants_shown"][i, domain], **parts
+            reqt=reqt,
+            show=batch.listings["wants_shown"][i, domain],
+            cancels=topic["cancels"],
+            **parts,
         )
-    return Goal(domain_order=list(domains), domains=domains)
+    return Goal(domain_order=list(domains), domains=domains, realistic=batch.now["realistic"][i])
 
 
 def write_goal(codec: Codec, batch: DialogueArrays, i: int, goal: Goal) -> None:
@@ -85,6 +94,7 @@ def write_goal(codec: Codec, batch: DialogueArrays, i: int, goal: Goal) -> None:
         batch.topics["goal"][i, rank] = domain
         batch.topics["wanted"][i, domain] = True
         batch.topics["wants_booking"][i, domain] = bool(wanted.book)
+        batch.topics["cancels"][i, domain] = wanted.cancels
         batch.flags["requested"][i, [slots[slot] for slot in wanted.reqt]] = True
         for slot, text in (wanted.info | wanted.book).items():
             field = schema.fields[slots[slot]]
@@ -97,3 +107,4 @@ def write_goal(codec: Codec, batch: DialogueArrays, i: int, goal: Goal) -> None:
             )
         batch.listings["wants_shown"][i, domain] = wanted.show if about.key else 0
     batch.now["goal_size"][i] = len(order)
+    batch.now["realistic"][i] = goal.realistic

@@ -31,6 +31,19 @@ INTENT_NAMES = {
     acts.THANK: "thank",
     acts.REQMORE: "reqmore",
     acts.WELCOME: "welcome",
+    acts.AFFIRM: "Affirm",
+    acts.DENY: "Deny",
+    acts.CHANGE: "Change",
+    acts.TERMS: "Terms",
+    acts.VERIFY: "Verify",
+    acts.COUNT: "Count",
+    acts.COMPARE: "Compare",
+    acts.REFER: "Refer",
+    acts.GIVE_UP: "GiveUp",
+    acts.READ_BACK: "ReadBack",
+    acts.CONFIRM: "Confirm",
+    acts.CANCELLED: "Cancel",
+    acts.PARDON: "Notice",  # whose value is "not understood"
 }
 _INTENTS = {name.casefold(): intent for intent, name in INTENT_NAMES.items()}
 _SPECIAL_DOMAINS = {acts.GENERAL: "general", acts.BOOKING: "Booking"}

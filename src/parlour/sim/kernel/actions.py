@@ -1,7 +1,7 @@
 """From an action in the table to acts with values, and which actions are possible."""
 
 from parlour.arrays import Array
-from parlour.compiled import long_rule, rule
+from parlour.compiled import rule
 
 from .acts import (
     BOOK,
@@ -34,10 +34,10 @@ from .acts import (
     place_of,
 )
 from .chance import fraction, outcome, scramble
-from .database import cell, require
+from .database import cell, extreme_match, match_after, require
 from .layout import NOT_SEARCHED, SHORTLIST, CompiledWorld, listed, slots_of
 from .state import DialogueArrays
-from .tracker import find_matches, next_match
+from .tracker import find_matches, ranking
 
 
 @rule
@@ -52,8 +52,12 @@ def fill(world: CompiledWorld, d: DialogueArrays, action: int) -> None:
             continue
         value = NONE
         if slot != NO_SLOT and about.intent != REQUEST:
-            value = _value(world, d, about.intent, domain, slot, about.tag)
+            value = value_of(world, d, about.intent, domain, slot, about.tag)
         append(d.reply, about.intent, domain, slot, value, atom)
+
+
+@rule
+def show_as_asked(world: CompiledWorld, d: DialogueArrays) -> None:
     domain = d.now.focus
     if domain >= 0 and d.listings[domain].to_show > 1:
         key = world.domains[domain].key
@@ -61,37 +65,42 @@ def fill(world: CompiledWorld, d: DialogueArrays, action: int) -> None:
             _show_others(world, d, domain)
 
 
-@long_rule
+@rule
 def _fill_every(world: CompiledWorld, d: DialogueArrays, intent: int, domain: int) -> None:
     """One action answers all that was asked, or refuses all that was heard."""
     for slot in slots_of(world, domain):
         is_due = d.flags[slot].open if intent == INFORM else is_definite(d.values[slot].heard)
         if is_due and world.slots[slot].column and not place_of(d.reply, intent, domain, slot):
-            value = _value(world, d, intent, domain, slot, 1)
+            value = value_of(world, d, intent, domain, slot, 1)
             append(d.reply, intent, domain, slot, value, world.atom_of[intent, domain, slot])
     if intent == NO_OFFER:
         append(d.reply, intent, domain, NO_SLOT, NONE, world.atom_of[intent, domain, NO_SLOT])
 
 
-@long_rule
+@rule
 def _show_others(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     """Naming the row on offer to a user who asked to see several names the rest with it."""
     key, row = world.domains[domain].key, d.topics[domain].shortlist[0]
     if key < 0 or d.topics[domain].count == 0:
         return
-    find_matches(world, d, domain)
+    find_matches(world, d, domain, NO_SLOT)
+    order, slot = ranking(d, domain)
     for _ in range(d.listings[domain].to_show - 1):
         require(world, d, key, EXCLUDE, cell(world, key, row))
-        row = next_match(world, d, domain, NOWHERE)
+        if order:
+            row = extreme_match(world, d, slot, order)
+        else:
+            row = match_after(world, d, domain, NOWHERE)
         if row == NOWHERE or is_full(d.reply):
             return
         add(d.reply, SELECT, domain, key, cell(world, key, row))
 
 
 @rule
-def _value(
+def value_of(
     world: CompiledWorld, d: DialogueArrays, intent: int, domain: int, slot: int, tag: int
 ) -> int:
+    """What an act of the agent's says, from the tag-th match or from what was heard."""
     topic = d.topics[domain]
     if slot == CHOICE:
         return NUMBER + topic.count * NUMBER_SCALE

@@ -11,7 +11,10 @@ REQUEST, CLEAR, ANOTHER, RESTART, CANCEL = range(4, 9)
 RECOMMEND, OFFER_BOOK, BOOK, OFFER_BOOKED, SELECT, NO_OFFER, NO_BOOK = range(9, 16)
 BYE, GREET, THANK, REQMORE, WELCOME = range(16, 21)
 LOWEST, HIGHEST, SHOW = range(21, 24)  # "the cheapest"; "show me three"
-INTENTS = 24
+AFFIRM, DENY, CHANGE, TERMS, VERIFY, COUNT, COMPARE, REFER, GIVE_UP = range(24, 33)
+READ_BACK, CONFIRM, CANCELLED, PARDON = range(33, 37)  # only the agent's
+INTENTS = 37
+TO_BOOK, TO_CHANGE, TO_CANCEL = range(1, 4)  # the value of a READ_BACK
 
 # Domains and slots that no world declares. Lookup tables keep their last entries for these.
 GENERAL, BOOKING = -1, -2
@@ -37,9 +40,13 @@ ROW_LIMIT = 1 << 24
 DAY = 24 * 60
 
 ACT = np.dtype(
-    [("value", "i8"), ("intent", "i2"), ("domain", "i2"), ("slot", "i2"), ("atom", "i2")],
+    [
+        ("value", "i8"), ("intent", "i1"), ("domain", "i1"), ("slot", "i2"), ("atom", "i2"),
+        ("doubt", "i1"),  # of whoever heard it, from 0 to MAX_DOUBT
+    ],
     align=True,
-)
+)  # fmt: skip
+MAX_DOUBT = 3
 
 
 @rule
@@ -99,6 +106,7 @@ def append(acts: Array, intent: int, domain: int, slot: int, value: int, atom: i
     acts[0].value += 1
     act = acts[size(acts)]
     act.intent, act.domain, act.slot, act.value, act.atom = intent, domain, slot, value, atom
+    act.doubt = 0
 
 
 @rule
@@ -119,6 +127,35 @@ def place_of(acts: Array, intent: int, domain: int, slot: int) -> int:
     for place in range(1, size(acts) + 1):
         act = acts[place]
         if act.slot == slot and act.intent == intent and act.domain == domain:
+            return place
+    return 0
+
+
+@rule
+def intents_in(acts: Array) -> int:
+    """A set of intents, as bits, for `has`."""
+    intents = 0
+    for act in each(acts):
+        intents |= 1 << act.intent
+    return intents
+
+
+@rule
+def has(intents: int, intent: int) -> bool:
+    return (intents >> intent) & 1 != 0
+
+
+@rule
+def only_asks(intents: int) -> bool:
+    """In such a turn, a value or an order is part of a question, and narrows no search."""
+    return has(intents, VERIFY) or has(intents, COMPARE)
+
+
+@rule
+def read_back_in(acts: Array) -> int:
+    """Where the first read-back stands, or 0."""
+    for place in range(1, size(acts) + 1):
+        if acts[place].intent == READ_BACK and acts[place].domain >= 0:
             return place
     return 0
 

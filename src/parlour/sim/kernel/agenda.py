@@ -5,46 +5,26 @@ from parlour.compiled import rule
 
 from .acts import (
     ANOTHER,
-    ANY,
     BYE,
-    CANCEL,
     GENERAL,
     INFORM,
     NO_SLOT,
     NONE,
-    NUMBER,
-    NUMBER_SCALE,
     REQUEST,
     RESTART,
-    SAME,
-    SAME_AS,
-    SHOW,
     VENUE_OF,
     add,
     clear,
     each,
     is_kind,
-    is_order,
     remove,
     size,
 )
-from .chance import below, happens
+from .chance import below
 from .goals import is_constraint
-from .layout import BARE, NEVER, CompiledWorld, slots_of
+from .layout import CompiledWorld, slots_of
 from .state import DialogueArrays
-
-SAYS_THE_SAME = 0.3
-
-
-@rule
-def wish(d: DialogueArrays, domain: int, slot: int) -> int:
-    """The value that the user wants just now: a first choice until it is given up."""
-    topic = d.topics[domain]
-    if topic.on_first and slot == topic.first_slot:
-        return topic.first_value
-    if topic.on_full and slot == topic.full_slot:
-        return topic.full_value
-    return d.values[slot].want
+from .wishes import say
 
 
 @rule
@@ -95,14 +75,6 @@ def has_constraints_to_say(world: CompiledWorld, d: DialogueArrays, domain: int)
 
 
 @rule
-def forget_outcome(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
-    """The row may be another one now, so the user will ask and book again."""
-    d.topics[domain].has_booking = False
-    for slot in slots_of(world, domain):
-        d.flags[slot].answered = False
-
-
-@rule
 def _is_detail(world: CompiledWorld, item: Record) -> bool:
     return item.slot >= 0 and world.slots[item.slot].detail
 
@@ -110,7 +82,6 @@ def _is_detail(world: CompiledWorld, item: Record) -> bool:
 @rule
 def speak(world: CompiledWorld, d: DialogueArrays) -> None:
     """Say what was just pushed or, failing that, the next few items of one kind."""
-    clear(d.said)
     top = d.agenda[size(d.agenda)]
     intent, domain, details = top.intent, top.domain, _is_detail(world, top)
     limit, items = d.now.users.acts_per_turn, 0
@@ -122,23 +93,11 @@ def speak(world: CompiledWorld, d: DialogueArrays) -> None:
             break
         d.agenda[0].value -= 1
         items += 1
-        _say(world, d, item)
+        say(world, d, item.intent, item.domain, item.slot)
     if intent == INFORM and d.listings[domain].asks_at_once and d.topics[domain].known_name != NONE:
         _ask_at_once(world, d, domain)
     d.now.pushed = 0
     d.now.over = intent == BYE
-
-
-@rule
-def _say(world: CompiledWorld, d: DialogueArrays, item: Record) -> None:
-    intent, domain, slot, value = item.intent, item.domain, item.slot, _utter(world, d, item)
-    if intent != INFORM or slot < 0:
-        add(d.said, intent, domain, slot, value)
-        return
-    goal = d.relations[slot]
-    add(d.said, goal.relation, domain, slot, NONE if is_order(goal.relation) else value)
-    if goal.other != NONE:
-        add(d.said, INFORM, domain, slot, goal.other)
 
 
 @rule
@@ -158,51 +117,3 @@ def _only_shrugs(d: DialogueArrays) -> bool:
     for item in d.agenda[max(1, 1 + size(d.agenda) - d.now.pushed) : 1 + size(d.agenda)]:
         shrugs &= item.intent == INFORM and item.slot >= 0 and d.values[item.slot].want == NONE
     return shrugs
-
-
-@rule
-def _utter(world: CompiledWorld, d: DialogueArrays, item: Record) -> int:
-    """Give an item its value, and remember having said it."""
-    domain, slot = item.domain, item.slot
-    if item.intent == SHOW:
-        return NUMBER + d.listings[domain].wants_shown * NUMBER_SCALE
-    if item.intent == REQUEST:
-        if slot >= 0 and not d.flags[slot].asked:
-            d.flags[slot].asked, d.now.stalled = True, 0
-        return NONE
-    if item.intent == CANCEL or slot == NO_SLOT:
-        return NONE
-    value = NONE if slot < 0 else wish(d, domain, slot)
-    if value == NONE:
-        return ANY
-
-    topic, about, flags = d.topics[domain], world.slots[slot], d.flags[slot]
-    if about.detail:
-        topic.has_booking = False
-    else:
-        forget_outcome(world, d, domain)
-    if slot == world.domains[domain].key:
-        topic.known_name = value
-    if is_kind(value, VENUE_OF):
-        name = d.values[world.domains[value - VENUE_OF].key].want
-        value = name if name != NONE else value
-    if flags.said_turn == 0:
-        d.now.stalled = 0
-        if about.same != NEVER:
-            value = _perhaps_the_same(world, d, slot, value)
-    flags.said_turn = d.now.turns + 1
-    return value
-
-
-@rule
-def _perhaps_the_same(world: CompiledWorld, d: DialogueArrays, slot: int, value: int) -> int:
-    """Say "the same day" if that is the day last spoken of in another domain."""
-    latest, kin = slot, world.slots[slot].kin
-    while kin != slot:
-        if d.flags[kin].said_turn > d.flags[latest].said_turn:
-            latest = kin
-        kin = world.slots[kin].kin
-    domain = world.slots[latest].domain
-    if latest != slot and wish(d, domain, latest) == value and happens(d.now, SAYS_THE_SAME):
-        return SAME if world.slots[slot].same == BARE else SAME_AS + domain
-    return value

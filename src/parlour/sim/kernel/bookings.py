@@ -1,9 +1,11 @@
 """The booking desk: it refuses what is full and keeps what was booked or ordered."""
 
+from parlour.arrays import Record
 from parlour.compiled import rule
 
 from .acts import (
     CANCEL,
+    CANCELLED,
     NO_BOOK,
     NO_SLOT,
     NONE,
@@ -30,7 +32,7 @@ def refuse_full(world: CompiledWorld, d: DialogueArrays) -> None:
         domain = d.topics[rank].goal
         topic = d.topics[domain]
         slot = topic.full_slot
-        if slot == NO_SLOT or _detail(d, slot) != topic.full_value:
+        if slot == NO_SLOT or detail_of(d, slot) != topic.full_value:
             continue
         before = size(d.reply)
         for place in range(before, 0, -1):
@@ -44,7 +46,7 @@ def refuse_full(world: CompiledWorld, d: DialogueArrays) -> None:
 
 
 @rule
-def _detail(d: DialogueArrays, slot: int) -> int:
+def detail_of(d: DialogueArrays, slot: int) -> int:
     """What the agent says it is booking or, if it does not say, what it last heard."""
     value = d.values[slot].heard
     for act in each(d.reply):
@@ -62,12 +64,15 @@ def hear_agent(world: CompiledWorld, d: DialogueArrays) -> None:
         about, topic = world.domains[domain], d.topics[domain]
         if act.intent == NO_BOOK:
             topic.refused, topic.to_book = True, False
+        elif act.intent == CANCELLED:
+            _cancel(topic)
         elif is_booking(act):
             topic.booked = True  # a claim without a reference counts, but for no row
             if act.slot == REF and is_kind(act.value, REFERENCE):
                 topic.reference, topic.booked_name = act.value, topic.named
                 topic.booked_row = act.value % ROW_LIMIT - 1
                 topic.refused = topic.to_book = False
+                topic.ever_booked = True
                 _take_details(world, d, domain)
         if about.service and is_statement(act) and world.slots[act.slot].search == NOT_SEARCHED:
             _take_details(world, d, domain)
@@ -77,12 +82,18 @@ def hear_agent(world: CompiledWorld, d: DialogueArrays) -> None:
 def _take_details(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     for slot in slots_of(world, domain):
         if not world.slots[slot].column:
-            d.values[slot].ordered = _detail(d, slot)
+            d.values[slot].ordered = detail_of(d, slot)
 
 
 @rule
 def hear_user(d: DialogueArrays) -> None:
+    """Where no read-back is wanted, to ask is to cancel."""
     for act in each(d.heard):
-        if act.intent == CANCEL and act.domain >= 0:
-            topic = d.topics[act.domain]
-            topic.booked, topic.reference, topic.booked_row = False, NONE, NOWHERE
+        if act.intent == CANCEL and act.domain >= 0 and not d.now.realistic:
+            _cancel(d.topics[act.domain])
+
+
+@rule
+def _cancel(topic: Record) -> None:
+    topic.booked = topic.to_cancel = False
+    topic.reference, topic.booked_row = NONE, NOWHERE

@@ -9,7 +9,7 @@ from numba import int64
 from numba.extending import intrinsic
 
 from parlour.arrays import Array, Record
-from parlour.compiled import long_rule, rule
+from parlour.compiled import rule
 
 from .acts import AT_LEAST, AT_MOST, DAY, EXCLUDE, INFORM, LOWEST, NOWHERE, TIME, UNKNOWN
 from .layout import CompiledWorld
@@ -54,7 +54,7 @@ def satisfies(world: CompiledWorld, slot: int, value: int, relation: int, constr
     return is_it != (relation == EXCLUDE)
 
 
-@long_rule
+@rule
 def _has_item(world: CompiledWorld, slot: int, whole: int, wanted: int) -> bool:
     members = world.slots[slot].members
     of_list, of_item = _level_from(world, slot, whole), _level_from(world, members, wanted)
@@ -135,7 +135,7 @@ def mark(world: CompiledWorld, d: DialogueArrays, slot: int, relation: int, valu
     _flip_levels(world, d.marked, slot, at, past)
 
 
-@long_rule
+@rule
 def _mark_items(
     world: CompiledWorld, d: DialogueArrays, slot: int, relation: int, value: int
 ) -> None:
@@ -200,15 +200,21 @@ def match_after(world: CompiledWorld, d: DialogueArrays, domain: int, row: int) 
     return NOWHERE
 
 
-@long_rule
+@rule
+def beats(world: CompiledWorld, slot: int, order: int, row: int, rival: int) -> bool:
+    """Is the row's value lower, for LOWEST, or else higher? Rows that have none come last."""
+    value, to_beat = cell(world, slot, row), cell(world, slot, rival)
+    is_better = value < to_beat if order == LOWEST else value > to_beat
+    return value >= TIME and (is_better or to_beat < TIME)
+
+
+@rule
 def extreme_match(world: CompiledWorld, d: DialogueArrays, slot: int, order: int) -> int:
-    """The first of the matches with the LOWEST or HIGHEST value. Those that have none come last."""
+    """The first of the matches with the LOWEST or HIGHEST value."""
     domain = world.slots[slot].domain
     best = row = match_after(world, d, domain, NOWHERE)
     while row != NOWHERE:
-        value, to_beat = cell(world, slot, row), cell(world, slot, best)
-        is_better = value < to_beat if order == LOWEST else value > to_beat
-        if value >= TIME and (is_better or to_beat < TIME):
+        if beats(world, slot, order, row, best):
             best = row
         row = match_after(world, d, domain, row)
     return best

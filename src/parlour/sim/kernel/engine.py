@@ -4,10 +4,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from parlour.arrays import Array, Record
-from parlour.compiled import kernel, rule
+from parlour.compiled import by_reference, kernel, rule
 
-from . import bookings, judge, tracker, user
-from .actions import fill, write_mask
+from . import bookings, judge, moves, realistic, tracker, user
+from .actions import fill, show_as_asked, write_mask
 from .acts import size
 from .chance import scramble
 from .expert import advise
@@ -18,7 +18,7 @@ from .observe import write_state
 from .relations import draw_relations
 from .state import USER_CONFIG, DialogueArrays, one_of, wipe
 
-ENV_VERSION = 1  # raise it with any change to goals, user, tracker, judge, reward or state
+ENV_VERSION = 2  # raise it with any change to goals, user, tracker, judge, reward or state
 
 
 class Stage(IntEnum):
@@ -35,7 +35,8 @@ class Stage(IntEnum):
     CONFIRM = 1 << 10  # ... as the expert that confirms every value
 
 
-CONTROL = record(seed="u8", stride="i8", users=USER_CONFIG)
+REWARD_PARTS = ("success", "turns", "acts", "off_topic")
+CONTROL = record(seed="u8", stride="i8", users=USER_CONFIG, weights=("f8", len(REWARD_PARTS)))
 
 
 class Exchange(NamedTuple):
@@ -48,59 +49,102 @@ class Exchange(NamedTuple):
     states: Array
     masks: Array
     advice: Array
+    reward_parts: Array  # [dialogue, part], which add up to the reward
 
 
 @kernel
 def advance(
-    world: CompiledWorld, batch: DialogueArrays, controls: Array, io: Exchange, stages: int
+    arrays: CompiledWorld, batch: DialogueArrays, controls: Array, io: Exchange, stages: int
 ) -> None:
+    world = by_reference(arrays)
     control = controls[0]
+    plays_moves = world.summary[0].plays_moves
     for i in range(len(batch.now)):
-        d = one_of(batch, i)
-        reward, playing = 0.0, not d.now.over
-        if playing:
-            if stages & Stage.FILL:
+        d = by_reference(one_of(batch, i))
+        playing = not d.now.over
+        turns = acts = strays = 0
+        if playing and stages & Stage.FILL:
+            if plays_moves:
+                moves.play(world, d, world.actions[io.actions[i]])
+            else:
                 fill(world, d, io.actions[i])
-            if stages & Stage.DELIVER:
-                reward -= _deliver(world, d)
-            if stages & Stage.RESPOND:
-                user.respond(world, d)
-                transmit(world, d)
-            if stages & Stage.VERDICT:
-                point_at_venues(world, d, False)
-                d.now.over = True
-        ended = playing and d.now.over
-        if ended:
-            judge.pass_verdict(world, d)
-        succeeded = ended and d.now.failure == judge.SUCCESS
-        if stages & ~(Stage.ADVISE | Stage.CONFIRM):
-            io.rewards[i] = reward + succeeded * judge.SUCCESS_REWARD
-            io.ended[i], io.succeeded[i] = ended, succeeded
+            show_as_asked(world, d)
+        if playing and stages & Stage.DELIVER:
+            strays = _deliver(world, d)
+            turns, acts = 1, size(d.reply)
 
-        if stages & Stage.WIPE and d.now.over and (stages & Stage.AT_ONCE or not playing):
-            _begin(world, d, control, stages)
-            playing = True
+        # Twice at most: the user answers and, if that ends the dialogue, the next user begins.
+        speaks = playing and stages & Stage.RESPOND != 0
+        for is_next in (False, True):
+            if is_next:
+                if not (
+                    stages & Stage.WIPE and d.now.over and (stages & Stage.AT_ONCE or not playing)
+                ):
+                    break
+                _begin(world, d, control, stages)
+                playing, speaks = True, stages & Stage.OPEN != 0
+            if speaks:
+                _take_turn(world, d, is_next)
+            if not is_next:
+                ended = playing and _settle(world, d, stages)
+                if stages & ~(Stage.ADVISE | Stage.CONFIRM):
+                    succeeded = ended and d.now.failure == judge.SUCCESS
+                    io.ended[i], io.succeeded[i] = ended, succeeded
+                    _pay(control, io, i, (int(succeeded), -turns, -acts, -strays))
+
         if playing and stages & Stage.TRACK:
             tracker.hear_user(world, d)
             bookings.hear_user(d)
             judge.hear_user(world, d)
-        if stages & Stage.OBSERVE:
+        if stages & Stage.OBSERVE and plays_moves:
+            moves.observe(world, d, io.states[i], io.masks[i])
+        elif stages & Stage.OBSERVE:
             write_state(world, d, io.states[i])
             write_mask(world, d, io.masks[i])
-        if stages & Stage.ADVISE:
+        if stages & Stage.ADVISE and not plays_moves:
             io.advice[i] = advise(world, d, stages & Stage.CONFIRM != 0)
 
 
 @rule
-def _deliver(world: CompiledWorld, d: DialogueArrays) -> float:
-    """Return what the turn costs."""
+def _deliver(world: CompiledWorld, d: DialogueArrays) -> int:
+    """Return 1 if the reply is off topic."""
     bookings.refuse_full(world, d)
     tracker.hear_agent(world, d)
-    judge.hear_agent(world, d)
+    strays = judge.hear_agent(world, d)
     bookings.hear_agent(world, d)
     d.now.turns += 1
     d.now.acts += size(d.reply)
-    return judge.TURN_COST + judge.ACT_COST * size(d.reply)
+    return int(strays)
+
+
+@rule
+def _take_turn(world: CompiledWorld, d: DialogueArrays, is_first: bool) -> None:
+    if d.now.realistic:
+        realistic.respond(world, d)
+    elif is_first:
+        user.open_dialogue(world, d)
+    else:
+        user.respond(world, d)
+    transmit(world, d)
+
+
+@rule
+def _settle(world: CompiledWorld, d: DialogueArrays, stages: int) -> bool:
+    """Judge the dialogue if it has just ended, and return whether it has."""
+    if stages & Stage.VERDICT:
+        point_at_venues(world, d, False)
+        d.now.over = True
+    if d.now.over:
+        judge.pass_verdict(world, d)
+    return d.now.over
+
+
+@rule
+def _pay(control: Record, io: Exchange, i: int, counts: tuple[int, ...]) -> None:
+    io.rewards[i] = 0.0
+    for part in range(len(counts)):
+        io.reward_parts[i, part] = control.weights[part] * counts[part]
+        io.rewards[i] += io.reward_parts[i, part]
 
 
 @rule
@@ -115,5 +159,5 @@ def _begin(world: CompiledWorld, d: DialogueArrays, control: Record, stages: int
         # After the goal, so that users with other settings still meet the same goals.
         user.take_on_config(d, control.users)
         draw_quirks(world, d)
-        user.open_dialogue(world, d)
-        transmit(world, d)
+        if d.now.realistic:
+            realistic.draw_traits(world, d)

@@ -1,4 +1,4 @@
-"""The rule expert. It sees what the tracker holds, never the goal."""
+"""The rule expert of the table of acts. It sees what the tracker holds, never the goal."""
 
 from parlour.compiled import rule
 
@@ -22,7 +22,7 @@ from .acts import (
     place_of,
     size,
 )
-from .layout import NOT_SEARCHED, CompiledWorld, listed, slots_of
+from .layout import NOT_SEARCHED, WHICH_DAY, CompiledWorld, listed, slots_of
 from .state import DialogueArrays
 
 MAX_CONFIRMED = 16
@@ -71,7 +71,7 @@ def _plan_questions(world: CompiledWorld, d: DialogueArrays, domain: int) -> boo
     for act in each(d.heard):
         interrupted |= act.intent == REQUEST
     for slot in slots_of(world, domain):
-        if _is_needed(world, d, domain, slot):
+        if is_needed(world, d, domain, slot):
             asked |= place_of(d.reply, REQUEST, domain, slot) > 0
             _intend(world, d, REQUEST, domain, slot)
     if interrupted and asked and not world.domains[domain].service:
@@ -115,6 +115,8 @@ def _plan_answers(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
         for slot in slots_of(world, domain):
             if world.slots[slot].detail and not is_definite(d.values[slot].heard):
                 _intend(world, d, REQUEST, domain, slot)
+            elif world.slots[slot].itinerary >= WHICH_DAY and not d.flags[slot].told:
+                _intend(world, d, INFORM, domain, slot)
         if size(d.plan) == answers:
             _intend(world, d, BOOK, domain, REF)
 
@@ -142,7 +144,7 @@ def _plan_no_offer(world: CompiledWorld, d: DialogueArrays, domain: int, confirm
 
 
 @rule
-def _is_needed(world: CompiledWorld, d: DialogueArrays, domain: int, slot: int) -> bool:
+def is_needed(world: CompiledWorld, d: DialogueArrays, domain: int, slot: int) -> bool:
     need = world.slots[slot].need
     if need == 0 or d.flags[slot].filled or d.flags[slot].open:
         return False

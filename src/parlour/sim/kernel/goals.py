@@ -17,6 +17,7 @@ from .acts import (
     TIME,
     UNKNOWN,
     VENUE_OF,
+    is_kind,
     is_order,
 )
 from .chance import any_value, below, happens, outcome, uniform, usual_value
@@ -26,6 +27,7 @@ from .state import DialogueArrays, goal_domain
 
 NO_DETOUR, FAILS, SECOND_THOUGHTS = range(3)  # why a first choice is given up
 ATTEMPTS = 100
+NEAR_ENOUGH = 120  # minutes
 
 
 @rule
@@ -57,6 +59,19 @@ def wanted_relation(world: CompiledWorld, d: DialogueArrays, slot: int) -> int:
     """Who wants the cheapest is content with any row at the price that the goal notes."""
     relation = d.relations[slot].relation
     return INFORM if is_order(relation) else relation or relation_of(world, slot)
+
+
+@rule
+def timed_slot(world: CompiledWorld, d: DialogueArrays, domain: int) -> int:
+    """The goal's one bound on a time, which a row had best be near; or NO_SLOT."""
+    found, claims = NO_SLOT, 0
+    for slot in slots_of(world, domain):
+        relation = wanted_relation(world, d, slot)
+        if is_kind(d.values[slot].want, TIME) and relation in (AT_LEAST, AT_MOST):
+            found = slot
+            claims += 1
+        claims += is_order(d.relations[slot].relation)
+    return found if claims == 1 else NO_SLOT
 
 
 @rule

@@ -11,6 +11,7 @@ SHORTLIST = 5  # matches that an act's tag can point at; also where the state st
 MAX_SHOWN = 10
 NOT_SEARCHED = -1
 NEVER, BARE, WITH_DOMAIN = range(3)  # how a user may say "the same ..."
+NO_PART, ROUTE, WHICH_DAY, WHAT_TIME = range(4)  # a column's part in a trip's itinerary
 ANY_ORDER, EARLIER, JUST_BEFORE = range(3)  # where a link's source stands in the goal
 
 
@@ -31,11 +32,13 @@ DOMAIN = record(
     service="?",  # has no table: an order is made from the search slots
     venue="?",  # its row must be named
     bookable="?", first_choice_fails="?",
+    trip="?",  # some of its columns say where or when a row takes place
     variants="?",  # rows of one name are turned down together
     chances=CHANCES,
     deepest_tag="i4",
     book="f8", refuse="f8",
     constraint_sets="i4",  # a distribution over lists of slots
+    features="i4",  # a list of the slots that goals constrain, the likeliest first, but for the key
     # positions in the state
     booked_at="i4", count_at="i4", focus_at="i4", offer_at="i4", refused_at="i4", to_book_at="i4",
     asked_at="i4",
@@ -51,6 +54,9 @@ SLOT = record(
     empty_matches="?", overnight="?",
     together="?",  # drawn from the same row as the domain's other such slots
     same="i1",
+    itinerary="i1",
+    better="i1",  # LOWEST or HIGHEST, if users compare rows by it
+    sought="f4",  # the share of the domain's goals that constrain it
     need="i4",  # slots that share a number above 0: an agent needs one of them
     venue_back="i4",  # 1: filled by the goal's last earlier venue; 2: by the one before
     kin="i4",  # the next slot of the same name, in a ring
@@ -76,7 +82,10 @@ LINK = record(
 
 ATOM = record(intent="i4", domain="i4", tag="i4", position="i4", containing="i4")
 
-SUMMARY = record(orders="i4", terminated_at="i4", room="i4", row_references="?")
+SUMMARY = record(
+    orders="i4", terminated_at="i4", room="i4", row_references="?",
+    plays_moves="?",  # its actions are moves, and its state is theirs
+)  # fmt: skip
 
 
 class CompiledWorld(NamedTuple):
@@ -93,13 +102,15 @@ class CompiledWorld(NamedTuple):
     outcomes: Array
     links: Array
     lists: Array  # runs of integers, each after its length
+    behaviour: Array  # one record, with the fields of `sim.behaviour.Behaviour`
     # vocabularies
     atoms: Array
     atom_slot: Array  # [atom, domain] -> slot
     atom_of: Array  # [intent, domain, slot] -> atom with tag 1
     heard_at: Array  # [intent, domain, slot] -> position in the state
-    actions: Array  # [action] -> its atoms, in `lists`
+    actions: Array  # [action] -> its atoms, in `lists`; or a Move
     possible: Array  # [domain, matches, is the focus, action]
+    playable: Array  # [situation, move]
 
 
 @view

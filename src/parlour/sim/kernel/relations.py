@@ -1,7 +1,7 @@
 """Goals beyond plain values: bounds, negations, alternatives, extremes and lists."""
 
 from parlour.arrays import Record
-from parlour.compiled import long_rule, rule
+from parlour.compiled import rule
 
 from .acts import (
     ANY,
@@ -41,7 +41,7 @@ def _has_any(chances: Record) -> bool:
     return of_slots + of_goals + chances.asks_at_once + chances.asks_to_book > 0
 
 
-@long_rule
+@rule
 def _draw(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     about, listing = world.domains[domain], d.listings[domain]
     chances = about.chances
@@ -53,7 +53,7 @@ def _draw(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
         if is_constraint(world, d, slot) and world.slots[slot].search == INFORM:
             _loosen(world, d, domain, slot)
     if happens(d.now, chances.indifference):
-        slot = _pick_free_slot(world, d, domain, False)
+        slot = pick_free_slot(world, d, domain, False)
         if slot != NO_SLOT:
             d.values[slot].want = ANY
     if happens(d.now, chances.extremes):
@@ -64,7 +64,7 @@ def _draw(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
         _draw_failing_choice(world, d, domain)
 
 
-@long_rule
+@rule
 def _loosen(world: CompiledWorld, d: DialogueArrays, domain: int, slot: int) -> None:
     chances, goal, values = world.domains[domain].chances, d.relations[slot], d.values[slot]
     if world.slots[slot].ordered and values.want >= TIME and happens(d.now, chances.bounds):
@@ -82,7 +82,7 @@ def _loosen(world: CompiledWorld, d: DialogueArrays, domain: int, slot: int) -> 
 
 
 @rule
-def _pick_free_slot(world: CompiledWorld, d: DialogueArrays, domain: int, ordered: bool) -> int:
+def pick_free_slot(world: CompiledWorld, d: DialogueArrays, domain: int, ordered: bool) -> int:
     """At random, one that is searched and that the goal says nothing of."""
     picked, seen = NO_SLOT, 0
     for slot in slots_of(world, domain):
@@ -96,10 +96,10 @@ def _pick_free_slot(world: CompiledWorld, d: DialogueArrays, domain: int, ordere
     return picked
 
 
-@long_rule
+@rule
 def _draw_extreme(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     slot, order = (
-        _pick_free_slot(world, d, domain, True),
+        pick_free_slot(world, d, domain, True),
         HIGHEST if happens(d.now, 0.5) else LOWEST,
     )
     if slot != NO_SLOT:
@@ -109,7 +109,7 @@ def _draw_extreme(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
             d.values[slot].want, d.relations[slot].relation = value, order
 
 
-@long_rule
+@rule
 def _draw_failing_choice(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     topic = d.topics[domain]
     for _ in range(ATTEMPTS):

@@ -13,6 +13,7 @@ from .layout import MAX_SHOWN, SHORTLIST, CompiledWorld, record
 USER_CONFIG = record(
     noise="f4", change_of_mind="f4", another="f4", start_over="f4", interrupts="f4", variety="f4",
     patience="i2", acts_per_turn="i2", shuffle="?", books_first="?",
+    realistic="?", tolerance="f4", mishearing="f4",
 )  # fmt: skip
 
 NOW = record(
@@ -23,6 +24,12 @@ NOW = record(
     pushed="i4", stalled="i4",  # user: items pushed this turn; turns without progress
     focus="i4", user_turns="i4",  # tracker: the domain last spoken of; the turns heard
     over="?", complete="?",
+    realistic="?",  # goal: it wants a read-back before each booking, and the nearest time
+    rank="i1", annoyance="f4",  # realistic user: which of the goal's domains it is at
+    query="i1", query_slot="i2",  # tracker: COUNT, COMPARE or TERMS, if it was just asked
+    confirmed="?",  # tracker: it has just heard a yes to a read-back
+    features="i8",  # observed: a set of `moves.kinds.Feature`
+    agreed="i1", agreed_in="i1",  # judge: the kind of read-back that has a yes, and its domain
     failure="i1", failed_in="i2",  # judge: the first fault, and its domain
 )  # fmt: skip
 
@@ -31,31 +38,41 @@ TOPIC = record(
     # goal
     wanted="?", wants_booking="?", picky="?", restarts="?",
     detour="i1",  # why the first choice differs from the final one
-    first_slot="i2", full_slot="i2",
+    cancels="?",  # it books, and then calls that off
+    first_slot="i2", full_slot="i2", change_slot="i2",
     goal="i2",  # entry k holds the k-th domain of the goal
     # user
     on_first="?", on_full="?", has_booking="?", said_any="?", declined="?",
     interruptions="i1",
+    # realistic user
+    opened="?", offered="?", on_change="?", idles="?", asks_terms="?",
+    stage="i1", comparing="i1", showings="i1",
+    compare_slot="i2", time_slot="i2",
     # tracker
-    mentioned="?", changed="?", pinned="?", on_offer="?", to_book="?",
-    count="i4", shortlist=("i4", SHORTLIST),
+    mentioned="?", changed="?", pinned="?", on_offer="?", to_book="?", to_cancel="?",
+    count="i4", shortlist=("i4", SHORTLIST), passed_row="i4",
     # bookings
-    booked="?", refused="?", booked_row="i4",
+    booked="?", ever_booked="?", refused="?", booked_row="i4",
     # judge
     failure="i1", booked_right="?", right="i2", missed="i2", spurious="i2",
+    raised="?",  # the user has spoken of it
+    moved_on="?",  # the user has changed the search since the agent last named a row
+    fault="i1",  # the first thing that no later turn can put right
+    rival_order="i1", rival_slot="i2",  # what two rows were compared by
     # values, apart so that the flags above share a cache line
-    first_value="i8", full_value="i8",
-    known_name="i8", turned_down="i8",  # user
+    first_value="i8", full_value="i8", change_value="i8",
+    known_name="i8", turned_down="i8", chosen_name="i8",  # user
     offered_name="i8",  # tracker
     reference="i8", booked_name="i8",  # bookings
-    named="i8",  # judge
+    named="i8", first_name="i8", second_name="i8",  # judge: the row, and the last two shown
 )  # fmt: skip
 
 # Per dialogue and slot. Flags are read every turn and values seldom, so they are kept apart.
 FLAGS = record(
     requested="?",  # goal
     asked="?", answered="?", said_turn="i1",  # user
-    filled="?", repeated="?", open="?", queried="?", told="?",  # tracker
+    due="?", seen="?", tested="?", shrugged="?",  # realistic user
+    filled="?", repeated="?", open="?", queried="?", told="?", enquired="?", doubt="i1",  # tracker
     settled="?", contradicted="?",  # judge
 )  # fmt: skip
 
@@ -172,15 +189,15 @@ def wipe(world: CompiledWorld, d: DialogueArrays) -> None:
     for acts in (d.agenda, d.said, d.heard, d.reply, d.belief, d.rejected, d.shown):
         clear(acts)
     now = d.now
-    now.turns = now.user_turns = now.acts = now.goal_size = now.pushed = now.stalled = (
-        now.failure
-    ) = 0
-    now.over = now.complete = False
+    now.turns = now.user_turns = now.acts = now.goal_size = now.pushed = now.stalled = 0
+    now.rank = now.query = now.agreed = now.failure = 0
+    now.annoyance = 0.0
+    now.over = now.complete = now.realistic = now.confirmed = False
     now.focus = GENERAL
     for domain in range(len(d.topics)):
         topic = d.topics[domain]
-        topic.first_slot = topic.full_slot = NO_SLOT
-        topic.booked_row = NOWHERE
+        topic.first_slot = topic.full_slot = topic.change_slot = NO_SLOT
+        topic.booked_row = topic.passed_row = NOWHERE
         topic.count = 1 if world.domains[domain].service else world.domains[domain].rows
         for place in range(SHORTLIST):
             topic.shortlist[place] = place

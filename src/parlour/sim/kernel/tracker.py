@@ -4,39 +4,55 @@ from parlour.arrays import Record
 from parlour.compiled import rule
 
 from .acts import (
+    AFFIRM,
     ANOTHER,
     ANY,
+    AT_LEAST,
+    AT_MOST,
     CANCEL,
     CLEAR,
+    COMPARE,
+    CONFIRM,
+    COUNT,
+    DENY,
     EXCLUDE,
+    HIGHEST,
     INFORM,
+    LOWEST,
     NO_SLOT,
     NONE,
     NOWHERE,
     NUMBER,
     NUMBER_SCALE,
+    READ_BACK,
     REF,
+    REFER,
     REQUEST,
     RESTART,
     SAME,
     SAME_AS,
     SHOW,
+    TERMS,
+    TIME,
     VENUE_OF,
     add,
     each,
+    has,
+    intents_in,
     is_definite,
     is_full,
     is_kind,
     is_order,
     is_statement,
+    only_asks,
     remove_at,
     size,
 )
 from .database import (
+    beats,
     cell,
     count_matches,
     drop_row,
-    extreme_match,
     is_match,
     keep_marked,
     mark,
@@ -54,17 +70,20 @@ from .state import DialogueArrays
 @rule
 def hear_user(world: CompiledWorld, d: DialogueArrays) -> None:
     d.now.user_turns += 1
-    if size(d.heard) == 0:  # what was lost may have been a correction
+    if size(d.heard) == 0 and not d.now.realistic:  # what was lost may have been a correction
         for act in each(d.reply):
             if is_statement(act):
                 d.flags[act.slot].told = False
+    intents = intents_in(d.heard)
+    _hear_yes_or_no(d, intents)
+    d.now.query, d.now.query_slot = 0, NO_SLOT
     for act in each(d.heard):
         if act.intent == RESTART:
             for domain in range(len(d.topics)):
                 if act.domain < 0 or act.domain == domain:
                     _start_over(world, d, domain)
         if act.domain >= 0:
-            _hear(world, d, act)
+            _hear(world, d, act, only_asks(intents))
     for domain in range(len(d.topics)):
         if d.topics[domain].changed and not world.domains[domain].service:
             _search(world, d, domain)
@@ -72,14 +91,40 @@ def hear_user(world: CompiledWorld, d: DialogueArrays) -> None:
 
 
 @rule
-def _hear(world: CompiledWorld, d: DialogueArrays, act: Record) -> None:
+def _hear_yes_or_no(d: DialogueArrays, intents: int) -> None:
+    """As at the live desk, only a plain yes confirms a read-back."""
+    d.now.confirmed = False
+    if not (has(intents, AFFIRM) or has(intents, DENY)):
+        return
+    for act in each(d.reply):
+        if act.intent == READ_BACK and has(intents, AFFIRM):
+            d.now.confirmed = size(d.heard) == 1
+        elif act.intent == READ_BACK and act.domain >= 0:
+            d.topics[act.domain].to_book = d.topics[act.domain].to_cancel = False
+        elif act.intent == CONFIRM and act.slot >= 0 and has(intents, AFFIRM):
+            d.flags[act.slot].doubt = 0
+        elif act.intent == CONFIRM and act.slot >= 0:
+            _forget_slot(d, act.domain, act.slot)
+
+
+@rule
+def _hear(world: CompiledWorld, d: DialogueArrays, act: Record, is_asking: bool) -> None:
     domain, slot = act.domain, act.slot
     topic = d.topics[domain]
     if act.intent == CANCEL:
-        topic.to_book = False
+        topic.to_book, topic.to_cancel = False, d.now.realistic and topic.booked
         return
     d.now.focus, topic.mentioned = domain, True
-    if act.intent == ANOTHER and topic.count > 0 and not world.domains[domain].service:
+    if act.intent in (COUNT, COMPARE, TERMS):
+        d.now.query = act.intent
+    elif is_asking and slot >= 0 and is_order(act.intent):
+        d.now.query_slot = slot
+    elif is_asking and slot >= 0:
+        d.flags[slot].open = True
+    elif act.intent == REFER:
+        _refer(world, d, domain, act.value)
+    elif act.intent == ANOTHER and topic.count > 0 and not world.domains[domain].service:
+        topic.passed_row = topic.shortlist[0]
         _believe(d, ANOTHER, domain, NO_SLOT, topic.shortlist[0])
     elif act.intent == SHOW and act.value > NUMBER:
         d.listings[domain].to_show = min(MAX_SHOWN, (act.value - NUMBER) // NUMBER_SCALE)
@@ -97,6 +142,19 @@ def _hear(world: CompiledWorld, d: DialogueArrays, act: Record) -> None:
         value = _resolve(world, d, slot, act.value)
         if value != NONE:
             _hear_value(world, d, act.intent, domain, slot, value)
+            d.flags[slot].doubt = 0 if d.flags[slot].repeated else act.doubt
+
+
+@rule
+def _refer(world: CompiledWorld, d: DialogueArrays, domain: int, position: int) -> None:
+    """The first one is the row that was last passed over, and the second is the row on offer."""
+    topic = d.topics[domain]
+    topic.on_offer = False
+    if position == 1 and topic.passed_row != NOWHERE:
+        _forget_slot(d, domain, NO_SLOT)
+        _withdraw_offer(world, d, domain, topic.shortlist[0], topic.passed_row)
+        topic.shortlist[0], topic.passed_row = topic.passed_row, NOWHERE
+        topic.pinned = True
 
 
 @rule
@@ -140,8 +198,12 @@ def _hear_value(
     flags.told &= repeated and not world.slots[slot].column
     if world.slots[slot].detail:
         topic.to_book = True
+    elif d.now.realistic and not repeated:  # a new search lets an order lapse, as at the live desk
+        topic.to_book = False
     if slot == world.domains[domain].key and is_definite(values.heard):
         topic.offered_name = value
+        if d.now.realistic:
+            _forget_slot(d, domain, NO_SLOT)  # it may name a row that it had passed over
 
 
 @rule
@@ -194,18 +256,20 @@ def _start_over(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     for slot in slots_of(world, domain):
         _forget_slot(d, domain, slot)
         d.flags[slot].open = d.flags[slot].queried = d.flags[slot].told = False
+        d.flags[slot].enquired = False
     topic = d.topics[domain]
     topic.pinned = topic.on_offer = topic.to_book = topic.refused = False
     topic.offered_name, topic.changed = NONE, True
 
 
 @rule
-def find_matches(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+def find_matches(world: CompiledWorld, d: DialogueArrays, domain: int, but_for: int) -> None:
+    """Search by all that was heard, leaving out the slot `but_for` unless that is NO_SLOT."""
     select_all(world, d, domain)
     about = world.domains[domain]
     for place in range(1, size(d.belief) + 1):
         held = d.belief[place]
-        if held.domain != domain:
+        if held.domain != domain or held.slot == but_for != NO_SLOT:
             continue
         slot = held.slot
         if held.intent == ANOTHER and about.variants and not d.flags[about.key].filled:
@@ -222,35 +286,68 @@ def find_matches(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
 
 
 @rule
-def next_match(world: CompiledWorld, d: DialogueArrays, domain: int, row: int) -> int:
-    """In the order that the user asked for, or else the file's. It may drop the row before."""
+def ranking(d: DialogueArrays, domain: int) -> tuple[int, int]:
+    """The order that the user asked for, and its slot. Failing that, the nearest in time leads."""
     listing = d.listings[domain]
+    order, slot = int(listing.order), int(listing.order_slot)
     if not listing.order:
-        return match_after(world, d, domain, row)
-    if row != NOWHERE:
-        drop_row(d, row)
-    return extreme_match(world, d, listing.order_slot, listing.order)
+        for held in each(d.belief):
+            is_bound = held.intent == AT_LEAST or held.intent == AT_MOST
+            if is_bound and held.domain == domain and is_kind(held.value, TIME):
+                order, slot = LOWEST if held.intent == AT_LEAST else HIGHEST, held.slot
+    return order, slot
 
 
 @rule
 def _search(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
-    find_matches(world, d, domain)
-    topic, listing = d.topics[domain], d.listings[domain]
+    find_matches(world, d, domain, NO_SLOT)
+    topic = d.topics[domain]
     topic.count = count_matches(world, d, domain)
+    order, slot = ranking(d, domain)
     # Once the agent has spoken of a row, that row stays first for as long as it matches.
     spoken_of = topic.shortlist[0]
     kept = topic.pinned and is_match(d, spoken_of)
-    if kept and listing.order:
-        best = next_match(world, d, domain, NOWHERE)
-        kept = cell(world, listing.order_slot, spoken_of) == cell(world, listing.order_slot, best)
+    listed = _rank_matches(world, d, domain, order, slot)
+    if kept and (d.listings[domain].order or (order and _is_news(d, slot))):
+        kept = cell(world, slot, spoken_of) == cell(world, slot, topic.shortlist[0])
     if kept:
-        drop_row(d, spoken_of)
-    row = NOWHERE
-    for place in range(int(kept), min(topic.count, SHORTLIST)):
-        row = next_match(world, d, domain, row)
-        topic.shortlist[place] = row
-    if not kept:
-        _withdraw_offer(world, d, domain, spoken_of, topic.shortlist[0] if topic.count else NOWHERE)
+        _put_first(topic, listed, spoken_of)
+    else:
+        _withdraw_offer(world, d, domain, spoken_of, topic.shortlist[0] if listed else NOWHERE)
+
+
+@rule
+def _is_news(d: DialogueArrays, slot: int) -> bool:
+    return d.values[slot].heard_turn == d.now.user_turns
+
+
+@rule
+def _rank_matches(
+    world: CompiledWorld, d: DialogueArrays, domain: int, order: int, slot: int
+) -> int:
+    """Fill the shortlist in one pass over the matches, and return its length."""
+    shortlist, listed = d.topics[domain].shortlist, 0
+    row = match_after(world, d, domain, NOWHERE)
+    while row != NOWHERE and (order or listed < SHORTLIST):
+        place = listed
+        while order and place and beats(world, slot, order, row, shortlist[place - 1]):
+            if place < SHORTLIST:
+                shortlist[place] = shortlist[place - 1]
+            place -= 1
+        if place < SHORTLIST:
+            shortlist[place] = row
+        listed = min(listed + 1, SHORTLIST)
+        row = match_after(world, d, domain, row)
+    return listed
+
+
+@rule
+def _put_first(topic: Record, listed: int, row: int) -> None:
+    moved = row
+    for place in range(listed):
+        topic.shortlist[place], moved = moved, topic.shortlist[place]
+        if moved == row:
+            break
 
 
 @rule
@@ -287,6 +384,8 @@ def hear_agent(world: CompiledWorld, d: DialogueArrays) -> None:
             d.flags[act.slot].open, d.flags[act.slot].told = False, True
             topic = d.topics[act.domain]
             topic.pinned |= world.slots[act.slot].column and topic.count > 0
+        elif act.intent == REQUEST and act.slot >= 0:
+            d.flags[act.slot].enquired = True
 
 
 @rule
@@ -299,8 +398,7 @@ def _offer(world: CompiledWorld, d: DialogueArrays, domain: int, name: int) -> N
         if cell(world, world.domains[domain].key, row) == name:
             if place > 0:
                 _withdraw_offer(world, d, domain, topic.shortlist[0], row)
-            for behind in range(place, 0, -1):
-                topic.shortlist[behind] = topic.shortlist[behind - 1]
-            topic.shortlist[0], topic.on_offer = row, True
+            _put_first(topic, place + 1, row)
+            topic.on_offer = True
             return
     topic.on_offer = False

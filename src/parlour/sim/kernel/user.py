@@ -1,4 +1,4 @@
-"""The agenda user: how it reacts to the agent, and what it takes up next.
+"""The cooperative user: how it reacts to the agent, and what it takes from its agenda next.
 
 It knows its goal and what it has heard, never the table, so it believes any answer. Whether the
 answer was true is for the judge to say.
@@ -8,10 +8,15 @@ from parlour.arrays import Record
 from parlour.compiled import rule
 
 from .acts import (
+    AFFIRM,
     ANOTHER,
     ANY,
     CANCEL,
+    CHANGE,
     CHOICE,
+    CONFIRM,
+    DENY,
+    GENERAL,
     INFORM,
     NO_BOOK,
     NO_OFFER,
@@ -25,30 +30,31 @@ from .acts import (
     RESTART,
     SELECT,
     SHOW,
-    VENUE_OF,
+    TO_BOOK,
+    TO_CANCEL,
+    add,
+    clear,
     each,
     is_booking,
-    is_definite,
     is_kind,
     is_statement,
     place_of,
+    read_back_in,
     remove,
 )
 from .agenda import (
-    forget_outcome,
     hang_up,
     has_constraints_to_say,
     has_items,
     push,
     push_constraints,
     speak,
-    wish,
 )
 from .chance import below, happens
-from .database import satisfies
-from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS, wanted_relation
+from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS
 from .layout import NOT_SEARCHED, CompiledWorld, slots_of
 from .state import DialogueArrays, goal_domain
+from .wishes import contradicts, forget_outcome, is_misheard
 
 TURN_LIMIT = 20
 VARIED_QUIRKS = 0.15
@@ -61,6 +67,8 @@ def take_on_config(d: DialogueArrays, usual: Record) -> None:
     own.shuffle, own.books_first = usual.shuffle, usual.books_first
     own.change_of_mind, own.another = usual.change_of_mind, usual.another
     own.start_over, own.interrupts = usual.start_over, usual.interrupts
+    own.tolerance, own.mishearing = usual.tolerance, usual.mishearing
+    d.now.realistic = usual.realistic
     if happens(d.now, usual.variety):
         own.patience, own.acts_per_turn = 3 + below(d.now, 8), 1 + below(d.now, 6)
         own.shuffle, own.books_first = happens(d.now, 0.5), happens(d.now, 0.5)
@@ -83,6 +91,7 @@ def open_dialogue(world: CompiledWorld, d: DialogueArrays) -> None:
 
 @rule
 def respond(world: CompiledWorld, d: DialogueArrays) -> None:
+    clear(d.said)
     d.now.stalled += 1
     if d.now.turns >= TURN_LIMIT or not _bears_refusals(world, d):
         hang_up(d)
@@ -90,6 +99,8 @@ def respond(world: CompiledWorld, d: DialogueArrays) -> None:
         _check_statements(world, d)
         _answer_questions(world, d)
         _take_answers(world, d)
+        if read_back_in(d.reply) and _agrees(world, d):
+            return
         _weigh_bookings(world, d)
         d.now.complete = not _pursue_goal(world, d)
         if d.now.complete or d.now.stalled > d.now.users.patience:
@@ -115,7 +126,7 @@ def _bears_refusals(world: CompiledWorld, d: DialogueArrays) -> bool:
             no_offer |= act.intent == NO_OFFER or (act.slot == CHOICE and act.value == NUMBER)
             no_book |= act.intent == NO_BOOK
             echoes = (act.intent == NO_OFFER or act.intent == NO_BOOK) and act.slot >= 0
-            if echoes and _is_misheard(d, act):
+            if echoes and is_misheard(d, act):
                 push(d, INFORM, domain, act.slot)
                 misheard = True
         if misheard:
@@ -136,32 +147,11 @@ def _bears_refusals(world: CompiledWorld, d: DialogueArrays) -> bool:
 
 
 @rule
-def _is_misheard(d: DialogueArrays, echo: Record) -> bool:
-    is_wanted = echo.value == wish(d, echo.domain, echo.slot)
-    return is_definite(echo.value) and not is_wanted and echo.value != d.relations[echo.slot].other
-
-
-@rule
 def _has_requests(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
     found = False
     for slot in slots_of(world, domain):
         found |= d.flags[slot].requested
     return found
-
-
-@rule
-def _contradicts(
-    world: CompiledWorld, d: DialogueArrays, domain: int, slot: int, value: int
-) -> bool:
-    wanted = wish(d, domain, slot)
-    if is_kind(wanted, VENUE_OF):
-        return value != wanted and value != d.topics[wanted - VENUE_OF].known_name
-    if world.domains[domain].service:
-        return wanted != NONE and value != wanted
-    other = d.relations[slot].other
-    if not is_definite(wanted) or (other != NONE and satisfies(world, slot, value, INFORM, other)):
-        return False
-    return not satisfies(world, slot, value, wanted_relation(world, d, slot), wanted)
 
 
 @rule
@@ -172,7 +162,7 @@ def _check_statements(world: CompiledWorld, d: DialogueArrays) -> None:
             continue
         domain, slot = act.domain, act.slot
         topic = d.topics[domain]
-        if _contradicts(world, d, domain, slot, act.value):
+        if contradicts(world, d, domain, slot, act.value):
             push(d, INFORM, domain, slot)
         elif slot == world.domains[domain].key:
             if topic.known_name != NONE and topic.known_name != act.value:
@@ -203,7 +193,7 @@ def _answer_questions(world: CompiledWorld, d: DialogueArrays) -> None:
                 push(d, INFORM, domain, CHOICE)
         elif act.intent == SELECT and d.listings[domain].asked_to_see:
             continue  # the list that it asked for is no question
-        elif (act.intent == REQUEST or act.intent == SELECT) and slot >= 0:
+        elif act.intent in (REQUEST, SELECT, CONFIRM) and slot >= 0:
             about = world.slots[slot]
             if about.detail and not topic.wants_booking:
                 _decline_once(d, domain)
@@ -239,12 +229,35 @@ def _weigh_bookings(world: CompiledWorld, d: DialogueArrays) -> None:
         if not topic.wants_booking:
             push(d, CANCEL, domain, NO_SLOT)
         elif act.slot == REF and is_kind(act.value, REFERENCE):
-            accepted = not has_constraints_to_say(world, d, domain)
-            for slot in slots_of(world, domain):
-                if world.slots[slot].detail:
-                    to_tell = place_of(d.agenda, INFORM, domain, slot) > 0
-                    accepted &= d.flags[slot].said_turn > 0 and not to_tell
-            topic.has_booking = accepted
+            topic.has_booking = _has_told_all(world, d, domain)
+
+
+@rule
+def _has_told_all(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
+    told_all = not has_constraints_to_say(world, d, domain)
+    for slot in slots_of(world, domain):
+        if world.slots[slot].detail:
+            to_tell = place_of(d.agenda, INFORM, domain, slot) > 0
+            told_all &= d.flags[slot].said_turn > 0 and not to_tell
+    return told_all
+
+
+@rule
+def _agrees(world: CompiledWorld, d: DialogueArrays) -> bool:
+    """Say yes or no to a read-back. It never asks for one, but answers if it gets one."""
+    read_back = d.reply[read_back_in(d.reply)]
+    domain = read_back.domain
+    topic = d.topics[domain]
+    if read_back.value == TO_CANCEL:
+        agrees = not topic.wants_booking
+    else:
+        agrees = topic.wants_booking and _has_told_all(world, d, domain)
+    would_double = agrees and read_back.value == TO_BOOK and topic.booked
+    add(d.said, AFFIRM if agrees and not would_double else DENY, GENERAL, NO_SLOT, NONE)
+    if would_double:
+        add(d.said, CHANGE, domain, NO_SLOT, NONE)
+        _push_next_step(world, d, domain, True)
+    return agrees and not would_double
 
 
 @rule

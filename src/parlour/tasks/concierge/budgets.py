@@ -45,6 +45,10 @@ PAPER_DQFD = QLearning(
 PAPER_DQN = replace(PAPER_DQFD, demonstrations=0, pretrain=0)
 
 
+def for_moves(settings: Any) -> Any:
+    return settings
+
+
 def for_noise(settings: Any) -> Any:
     """Noise makes dialogues longer and returns less sure, and leaves any expert room to improve."""
     if isinstance(settings, PolicyGradient):

@@ -9,7 +9,7 @@ from parlour.errors import InputError, require_within
 from parlour.learn.recipe import Callback, KeyFlags, NewRun, Recipe, Result
 from parlour.learn.settings import Descent, Imitation, Learning, PolicyGradient, QLearning
 from parlour.runs.folder import Run
-from parlour.sim.users import UserConfig
+from parlour.sim.users import COOPERATIVE, REALISTIC, UserConfig
 from parlour.world.spec import MAX_ROWS
 
 from . import budgets
@@ -23,10 +23,17 @@ class PolicyRecipe(Recipe):
     """What the recipes that train a dialogue policy share."""
 
     takes_world = True
-    former_defaults: ClassVar[Mapping[str, Any]] = {"guardrails": False, "most_rows": MAX_ROWS}
+    former_defaults: ClassVar[Mapping[str, Any]] = {
+        "guardrails": False,
+        "most_rows": MAX_ROWS,
+        "actions": "acts",
+        "users": {"users": COOPERATIVE},
+    }
 
+    actions: Literal["moves", "acts"] = "moves"
+    """Play moves, or the world's table of acts, as is the default with cooperative users."""
     guardrails: bool = True
-    """Validate and score the policy as it is served, under guardrails."""
+    """Score the policy as it is served, under guardrails. Moves are also learnt under them."""
     varied: float = 0.3
     """Share of training dialogues whose user is drawn at random. Scores use the users given."""
     validations: int = 25
@@ -49,7 +56,10 @@ class PolicyRecipe(Recipe):
 
     @classmethod
     def defaults(cls, flags: KeyFlags) -> Self:
-        recipe = cls().as_in_the_paper() if flags.preset else cls().suited_to(flags)
+        recipe = cls()
+        if flags.preset or flags.data or flags.users != REALISTIC or _plays_acts(flags.expert):
+            recipe = replace(recipe, actions="acts", users=UserConfig(users=COOPERATIVE))
+        recipe = recipe.as_in_the_paper() if flags.preset else recipe.suited_to(flags)
         if flags.text:  # each turn costs milliseconds, not a microsecond
             recipe = replace(recipe, validations=5, validation_dialogues=200, test_dialogues=1_000)
         if flags.steps is None:
@@ -65,6 +75,8 @@ class PolicyRecipe(Recipe):
         """The budget and the expert that suit these users."""
         if flags.text:
             return replace(self, learning=budgets.for_text(self.learning))
+        if self.actions == "moves":
+            return replace(self, learning=budgets.for_moves(self.learning))
         if flags.noise > 0:
             return replace(self, learning=budgets.for_noise(self.learning))
         return self
@@ -124,8 +136,8 @@ class Dqfd(PolicyRecipe):
 
     def suited_to(self, flags: KeyFlags) -> Self:
         if flags.expert not in (None, *GOOD_EXPERTS):
-            weak = budgets.WEAK_DQFD
-            return replace(self, learning=budgets.for_text(weak) if flags.text else weak)
+            weak = replace(self, learning=budgets.WEAK_DQFD)
+            return PolicyRecipe.suited_to(weak, replace(flags, noise=0.0))
         return replace(super().suited_to(flags), expert=_expert_for(flags))
 
 
@@ -206,6 +218,14 @@ class TextExpert(Recipe):
 
 
 POLICY_RECIPES = (Dqfd, Dqn, Ppo, Mle)
+
+
+def _plays_acts(expert: str | None) -> bool:
+    """Whether the expert is a run that plays the table of acts, so that its pupil must too."""
+    if not (expert and Path(expert, "config.json").is_file()):
+        return expert == "never-offer"
+    recipe = Run(Path(expert)).recipe(*POLICY_RECIPES, TextExpert)
+    return isinstance(recipe, PolicyRecipe) and recipe.actions == "acts"
 
 
 def _expert_for(flags: KeyFlags) -> str:

@@ -16,7 +16,7 @@ from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError, first_problem, require_within
 from parlour.evaluation.episode import Simulation, StartDialogue
 from parlour.evaluation.evaluate import evaluate, require_sample_size
-from parlour.evaluation.evaluator import Evaluator, start_of
+from parlour.evaluation.evaluator import Evaluator, OwnAgent
 from parlour.evaluation.function_policy import PolicyFunction, function_policy, takes_state_and_mask
 from parlour.evaluation.outside import is_outside, open_outside
 from parlour.evaluation.tools.journal import Journal
@@ -184,12 +184,14 @@ def open_player(
         from .experts.choose import open_expert  # it loads torch
 
         world = _only_a_world(name, options)
-        return BatchPlayer(world, open_expert(name, world).policy, scoring)
+        return BatchPlayer(
+            world, open_expert(name, world, scoring.users.are_realistic).policy, scoring
+        )
 
     agent = load_agent(name, **options)
     has_own_stages = any(stage in options for stage in STAGES if stage != "nlu")
     if scoring.users.text or has_own_stages or not isinstance(agent.policy, KernelPolicy):
-        return DialoguePlayer(agent.world, start_of(agent, not scoring.no_guardrails), scoring)
+        return DialoguePlayer(agent.world, OwnAgent(agent, not scoring.no_guardrails), scoring)
     policy = agent.policy.batch_policy
     is_bare = name in BUILT_IN or scoring.no_guardrails or (recipe and not recipe.guardrails)
     if not is_bare:

@@ -1,5 +1,7 @@
 """What a run keeps in its folder besides weights: its recipe and, for a policy, its world."""
 
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ from parlour.files import read_text
 from parlour.learn.recipe import NewRun
 from parlour.runs.folder import Run
 from parlour.sim.kernel.engine import ENV_VERSION
+from parlour.sim.users import COOPERATIVE, REALISTIC
+from parlour.world.spaces import Space, space_of
 from parlour.world.vocabulary import read_composites
 from parlour.world.world import World
 
@@ -24,7 +28,7 @@ def new_policy_run(recipe: PolicyRecipe, world: World) -> NewRun:
     def write_files(folder: Path) -> None:
         world.copy_to(folder / WORLD)
         composites = (" ".join(names) for names in world.actions[len(world.atoms) :])
-        state = world.positions.names[: world.state_size(recipe.preset)]
+        state = space_of(world, recipe.actions == "moves", recipe.preset).state
         for file, lines in ((COMPOSITES, composites), (STATE, state)):
             (folder / file).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
@@ -37,22 +41,28 @@ def recipe_of(run: Run) -> Any:
     return run.recipe(*POLICY_RECIPES, TextExpert)
 
 
-def require_same_simulator(run: Run) -> None:
-    """Refuse to go on training against users or a judge that have changed."""
-    if run.config.get("env_version") != ENV_VERSION:
-        raise InputError(f"{run.folder} was begun in another version of the environment")
+def usual_users(agent: object) -> str:
+    """Whom an agent meets unless told otherwise: for a policy's run, the kind that trained it."""
+    if isinstance(agent, str | os.PathLike) and Path(agent, "config.json").is_file():
+        recipe = recipe_of(Run(Path(agent)))
+        if isinstance(recipe, PolicyRecipe) and not recipe.users.are_realistic:
+            return COOPERATIVE
+    return REALISTIC
 
 
 def world_of(
     run: Run, other: World | Path | None = None, most_rows: int | None = None
-) -> tuple[World, int]:
-    """The run's world, or another that its network fits, and the size of the state."""
+) -> tuple[World, Space]:
+    """The run's world, or another that its network fits, and what the network sees and does."""
+    recipe = recipe_of(run)
     trained_on = read_text(run.folder / STATE).splitlines()
     world = other if isinstance(other, World) else World(other or run.folder / WORLD, most_rows)
-    if world.positions.names[: len(trained_on)] != trained_on:
+    plays_moves = recipe.actions == "moves"
+    names = space_of(world, True).state if plays_moves else world.positions.names
+    if names[: len(trained_on)] != trained_on or (plays_moves and names != trained_on):
         cure = f"for newer rows, use `world new --like {run.folder / WORLD}`"
         raise InputError(
             f"{run.folder} was built for another world: its slots or acts differ; {cure}"
         )
     world.use_composites(read_composites(run.folder / COMPOSITES, world.atoms))
-    return world, len(trained_on)
+    return world, replace(space_of(world, plays_moves), state=trained_on)

@@ -9,9 +9,10 @@ from parlour.agent.guardrails import guarded
 from parlour.agent.kernel_policy import KernelPolicy
 from parlour.agent.pipeline import Agent
 from parlour.agent.policies import BUILT_IN, Policy
+from parlour.errors import InputError
 from parlour.evaluation.episode import Simulation
 from parlour.evaluation.evaluate import evaluate
-from parlour.evaluation.evaluator import Evaluator, start_of
+from parlour.evaluation.evaluator import Evaluator, OwnAgent
 from parlour.evaluation.summary import expert_section, sample_dialogue, summarise
 from parlour.learn.checkpoint import Point
 from parlour.learn.learner import Learner, Progress, new_network
@@ -28,7 +29,7 @@ from . import imitation
 from .experts.choose import Demonstrator, open_expert
 from .experts.rofl import Rofl
 from .recipe import Dqfd, Mle, PolicyRecipe, Ppo
-from .stored import WORLD, new_policy_run, require_same_simulator, world_of
+from .stored import WORLD, new_policy_run, world_of
 from .trained import network_policy
 from .vector_env import DialogueEnv
 
@@ -39,10 +40,13 @@ def prepare(recipe: PolicyRecipe, world_folder: Path | None) -> NewRun:
     """Open the world, and the corpus or expert that the policy will learn from."""
     world = open_world(world_folder, recipe.most_rows)
     if isinstance(recipe, Mle) and recipe.data:
+        if recipe.actions == "moves":
+            raise InputError("a corpus is labelled with acts, so --data needs --actions acts")
         imitation.from_corpus(world, 0, recipe.data)
         recipe = replace(recipe, data=tuple(path.resolve() for path in recipe.data))
     if isinstance(recipe, Dqfd | Mle):
-        open_expert(recipe.expert, world, isinstance(recipe, Dqfd) and recipe.rofl)
+        rofl = isinstance(recipe, Dqfd) and recipe.rofl
+        open_expert(recipe.expert, world, recipe.actions == "moves", rofl)
         if recipe.expert not in BUILT_IN:
             recipe = replace(recipe, expert=str(Path(recipe.expert).resolve()))
     return new_policy_run(recipe, world)
@@ -52,21 +56,21 @@ class PolicyTask:
     """What the trainer needs for a policy: its network, its learner and its scores."""
 
     def __init__(self, run: Run, recipe: Any, callback: Callback) -> None:
-        require_same_simulator(run)
         self.run = run
         self.recipe = recipe
         self.callback = callback
         self.trainer = Trainer(run, recipe, callback)
-        self.world, self.state_size = world_of(run, None, recipe.most_rows)
+        self.world, self.space = world_of(run, None, recipe.most_rows)
         content = self.world.digest.encode(), self.world.parts.tobytes()
         self.trainer.require_same("world", run.folder / WORLD, *content)
-        self.network = new_network(self.state_size, self.world.parts, recipe.learning, recipe.seed)
+        self.state_size = len(self.space.state)
+        self.network = new_network(self.state_size, self.space.parts, recipe.learning, recipe.seed)
         self.policy = self._scored_policy()
 
     @cached_property
     def expert(self) -> Demonstrator:
         """Opened only if needed: once a checkpoint holds the demonstrations, it may be gone."""
-        return open_expert(self.recipe.expert, self.world)
+        return open_expert(self.recipe.expert, self.world, self.space.plays_moves)
 
     def train(self) -> Result:
         """Train, and score the best weights on test goals."""
@@ -92,20 +96,22 @@ class PolicyTask:
         recipe = self.recipe
         if not recipe.users.text:
             return self._score(self.policy, "test")
-        policy = KernelPolicy(self.world, network_policy(self.network, self.state_size))
-        start = start_of(Agent(self.world, policy=policy))
+        policy = KernelPolicy(self.world, network_policy(self.network, self.space))
+        start = OwnAgent(Agent(self.world, policy=policy))
         simulation = Simulation(self.world, recipe.users, recipe.seed, "test")
         return Evaluator(simulation, start, 1).run(recipe.test_dialogues)
 
     def _scored_policy(self) -> Policy:
-        policy = network_policy(self.network, self.state_size)
+        policy = network_policy(self.network, self.space)
         return guarded(self.world, policy) if self.recipe.guardrails else policy
 
     def _learner(self) -> Learner:
         recipe = self.recipe
         settings = recipe.learning
         users = replace(recipe.users, variety=max(recipe.varied, recipe.users.variety))
-        env = DialogueEnv(self.world, settings.episodes, self.state_size, recipe.seed, users)
+        env = DialogueEnv(
+            self.world, self.space, settings.episodes, recipe.seed, users, recipe.guardrails
+        )
         if isinstance(recipe, Ppo):
             return PPO(self.network, env, settings, recipe.seed)
         if isinstance(recipe, Mle):
@@ -144,6 +150,7 @@ class PolicyTask:
     def _score(self, policy: Policy, split: Split) -> dict[str, Any]:
         recipe = self.recipe
         n = recipe.test_dialogues if split == "test" else recipe.validation_dialogues
+        policy = replace(policy, plays_moves=self.space.plays_moves)
         return evaluate(self.world, policy, n, recipe.seed, recipe.users, split)
 
     def _validate(self, progress: Progress) -> Point:

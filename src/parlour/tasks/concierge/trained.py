@@ -12,14 +12,16 @@ from parlour.nets.policy_network import PolicyNetwork
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
 from parlour.sim.batch import Batch
+from parlour.world.spaces import Space
 from parlour.world.world import World
 
 from .recipe import PolicyRecipe
 from .stored import recipe_of, world_of
 
 
-def network_policy(network: PolicyNetwork, state_size: int) -> Policy:
+def network_policy(network: PolicyNetwork, space: Space) -> Policy:
     """Plays the possible action that the network scores highest."""
+    state_size = len(space.state)
 
     def act(batch: Batch) -> Array:
         live = ~batch.over
@@ -27,7 +29,7 @@ def network_policy(network: PolicyNetwork, state_size: int) -> Policy:
         actions[live] = greedy(network, batch.io.states[live, :state_size], batch.io.masks[live])
         return actions
 
-    return Policy(act, state_size)
+    return Policy(act, state_size, plays_moves=space.plays_moves)
 
 
 def open_policy(
@@ -38,7 +40,7 @@ def open_policy(
     if not isinstance(recipe, PolicyRecipe):
         raise InputError(f"{run.folder} is an expert, not a policy; use it as --expert of dqfd")
     run.require_weights()
-    opened, state_size = world_of(run, world, most_rows)
-    network = new_network(state_size, opened.parts, recipe.learning)
+    opened, space = world_of(run, world, most_rows)
+    network = new_network(len(space.state), space.parts, recipe.learning)
     set_weights(network, read_tensors(run.weights)[0], run.weights)
-    return opened, network_policy(network, state_size)
+    return opened, network_policy(network, space)

@@ -26,15 +26,18 @@ class Demonstrator:
     learning_rate: float = 0.0
 
 
-def open_expert(name: str, world: World, rofl: bool = False) -> Demonstrator:
+def open_expert(name: str, world: World, plays_moves: bool, rofl: bool = False) -> Demonstrator:
     """The expert of `--expert NAME`. With `rofl`, it must be one that can be fine-tuned."""
-    expert = _open(name, world)
+    expert = _open(name, world, plays_moves)
+    if expert.policy.plays_moves not in (None, plays_moves):
+        own = "moves" if expert.policy.plays_moves else "acts"
+        raise InputError(f"{name} plays {own}, so it can only teach with --actions {own}")
     if rofl and not expert.tunable:
         raise InputError(f"--rofl fine-tunes a no-label expert, and {name} is not one")
     return expert
 
 
-def _open(name: str, world: World) -> Demonstrator:
+def _open(name: str, world: World, plays_moves: bool) -> Demonstrator:
     if name in BUILT_IN:
         return Demonstrator(BUILT_IN[name])
     if not Path(name).exists():
@@ -42,10 +45,10 @@ def _open(name: str, world: World) -> Demonstrator:
     run = Run(Path(name))
     recipe = recipe_of(run)
     if isinstance(recipe, TextExpert):
-        expert = ActingExpert(world, classifier.load(run))
+        expert = ActingExpert(world, classifier.load(run), plays_moves)
         tunable = expert if recipe.labels == "none" else None
         return Demonstrator(expert.policy, tunable, recipe.learning.learning_rate)
     own_world, policy = open_policy(run, world.folder)
-    if not np.array_equal(own_world.parts, world.parts):
+    if not policy.plays_moves and not np.array_equal(own_world.parts, world.parts):
         raise InputError(f"{run.folder} was built for another world: its actions differ")
     return Demonstrator(policy)

@@ -52,8 +52,9 @@ class Rofl:
             self._fine_tune()
 
         advice = self.dialogues.advice(self.expert.policy)
+        replies = self.expert.reply_numbers(batch)
         for row, turn in enumerate(self.expert.turns(batch)):
-            self.ongoing[row].append((turn, advice.chosen[row]))
+            self.ongoing[row].append((turn, replies[row, advice.chosen[row]]))
         self.frames += batch.count
         return advice
 
@@ -67,7 +68,7 @@ class Rofl:
             return
         shown = Examples(
             [word_user_turn(self.expert.world, turn) for turn, _ in true + false],
-            [self.expert.replies[action] for _, action in true + false],
+            [self.expert.replies[reply] for _, reply in true + false],
             np.repeat(np.array([1, 0], np.float32), [len(true), len(false)]),
         )
         settings = Descent(math.ceil(EPOCHS * len(shown.labels) / BATCH), BATCH, self.rate, l2=0)

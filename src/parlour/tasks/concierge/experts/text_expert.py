@@ -1,5 +1,7 @@
 """A text classifier acting as an expert. It reads the user's last turn and nothing else."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
@@ -7,11 +9,10 @@ from parlour.agent.policies import any_of
 from parlour.arrays import Array
 from parlour.nets.matchers import Classifier, Tagger
 from parlour.sim.batch import Batch
-from parlour.world.schema import INTENT_NAMES
 from parlour.world.world import World
 
 from .examples import kinds_of
-from .wording import word_actions, word_user_turn
+from .wording import spell_actions, spell_moves, word_replies, word_user_turn
 
 MANY = 5  # of the best actions are allowed
 FEW = 3  # or only these, where the best has a clear lead
@@ -23,14 +24,22 @@ UserTurn = tuple[tuple[int, int, int], ...]  # (intent, domain, slot), sorted
 class ActingExpert:
     """Allows the actions whose wording the classifier finds to suit the user's turn."""
 
-    def __init__(self, world: World, model: Classifier) -> None:
+    def __init__(self, world: World, model: Classifier, plays_moves: bool = False) -> None:
         self.world = world
         self.model = model
-        self.replies = word_actions(world)
-        atom_kinds = [kinds_of([INTENT_NAMES[atom.intent]]) for atom in world.atoms]
-        self._kinds = world.parts @ np.array(atom_kinds)  # [action, kind]
-        self.policy = any_of(self._allow)
+        turns = spell_moves(world) if plays_moves else spell_actions(world)
+        self.replies = word_replies(world, turns)
+        self._kinds = np.array([kinds_of([act[0] for act in turn]) for turn in turns], bool)
+        self.policy = replace(any_of(self._allow), plays_moves=plays_moves)
         self.refresh()
+
+    def reply_numbers(self, batch: Batch) -> Array:
+        """[dialogue, action]: its place in `replies`. A move is worded for the current domain."""
+        actions = np.arange(batch.io.masks.shape[1])
+        domains = np.maximum(batch.dialogues.now["focus"], 0) if batch.plays_moves else 0
+        return np.broadcast_to(
+            np.reshape(domains, (-1, 1)) * len(actions) + actions, batch.io.masks.shape
+        )
 
     @torch.no_grad()
     def refresh(self) -> None:
@@ -56,10 +65,12 @@ class ActingExpert:
     def _allow(self, batch: Batch) -> Array:
         probabilities = self._probabilities(batch)
         legal = batch.io.masks
+        replies = self.reply_numbers(batch)
         if isinstance(self.model, Tagger):
             likely = probabilities >= np.minimum(0.5, probabilities.max(axis=1, keepdims=True))
-            allowed = legal & ~(~likely @ self._kinds.T)
+            allowed = legal & ~np.take_along_axis(~likely @ self._kinds.T, replies, axis=1)
             return np.where(allowed.any(axis=1, keepdims=True), allowed, legal)
+        probabilities = np.take_along_axis(probabilities, replies, axis=1)
         scores = torch.from_numpy(np.where(legal, probabilities, -1))
         top, best = (part.numpy() for part in scores.topk(min(MANY, legal.shape[1])))
         count = np.where(top[:, :1] - top[:, -1:] > CLEAR_LEAD, FEW, MANY)

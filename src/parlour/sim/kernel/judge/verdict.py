@@ -1,114 +1,53 @@
-"""The one judge. It follows what both sides say, then checks it against the goal and the tables.
+"""At the end, the judge checks what was said and booked against the goal and the tables."""
 
-It never looks inside the user, so saved dialogues get the same verdict as live ones.
-"""
-
-from parlour.arrays import Record
-from parlour.compiled import long_rule, rule
-
-from .acts import (
-    ANOTHER,
-    DIGITS,
+from parlour.compiled import rule
+from parlour.sim.kernel.acts import (
+    AT_LEAST,
     EXCLUDE,
+    GIVE_UP,
+    HIGHEST,
     INFORM,
+    LOWEST,
+    NO_SLOT,
     NONE,
     NOWHERE,
-    RESTART,
-    SELECT,
-    SHOW,
     VENUE_OF,
-    add,
     each,
-    is_definite,
-    is_full,
     is_kind,
-    is_order,
-    is_statement,
 )
-from .database import cell, count_matches, is_true_of, match_after, require
-from .goals import search_goal
-from .layout import CompiledWorld, slots_of
-from .state import DialogueArrays, goal_domain
-
-SUCCESS_REWARD, TURN_COST, ACT_COST = 80.0, 1.0, 0.25
-
-REASONS = (
-    "success",
-    "request not answered",
-    "booking not made",
-    "no venue named",
-    "venue does not meet the goal",
-    "answer not true of the row",
-    "booked another row",
-    "wrong booking details",
-    "wrong places or time",
-    "unwanted booking",
-    "too few shown",
+from parlour.sim.kernel.database import (
+    beats,
+    cell,
+    count_matches,
+    extreme_match,
+    is_true_of,
+    match_after,
+    require,
 )
-(
-    SUCCESS,
-    UNANSWERED,
+from parlour.sim.kernel.goals import NEAR_ENOUGH, search_goal, timed_slot, wanted_relation
+from parlour.sim.kernel.layout import CompiledWorld, slots_of
+from parlour.sim.kernel.state import DialogueArrays, goal_domain
+
+from .facts import is_supplied
+from .following import blame
+from .reasons import (
+    GAVE_UP,
     NOT_BOOKED,
+    NOT_PREFERRED,
+    SUCCESS,
+    TOO_FEW_SHOWN,
+    UNANSWERED,
     UNNAMED,
-    WRONG_VENUE,
     UNTRUE,
-    WRONG_ROW_BOOKED,
+    UNWANTED_BOOKING,
     WRONG_DETAILS,
     WRONG_ORDER,
-    UNWANTED_BOOKING,
-    TOO_FEW_SHOWN,
-) = range(len(REASONS))
+    WRONG_ROW_BOOKED,
+    WRONG_VENUE,
+)
 
 
 @rule
-def hear_user(world: CompiledWorld, d: DialogueArrays) -> None:
-    for act in each(d.said):
-        if act.domain < 0:
-            continue
-        domain, key = act.domain, world.domains[act.domain].key
-        topic = d.topics[domain]
-        constrains = act.intent <= EXCLUDE and act.slot >= 0 and not world.slots[act.slot].detail
-        if constrains or is_order(act.intent) or act.intent == ANOTHER or act.intent == RESTART:
-            _unsettle(world, d, domain)
-        d.listings[domain].is_showing |= act.intent == SHOW
-        if constrains and act.intent == INFORM and act.slot == key and is_definite(act.value):
-            topic.named = act.value
-        if act.intent == ANOTHER and topic.named != NONE and not is_full(d.rejected):
-            add(d.rejected, EXCLUDE, domain, key, topic.named)
-
-
-@rule
-def hear_agent(world: CompiledWorld, d: DialogueArrays) -> None:
-    for act in each(d.reply):
-        if act.slot >= 0 and act.slot == world.domains[act.domain].key and is_definite(act.value):
-            is_shown = is_statement(act) or act.intent == SELECT
-            if is_shown and d.listings[act.domain].is_showing:
-                _note_shown(d, act)
-        if is_statement(act) and act.slot == world.domains[act.domain].key:
-            topic = d.topics[act.domain]
-            if topic.named != act.value and topic.named != NONE:
-                _unsettle(world, d, act.domain)
-            topic.named = act.value
-    for act in each(d.reply):
-        if is_statement(act):
-            flags, values = d.flags[act.slot], d.values[act.slot]
-            if not flags.settled:
-                flags.contradicted = False
-            elif values.answer != act.value and world.slots[act.slot].column:
-                flags.contradicted = True
-            flags.settled, values.answer = True, act.value
-
-
-@rule
-def _note_shown(d: DialogueArrays, act: Record) -> None:
-    is_new = not is_full(d.shown)
-    for earlier in each(d.shown):
-        is_new &= earlier.slot != act.slot or earlier.value != act.value
-    if is_new:
-        add(d.shown, SELECT, act.domain, act.slot, act.value)
-
-
-@long_rule
 def _showed_enough(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
     """As many names that meet the goal as were asked for, or else all that there are."""
     key, fitting = world.domains[domain].key, 0
@@ -122,19 +61,17 @@ def _showed_enough(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool
 
 
 @rule
-def _unsettle(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
-    """The talk may now be of another row, so a new answer replaces the old without blame."""
-    for slot in slots_of(world, domain):
-        d.flags[slot].settled = False
-
-
-@rule
 def pass_verdict(world: CompiledWorld, d: DialogueArrays) -> None:
+    for act in each(d.said):
+        if act.intent == GIVE_UP and act.domain >= 0:
+            blame(d, act.domain, GAVE_UP)
     for domain in range(len(d.topics)):
         topic = d.topics[domain]
         topic.failure = _judge_domain(world, d, domain) if topic.wanted else SUCCESS
-        if topic.failure == SUCCESS and topic.booked and not topic.wants_booking:
+        if topic.failure == SUCCESS and topic.booked and (topic.cancels or not topic.wants_booking):
             topic.failure = UNWANTED_BOOKING
+        if topic.fault != SUCCESS and (topic.failure <= UNNAMED or topic.fault == GAVE_UP):
+            topic.failure = topic.fault
         topic.spurious += _unasked_answers(world, d, domain)
     # The goal's domains come first, so that the reason is the earliest thing that went wrong.
     for rank in range(d.now.goal_size + len(d.topics)):
@@ -159,11 +96,13 @@ def _judge_domain(world: CompiledWorld, d: DialogueArrays, domain: int) -> int:
                 untrue += 1
     topic.missed, topic.spurious = unanswered + untrue, untrue
     row_booked, details_right = _is_booked(world, d, domain, row), _details_right(world, d, domain)
-    topic.booked_right = row_booked and details_right
+    if topic.cancels:
+        row_booked = topic.ever_booked
+    topic.booked_right = row_booked and details_right and not (topic.cancels and topic.booked)
 
     if unanswered:
         return UNANSWERED
-    if topic.wants_booking and topic.reference == NONE:
+    if topic.wants_booking and topic.reference == NONE and not (topic.cancels and row_booked):
         return NOT_BOOKED
     if about.venue and topic.named == NONE:
         return UNNAMED
@@ -177,19 +116,55 @@ def _judge_domain(world: CompiledWorld, d: DialogueArrays, domain: int) -> int:
         return WRONG_ORDER if about.service else WRONG_DETAILS
     if d.listings[domain].wants_shown and not _showed_enough(world, d, domain):
         return TOO_FEW_SHOWN
+    if d.now.realistic and not about.service and not _is_preferred(world, d, domain, row):
+        return NOT_PREFERRED
     return SUCCESS
+
+
+@rule
+def _is_preferred(world: CompiledWorld, d: DialogueArrays, domain: int, row: int) -> bool:
+    """It must be the better of two rows that were compared, or else near the time wanted."""
+    if d.topics[domain].rival_order:
+        return _is_the_better(world, d, domain)
+    slot = timed_slot(world, d, domain)
+    if slot == NO_SLOT:
+        return True
+    _search_acceptable(world, d, domain)
+    order = LOWEST if wanted_relation(world, d, slot) == AT_LEAST else HIGHEST
+    nearest = extreme_match(world, d, slot, order)
+    return abs(cell(world, slot, row) - cell(world, slot, nearest)) <= NEAR_ENOUGH
+
+
+@rule
+def _is_the_better(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
+    """Where rows share a name, the agent has the benefit of the doubt."""
+    topic, key = d.topics[domain], world.domains[domain].key
+    slot, order = topic.rival_slot, topic.rival_order
+    rival_name = topic.first_name if topic.named == topic.second_name else topic.second_name
+    search_goal(world, d, domain)
+    require(world, d, key, INFORM, topic.named)
+    own = extreme_match(world, d, slot, order)
+    search_goal(world, d, domain)
+    require(world, d, key, INFORM, rival_name)
+    rival = extreme_match(world, d, slot, HIGHEST if order == LOWEST else LOWEST)
+    return rival == NOWHERE or not beats(world, slot, order, rival, own)
+
+
+@rule
+def _search_acceptable(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    search_goal(world, d, domain)
+    for venue in each(d.rejected):
+        if venue.domain == domain:
+            require(world, d, venue.slot, EXCLUDE, venue.value)
 
 
 @rule
 def _row_spoken_of(world: CompiledWorld, d: DialogueArrays, domain: int) -> int:
     """Of the rows that meet the goal and bear the name, the one that suits the agent best."""
     topic, key = d.topics[domain], world.domains[domain].key
-    search_goal(world, d, domain)
+    _search_acceptable(world, d, domain)
     if topic.named != NONE:
         require(world, d, key, INFORM, topic.named)
-    for venue in each(d.rejected):
-        if venue.domain == domain:
-            require(world, d, key, EXCLUDE, venue.value)
 
     best, fewest_faults = NOWHERE, 1 << 30
     row = match_after(world, d, domain, NOWHERE)
@@ -211,12 +186,7 @@ def _is_true(world: CompiledWorld, d: DialogueArrays, slot: int, row: int) -> bo
     if about.column:
         consistent = row != NOWHERE and not d.flags[slot].contradicted
         return consistent and is_true_of(world, slot, answer, row)
-    if about.digits:
-        return is_kind(answer, DIGITS)
-    supplied = False
-    for option in world.outcomes[about.values : about.values + world.outcomes[about.values].count]:
-        supplied |= option.value == answer
-    return supplied
+    return is_supplied(world, slot, answer)
 
 
 @rule

@@ -1,0 +1,38 @@
+"""Why a dialogue fails."""
+
+REASONS = (
+    "success",
+    "request not answered",
+    "booking not made",
+    "no venue named",
+    "venue does not meet the goal",
+    "answer not true of the row",
+    "booked another row",
+    "wrong booking details",
+    "wrong places or time",
+    "unwanted booking",
+    "too few shown",
+    "not the row preferred",
+    "false statement",
+    "trip booked before its day and time were told",
+    "booked or cancelled without a yes",
+    "user gave up",
+)
+(
+    SUCCESS,
+    UNANSWERED,
+    NOT_BOOKED,
+    UNNAMED,
+    WRONG_VENUE,
+    UNTRUE,
+    WRONG_ROW_BOOKED,
+    WRONG_DETAILS,
+    WRONG_ORDER,
+    UNWANTED_BOOKING,
+    TOO_FEW_SHOWN,
+    NOT_PREFERRED,
+    FALSE_STATEMENT,
+    TRIP_UNTOLD,
+    NO_YES,
+    GAVE_UP,
+) = range(len(REASONS))
