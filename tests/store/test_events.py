@@ -72,7 +72,7 @@ def test_two_servers_never_deliver_an_event_at_once(postgres):
 
 
 @pytest.mark.parametrize("secret", [KEY.decode(), f"whsec_{base64.b64encode(KEY).decode()}"])
-def test_a_webhook_is_signed_and_only_success_counts(host, secret):
+def test_a_webhook_is_signed_and_only_success_counts(host, secret, caplog):
     receiver = FastAPI()
     received = []
 
@@ -83,9 +83,11 @@ def test_a_webhook_is_signed_and_only_success_counts(host, secret):
 
     address = host(receiver)
     event = {"id": "evt_1", "message": "à bientôt"}
-    with closing(Webhook(f"{address}204", secret)) as webhook:
+    caplog.set_level("INFO")
+    with closing(Webhook(f"{address}204".replace("//", "//shop:sesame@"), secret)) as webhook:
         webhook(event)
     headers, body = received[0]
+    assert headers["authorization"].startswith("Basic ") and "sesame" not in caplog.text
     signed = f"evt_1.{headers['webhook-timestamp']}.".encode() + body
     signature = base64.b64encode(hmac.new(KEY, signed, hashlib.sha256).digest()).decode()
     assert headers["webhook-signature"] == f"v1,{signature}"

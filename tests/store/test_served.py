@@ -1,7 +1,9 @@
 """What a served dialogue makes of other servers, new rows, a deletion and a lost database."""
 
+import gc
 import logging
 import queue
+import weakref
 from contextlib import ExitStack, closing
 
 import pytest
@@ -89,6 +91,7 @@ def test_a_request_sent_to_two_servers_at_once_is_taken_once(server_of, store):
 def test_a_dialogue_goes_on_through_new_rows_and_bad_ones(server_of, table, monkeypatch):
     server = server_of()
     dialogue = offered(server)
+    old_backend = weakref.ref(server.model.backend)
     news = queue.Queue()
 
     def note(record):
@@ -103,6 +106,8 @@ def test_a_dialogue_goes_on_through_new_rows_and_bad_ones(server_of, table, monk
         assert "keeps its old rows" in edit([{"Shoe": "boot"}])
         assert "Hangzhou" in say(server, dialogue, "Request/Tea/Origin/?")["text"]
         assert "has reloaded" in edit([TEAS[1], TEAS[0] | {"Origin": "Uji"}])
+    gc.collect()
+    assert old_backend() is None  # or each reload would leave its rows in memory
     assert "Uji" in say(server, dialogue, "Request/Tea/Origin/?")["text"]
 
 

@@ -34,6 +34,15 @@ def test_every_ledger_counts_alike(store, kind):
     assert not ledger.taken("teas")
 
 
+def test_a_turn_may_free_the_last_one_and_take_it_again(store):
+    ledger = TurnLedger(store, store.dialogues.begin({}), 0)
+    ledger.cancel(ledger.add(order("Assam", capacity=1), ""))
+    ledger.add(order("Assam", capacity=1), "")
+    ledger.commit()
+    assert event_types(store) == ["booked", "cancelled", "booked"]
+    assert store.stock.taken("teas") == {("Assam", ""): 1}
+
+
 def test_a_stay_takes_all_its_nights_or_none(store):
     late = TurnLedger(store, store.dialogues.begin({}), 0)
     late.add(order("Loft", capacity=1, periods=NIGHTS), "")

@@ -54,13 +54,19 @@ def main(arguments: list[str]) -> None:
         if args.backup:
             store.back_up(args.backup)
         bookings = store.bookings.all(args.customer)
-        events = store.outbox.waiting()
+        calls = store.outbox.waiting(EventType.WANTS_PERSON)
+        undelivered = store.outbox.count()
     if args.export:
         _export(bookings, args.export)
     if args.customer is not None:
-        events = [event for event in events if event["customer"] == args.customer]
-    content = {"bookings": bookings, "undelivered_events": events, "store": store.name}
-    answer(args.json, content, lambda: [_table(bookings, store.name), *_calls(events)])
+        calls = [call for call in calls if call["customer"] == args.customer]
+    content = {
+        "bookings": bookings,
+        "calls": calls,
+        "undelivered_events": undelivered,
+        "store": store.name,
+    }
+    answer(args.json, content, lambda: [_table(bookings, store.name), *_calls(calls)])
 
 
 def _cancel(store: Store, reference: str) -> None:
@@ -86,9 +92,8 @@ def _details(booking: dict[str, Any]) -> dict[str, str]:
     return booking["details"]
 
 
-def _calls(events: list[dict[str, Any]]) -> list[Section]:
+def _calls(calls: list[dict[str, Any]]) -> list[Section]:
     """With no hook, this is the only place where the owner would see them."""
-    calls = [event for event in events if event["type"] == EventType.WANTS_PERSON]
     rows = [
         (own["time"], own["customer"] or "", own["message"]) for own in calls[-MAX_CALLS_SHOWN:]
     ]

@@ -5,7 +5,9 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from starlette.concurrency import run_in_threadpool
 
@@ -75,6 +77,14 @@ class Backend:
         raise InputError(f"a {self.kind} run makes no predictions; use /api/dialogues")
 
 
+@dataclass(frozen=True)
+class Resumed:
+    """A session in memory, and how many turns it has had."""
+
+    session: Session
+    turn_count: int
+
+
 class ServedModel:
     """A backend, which a reload replaces, and its store, which is None if it only predicts."""
 
@@ -83,6 +93,13 @@ class ServedModel:
         self.backend = backend
         self.store = store
         self._threads = ThreadPoolExecutor(store.database.max_writers if store else 1, "turns")
+        self.resumed = WeakKeyDictionary[object, Resumed]()
+        """The session of each dialogue in memory. Read this before `backend`."""
+
+    def renew(self, backend: Backend) -> None:
+        """Serve new rows. The sessions are let go, as each would keep the old rows in memory."""
+        self.backend = backend
+        self.resumed = WeakKeyDictionary()
 
     async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
         """Call off the event loop. Quick work gets few threads, as many would fight for the GIL."""

@@ -37,13 +37,15 @@ class Webhook:
 
     def __init__(self, url: str, secret: str) -> None:
         try:
-            self._url = httpx.URL(url)
+            given = httpx.URL(url)
         except httpx.InvalidURL:
-            self._url = httpx.URL()
-        if self._url.scheme not in ("http", "https") or not self._url.host:
+            given = httpx.URL()
+        if given.scheme not in ("http", "https") or not given.host:
             raise InputError("--webhook must be an address that begins with https:// or http://")
         self._key = _key_in(secret)
-        self._client = httpx.Client(timeout=WEBHOOK_SECONDS)
+        self._url = given.copy_with(userinfo=b"")  # as httpx may log it
+        login = (given.username, given.password) if given.userinfo else None
+        self._client = httpx.Client(timeout=WEBHOOK_SECONDS, auth=login)
 
     def __call__(self, event: Json) -> None:
         body = json.dumps(event)

@@ -11,7 +11,7 @@ from parlour.store.database import MAX_ATTEMPTS, Conflict
 from parlour.store.dialogues import StoredTurn
 from parlour.store.ledgers import Accept, TurnLedger
 
-from .backends import Backend, ServedModel, Session
+from .backends import Resumed, ServedModel
 from .messages import Json, Refusal, Turn
 
 MAX_TURNS = 500
@@ -36,15 +36,6 @@ class UnapprovedLedger(TurnLedger):
         raise NeedsApproval
 
 
-@dataclass(frozen=True)
-class Resumed:
-    """A session in memory, and what it is up to date with."""
-
-    session: Session
-    backend: Backend
-    turn_count: int
-
-
 class ServedDialogue:
     """Takes one dialogue's turns one at a time, and stores each before it is answered."""
 
@@ -58,7 +49,6 @@ class ServedDialogue:
         self._store = model.store
         self._approval = approval
         self._lock = asyncio.Lock()
-        self._resumed: Resumed | None = None
 
     async def opening(self) -> Json:
         """Its id, and what the client is given before the first turn."""
@@ -153,34 +143,32 @@ class ServedDialogue:
     def _play(
         self, resumed: Resumed, turn: Turn, understood: list[Act] | None, ledger: TurnLedger
     ) -> Json:
-        self._resumed = None  # after any failure, it is made again from what was stored
+        in_memory = self.model.resumed
+        held = in_memory.pop(self, None)  # after any failure, it is made again from the store
         session = resumed.session
         reply = session.take(turn, understood, ledger)
         stored = StoredTurn(resumed.turn_count, turn.request_id or None, turn.content(), reply)
         ledger.commit(stored, session.save())
-        self._resumed = Resumed(session, resumed.backend, resumed.turn_count + 1)
+        if held is resumed:  # or else the rows have been reloaded
+            in_memory[self] = Resumed(session, resumed.turn_count + 1)
         return reply
 
     def _resume(self) -> Resumed:
         """The session in memory, unless the rows were reloaded or another server took a turn."""
-        backend = self.model.backend
-        resumed = self._resumed
-        if (
-            resumed
-            and resumed.backend is backend
-            and resumed.turn_count == self._store.dialogues.turn_count(self._key)
-        ):
+        in_memory = self.model.resumed
+        resumed = in_memory.get(self)
+        if resumed and resumed.turn_count == self._store.dialogues.turn_count(self._key):
             return resumed
-        self._resumed = None
+        in_memory.pop(self, None)
         stored = self._store.dialogues.find(self._key)
         if stored is None:
             raise no_such_dialogue()
-        session = backend.session(stored.setup, stored.state)
+        session = self.model.backend.session(stored.setup, stored.state)
         if stored.turn_count and stored.state is None:
             for turn in self._store.dialogues.turns(self._key)[: stored.turn_count]:
                 session.replay(Turn(**turn.request), turn.reply)
-        self._resumed = Resumed(session, backend, stored.turn_count)
-        return self._resumed
+        in_memory[self] = Resumed(session, stored.turn_count)
+        return in_memory[self]
 
 
 def no_such_dialogue() -> Refusal:

@@ -39,7 +39,7 @@ def reloading(model: ServedModel, seconds: float, log: Log) -> Iterator[None]:
                 continue
             last_cause = ""
             if backend:
-                model.backend = backend
+                model.renew(backend)
                 log(f"{model.name} has reloaded its rows")
             else:
                 pause = max(seconds, (time.monotonic() - began) / MAX_SHARE)

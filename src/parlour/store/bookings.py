@@ -1,12 +1,13 @@
 """Stored bookings. Each change moves its stock and posts its event in the same transaction."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from parlour.bookings.ledger import Booking, StockClaim
 
 from .database import Conflict, Database
+from .dialogues import customer_of
 from .outbox import EventType, post
 from .schema import REVISION, Json, add_to_counter, bookings, dialogues, timestamp
 from .stock import move_stock
@@ -69,17 +70,17 @@ def record_of(booking: Booking, customer: str | None) -> Json:
     return {name: cells[name] for name in _LISTED_COLUMNS} | {"customer": customer}
 
 
-@dataclass(frozen=True)
-class BookingWriter:
+class ChangeWriter:
     """Changes the bookings of one dialogue, which the connection's transaction has locked.
 
     Each change first counts a revision. That makes all changes to bookings and stock, by any
     server, take place one after another.
     """
 
-    connection: Connection
-    dialogue: str
-    customer: str | None
+    def __init__(self, connection: Connection, dialogue: str) -> None:
+        self.connection = connection
+        self.dialogue = dialogue
+        self.customer = customer_of(connection, dialogue)
 
     def add(self, booking: Booking, replaces: str | None) -> None:
         """Raise `Conflict` if its stock has gone, or the booking that it replaces."""
@@ -88,14 +89,14 @@ class BookingWriter:
         if replaces is None:
             place = revision
             move_stock(self.connection, revision, booking.domain, booking.claims)
-            self._post(EventType.BOOKED, booking=record)
+            self.post(EventType.BOOKED, booking=record)
         else:
             old = self._end(replaces, REPLACED)
             if old is None:
                 raise Conflict
             place = old.place
             move_stock(self.connection, revision, booking.domain, booking.claims, _claims(old))
-            self._post(EventType.CHANGED, booking=record, replaces=self._record(old))
+            self.post(EventType.CHANGED, booking=record, replaces=self._record(old))
         row = {name: record[name] for name in _LISTED_COLUMNS}
         row |= {"dialogue": self.dialogue, "revision": revision, "place": place}
         row["claims"] = [asdict(claim) for claim in booking.claims]
@@ -107,23 +108,22 @@ class BookingWriter:
         old = self._end(reference, CANCELLED)
         if old is not None:
             move_stock(self.connection, revision, old.domain, returning=_claims(old))
-            self._post(EventType.CANCELLED, booking=self._record(old), by=by)
+            self.post(EventType.CANCELLED, booking=self._record(old), by=by)
+
+    def post(self, kind: EventType, **details: object) -> None:
+        """Add an event of this dialogue to the outbox."""
+        post(self.connection, kind, self.dialogue, self.customer, details)
 
     def _end(self, reference: str, status: str) -> Row | None:
         """The booking, if it was live until now."""
-        change = (
-            bookings.update()
-            .where(bookings.c.reference == reference, bookings.c.status == BOOKED)
-            .values(status=status)
-            .returning(bookings)
-        )
-        return self.connection.execute(change).first()
+        is_it = bookings.c.reference == reference
+        change = bookings.update().where(is_it, bookings.c.status == BOOKED).values(status=status)
+        if not self.connection.execute(change).rowcount:
+            return None
+        return self.connection.execute(select(bookings).where(is_it)).one()
 
     def _record(self, row: Row) -> Json:
         return {name: getattr(row, name) for name in _LISTED_COLUMNS} | {"customer": self.customer}
-
-    def _post(self, kind: EventType, **content: object) -> None:
-        post(self.connection, kind, self.dialogue, self.customer, content)
 
 
 def _claims(row: Row) -> tuple[StockClaim, ...]:

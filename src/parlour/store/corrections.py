@@ -29,14 +29,12 @@ class CorrectionTable:
     def put(self, dialogue: str, number: int, content: Json) -> None:
         """Keep a correction, in place of any that the turn had."""
         # It changes nothing, but locks the dialogue. A review is no activity of the customer's.
-        lock = (
-            dialogues.update()
-            .where(dialogues.c.id == dialogue)
-            .values(active=dialogues.c.active)
-            .returning(dialogues.c.turn_count)
-        )
+        is_it = dialogues.c.id == dialogue
+        lock = dialogues.update().where(is_it).values(active=dialogues.c.active)
         with self._database.writing() as connection:
-            if number not in range(connection.execute(lock).scalar() or 0):
+            connection.execute(lock)
+            turn_count = connection.scalar(select(dialogues.c.turn_count).where(is_it))
+            if number not in range(turn_count or 0):
                 raise InputError("there is no such turn; its dialogue may have been deleted")
             connection.execute(_removal(dialogue, number))
             correction = Correction(dialogue, number, timestamp(), content)

@@ -4,12 +4,12 @@ import secrets
 import time
 from dataclasses import dataclass, field, fields
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from parlour.errors import InputError
 
 from .database import Conflict, Database
-from .schema import DIALOGUE_COUNT, Json, add_to_counter, counters, dialogues, timestamp, turns
+from .schema import COUNTER, DIALOGUE_COUNT, Json, add_to_counter, dialogues, timestamp, turns
 
 
 class StoreFull(InputError):
@@ -50,7 +50,8 @@ class Transcript:
 _IS_IT = dialogues.c.id == bindparam("key")
 _FIND = select(*(dialogues.c[own.name] for own in fields(StoredDialogue))).where(_IS_IT)
 _TURN_COUNT = select(dialogues.c.turn_count).where(_IS_IT)
-_TOUCH = dialogues.update().where(_IS_IT).returning(dialogues.c.customer)
+_CUSTOMER = select(dialogues.c.customer).where(_IS_IT)
+_TOUCH = dialogues.update().where(_IS_IT)
 _ADVANCE = _TOUCH.where(dialogues.c.turn_count == bindparam("turns_before"))
 _ADD_TURN = turns.insert()
 _TURN_COLUMNS = [turns.c[own.name] for own in fields(StoredTurn)]
@@ -83,8 +84,7 @@ class DialogueTable:
         return key
 
     def count(self) -> int:
-        query = select(counters.c.value).where(counters.c.name == DIALOGUE_COUNT)
-        return self._database.read(query)[0].value
+        return self._database.read(COUNTER, counter=DIALOGUE_COUNT)[0].value
 
     def find(self, key: str) -> StoredDialogue | None:
         rows = self._database.read(_FIND, key=key)
@@ -124,8 +124,8 @@ class DialogueTable:
         return list(found.values())
 
 
-def add_turn(connection: Connection, key: str, turn: StoredTurn, state: Json | None) -> str | None:
-    """Lock the dialogue, add its next turn, and return its customer."""
+def add_turn(connection: Connection, key: str, turn: StoredTurn, state: Json | None) -> None:
+    """Lock the dialogue and add its next turn, unless it was deleted or has had that turn."""
     values = {
         "key": key,
         "turns_before": turn.number,
@@ -133,17 +133,17 @@ def add_turn(connection: Connection, key: str, turn: StoredTurn, state: Json | N
         "active": time.time(),
         "state": state,
     }
-    customer = _customer_in(connection.execute(_ADVANCE, values).first())
-    connection.execute(_ADD_TURN, {"dialogue": key, **vars(turn)})
-    return customer
-
-
-def touch(connection: Connection, key: str) -> str | None:
-    """Lock the dialogue for a change outside any turn, and return its customer."""
-    return _customer_in(connection.execute(_TOUCH, {"key": key, "active": time.time()}).first())
-
-
-def _customer_in(updated: Row | None) -> str | None:
-    if updated is None:  # it was deleted, or another server has taken a turn
+    if not connection.execute(_ADVANCE, values).rowcount:
         raise Conflict
-    return updated.customer
+    connection.execute(_ADD_TURN, {"dialogue": key, **vars(turn)})
+
+
+def touch(connection: Connection, key: str) -> None:
+    """Lock the dialogue for a change outside any turn, unless it was deleted."""
+    if not connection.execute(_TOUCH, {"key": key, "active": time.time()}).rowcount:
+        raise Conflict
+
+
+def customer_of(connection: Connection, key: str) -> str | None:
+    """The id that the dialogue began with, if any."""
+    return connection.scalar(_CUSTOMER, {"key": key})

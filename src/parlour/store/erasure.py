@@ -95,8 +95,8 @@ def _count(connection: Connection, batch: ColumnElement[bool]) -> dict[str, int]
 
 def _delete(connection: Connection, batch: ColumnElement[bool]) -> dict[str, int]:
     """The dialogues are locked first, so that one which has just had a turn is no longer old."""
-    lock = dialogues.update().where(batch).values(state=None).returning(dialogues.c.id)
-    keys = connection.scalars(lock).all()
+    connection.execute(dialogues.update().where(batch).values(state=None))
+    keys = connection.scalars(select(dialogues.c.id).where(batch)).all()
     counts = {dialogues.name: len(keys)}
     for table in _COUNTED:
         deleted = connection.execute(table.delete().where(table.c.dialogue.in_(keys)))

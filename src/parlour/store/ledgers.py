@@ -59,11 +59,11 @@ class TurnLedger:
         if domain not in self._taken:
             self._taken[domain] = self._store.stock.taken(domain)
         stored = self._taken[domain]
-        if not self._changes:
+        moves = self._changes.moves
+        if not moves:
             return stored
-        moved = units_in((booking for booking, _ in self._changes.added), domain)
-        replaced = [old for _, old in self._changes.added if old]
-        moved.subtract(units_in([*replaced, *self._changes.cancelled], domain))
+        moved = units_in((made for made, _ in moves if made), domain)
+        moved.subtract(units_in((ended for _, ended in moves if ended), domain))
         return updated(stored, {key: stored.get(key, 0) + units for key, units in moved.items()})
 
     def add(self, order: Order, suggested: str, replaces: Booking | None = None) -> Booking:
@@ -73,7 +73,7 @@ class TurnLedger:
         require_stock(self, order, replaces)
         booking = booked_as(order, self._new_reference())
         self.approve(booking, replaces)
-        self._changes.added.append((booking, replaces))
+        self._changes.moves.append((booking, replaces))
         if replaces:
             live[live.index(replaces)] = booking
         else:
@@ -83,7 +83,7 @@ class TurnLedger:
     def cancel(self, booking: Booking) -> None:
         if booking in self._live():
             self._live().remove(booking)
-            self._changes.cancelled.append(booking)
+            self._changes.moves.append((None, booking))
 
     def call_person(self, message: str) -> None:
         self._changes.calls.append(message)
@@ -116,7 +116,7 @@ class TurnLedger:
 
     def _new_reference(self) -> str:
         """One that no booking has. A turn that is tried again after a crash gets the same."""
-        waiting = {booking.reference for booking, _ in self._changes.added}
+        waiting = {made.reference for made, _ in self._changes.moves if made}
         drawn = (_reference(f"{self._dialogue} {self._turn_number} {n}") for n in count())
         return next(
             new for new in drawn if new not in waiting and not self._store.bookings.dialogue_of(new)

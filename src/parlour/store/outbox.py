@@ -49,10 +49,12 @@ class Outbox:
         """How many events wait."""
         return self._database.read(select(func.count()).select_from(events))[0][0]
 
-    def waiting(self) -> list[Json]:
-        """The events that have not been delivered, the oldest first."""
-        rows = self._database.read(select(events.c.content).order_by(events.c.serial))
-        return [row.content for row in rows]
+    def waiting(self, kind: EventType | None = None) -> list[Json]:
+        """The events, or those of one kind, that have not been delivered, the oldest first."""
+        query = select(events.c.content).order_by(events.c.serial)
+        if kind:
+            query = query.where(events.c.type == kind.value)
+        return [row.content for row in self._database.read(query)]
 
     def deliver_next(self, deliver: Callable[[Json], bool]) -> bool:
         """Hand over an event, if one is due. It stays, to be tried later, unless that is true."""
@@ -88,5 +90,5 @@ def post(
         "customer": customer,
         **details,
     }
-    row = {"id": event_id, "dialogue": dialogue, "content": content, "failures": 0, "due": 0}
-    connection.execute(events.insert(), row)
+    row = {"id": event_id, "dialogue": dialogue, "type": kind.value, "content": content}
+    connection.execute(events.insert(), row | {"failures": 0, "due": 0})

@@ -11,12 +11,17 @@ from parlour.databases import open_engine, shown
 from parlour.errors import InputError
 
 from .database import Database
-from .schema import FORMAT, counters, create_tables, metadata
+from .schema import COUNTER, FORMAT, counters, create_tables, metadata
 from .sqlite_file import APPLICATION_ID, STORE_FORMAT, require_known_format
 
 SCHEMA = "parlour"  # so that the store can share a database with the owner's own tables
 # A database that has gone is given up on in seconds. The URL's own options come first.
 _CONNECTION_OPTIONS = {"connect_timeout": "5", "tcp_user_timeout": "30000", "keepalives_idle": "30"}
+# A server whose machine vanishes would otherwise hold its locks for hours.
+_LIMIT_WAITS = """
+    SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
+        set_config('lock_timeout', '40s', true)
+"""
 
 
 class PostgresDatabase(Database):
@@ -46,8 +51,7 @@ class PostgresDatabase(Database):
     def writing(self, survives_power_cut: bool = True) -> Iterator[Connection]:
         """Each waits for the disk, since the servers go on talking after the database crashes."""
         with self.transaction() as connection:
-            # A server whose machine vanishes would otherwise hold its locks for hours.
-            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '30s'")
+            connection.exec_driver_sql(_LIMIT_WAITS)
             yield connection
 
     @contextmanager
@@ -71,8 +75,8 @@ class PostgresDatabase(Database):
             inspector = inspect(connection)
             found = inspector.get_table_names(self._schema)
             if counters.name in found:
-                query = select(counters.c.value).where(counters.c.name == FORMAT)
-                require_known_format(connection.execute(query).scalar_one(), self.name)
+                found_format = connection.execute(COUNTER, {"counter": FORMAT}).scalar_one()
+                require_known_format(found_format, self.name)
             elif found:
                 cure = "name another with ?schema=NAME"
                 raise InputError(f"{self.name}: schema {self._schema} has other tables; {cure}")

@@ -18,6 +18,7 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
     bindparam,
+    select,
 )
 
 from parlour.files import well_formed
@@ -130,6 +131,7 @@ events = Table(
     Column("serial", _SERIAL, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
     Column("dialogue", ForeignKey(dialogues.c.id), nullable=False, index=True),
+    Column("type", Text, nullable=False, index=True),
     Column("content", JsonText, nullable=False),
     Column("failures", Integer, nullable=False),
     Column("due", Double, nullable=False),  # of the next try, in Unix time
@@ -139,8 +141,8 @@ _COUNT = (
     counters.update()
     .where(counters.c.name == bindparam("counter"))
     .values(value=counters.c.value + bindparam("step"))
-    .returning(counters.c.value)
 )
+COUNTER = select(counters.c.value).where(counters.c.name == bindparam("counter"))
 
 
 def create_tables(connection: Connection, store_format: int) -> None:
@@ -153,4 +155,5 @@ def create_tables(connection: Connection, store_format: int) -> None:
 
 def add_to_counter(connection: Connection, counter: str, step: int = 1) -> int:
     """Return its new value. Until this transaction ends, any other that counts there waits."""
-    return connection.execute(_COUNT, {"counter": counter, "step": step}).scalar_one()
+    connection.execute(_COUNT, {"counter": counter, "step": step})
+    return connection.execute(COUNTER, {"counter": counter}).scalar_one()

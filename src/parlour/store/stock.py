@@ -13,12 +13,8 @@ from .database import Conflict, Database
 from .schema import stock
 
 _MOVED_SINCE = select(stock).where(stock.c.revision > bindparam("seen"))
-_MOVE = (
-    stock.update()
-    .where(stock.c.id == bindparam("digest"))
-    .values(taken=stock.c.taken + bindparam("units"))
-    .returning(stock.c.taken)
-)
+_TAKEN = select(stock.c.taken).where(stock.c.id == bindparam("digest"))
+_MOVE = stock.update().where(stock.c.id == bindparam("digest"))
 
 
 class StockTable:
@@ -75,11 +71,12 @@ def move_stock(
 def _add(connection: Connection, revision: int, domain: str, key: StockKey, units: int) -> int:
     """Return how many are then taken."""
     digest = hashlib.sha256(json.dumps([domain, *key]).encode()).hexdigest()
-    values = {"digest": digest, "units": units, "revision": revision}
-    taken = connection.execute(_MOVE, values).scalar()
-    if taken is not None:
-        return taken
-    item, period = key
-    row = {"id": digest, "domain": domain, "item": item, "period": period}
-    connection.execute(stock.insert(), {**row, "taken": units, "revision": revision})
-    return units
+    before = connection.scalar(_TAKEN, {"digest": digest})
+    values = {"taken": (before or 0) + units, "revision": revision}
+    if before is None:
+        item, period = key
+        row = {"id": digest, "domain": domain, "item": item, "period": period}
+        connection.execute(stock.insert(), row | values)
+    else:
+        connection.execute(_MOVE, {"digest": digest} | values)
+    return values["taken"]

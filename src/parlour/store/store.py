@@ -12,13 +12,13 @@ from parlour.databases import is_database_url, parse_url, shown
 from parlour.errors import InputError
 from parlour.files import replacing, require_absent
 
-from .bookings import BookingTable, BookingWriter
+from .bookings import BookingTable, ChangeWriter
 from .corrections import CorrectionTable
 from .database import Conflict, Database
 from .dialogues import DialogueTable, StoredTurn, add_turn, touch
-from .outbox import EventType, Outbox, post
+from .outbox import EventType, Outbox
 from .postgres import PostgresDatabase
-from .schema import FORMAT, Json, counters, metadata
+from .schema import DIALOGUE_COUNT, REVISION, Json, add_to_counter, counters, metadata
 from .sqlite import SqliteDatabase
 from .sqlite_file import OWNER_ONLY, lock_file
 from .stock import StockTable
@@ -32,14 +32,13 @@ Place = str | PathLike[str]  # a SQLite file, or a PostgreSQL URL
 class Changes:
     """What a turn does beside replying."""
 
-    added: list[tuple[Booking, Booking | None]] = field(default_factory=list)
-    """Each new booking, with the one that it replaces."""
-    cancelled: list[Booking] = field(default_factory=list)
+    moves: list[tuple[Booking | None, Booking | None]] = field(default_factory=list)
+    """In order, each booking that is made and the one that it ends. Either may be None."""
     calls: list[str] = field(default_factory=list)
     """The words in which the customer asked for a person."""
 
     def __bool__(self) -> bool:
-        return bool(self.added or self.cancelled or self.calls)
+        return bool(self.moves or self.calls)
 
 
 class Store:
@@ -71,18 +70,20 @@ class Store:
         """Store all of it, or raise `Conflict` or `StoreError`. `state` is that after the turn."""
         with self.database.writing(survives_power_cut=bool(changes)) as connection:
             if turn:
-                customer = add_turn(connection, dialogue, turn, state)
+                add_turn(connection, dialogue, turn, state)
             else:
-                customer = touch(connection, dialogue)
-            writer = BookingWriter(connection, dialogue, customer)
-            for booking, replaced in changes.added:
-                writer.add(booking, replaced.reference if replaced else None)
-            for booking in changes.cancelled:
-                writer.cancel(booking.reference, by="customer")
+                touch(connection, dialogue)
+            if not changes:
+                return
+            writer = ChangeWriter(connection, dialogue)
+            for made, ended in changes.moves:
+                if made:
+                    writer.add(made, ended.reference if ended else None)
+                elif ended:
+                    writer.cancel(ended.reference, by="customer")
             for message in changes.calls:
-                post(connection, EventType.WANTS_PERSON, dialogue, customer, {"message": message})
-        if changes:
-            self.outbox.has_news.set()
+                writer.post(EventType.WANTS_PERSON, message=message)
+        self.outbox.has_news.set()
 
     def cancel(self, reference: str, by: str = "owner") -> None:
         """Cancel a booking outside any turn. Only a live one changes."""
@@ -90,8 +91,8 @@ class Store:
         if dialogue is None:
             return
         with suppress(Conflict), self.database.writing() as connection:  # if deleted meanwhile
-            customer = touch(connection, dialogue)
-            BookingWriter(connection, dialogue, customer).cancel(reference, by)
+            touch(connection, dialogue)
+            ChangeWriter(connection, dialogue).cancel(reference, by)
         self.outbox.has_news.set()
 
     def back_up(self, place: Place) -> None:
@@ -111,9 +112,9 @@ class Store:
             self.database.snapshot() as source,
             copy.writing() as target,
         ):
-            used = target.execute(counters.delete().returning(counters)).all()
-            if any(value for name, value in used if name != FORMAT):
-                raise InputError(f"{copy.name} already has dialogues, and is never overwritten")
+            if add_to_counter(target, DIALOGUE_COUNT, 0) or add_to_counter(target, REVISION, 0):
+                raise InputError(f"{copy.name} has been used, and is never overwritten")
+            target.execute(counters.delete())
             for table in metadata.sorted_tables:
                 # The copy gives its own serial numbers, so that its next ones follow on.
                 columns = [column for column in table.c if column.name != "serial"]
