@@ -5,8 +5,11 @@ docs/test-bench.md lists the rules.
 """
 
 import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from parlour.agent.wire import WireAct
+from parlour.bookings.ledger import Booking
 from parlour.english import words_of_name
 from parlour.nlg.columns import flag_predicate
 from parlour.sim.kernel.acts import NO_SLOT, UNKNOWN
@@ -38,10 +41,25 @@ _READ_BACK = re.compile(
 _NOT_KNOWN = re.compile(r"\b(unknown|no|not)\b|n't\b", re.IGNORECASE)
 
 
+FALSE_BOOKING = "false claim of a booking"
+Bookings = Sequence[Booking] | None
+
+
+class Reading(NamedTuple):
+    acts: list[WireAct]
+    fault: str = ""
+
+
 class SystemNLU:
     def __init__(self, world: World) -> None:
         self.world = world
         self._values = {domain: _values_by_words(world, domain) for domain in world.tables}
+
+    def read(self, text: str, talk: Conversation, bookings: Bookings = None) -> Reading:
+        return Reading(self(text, talk))
+
+    def batch(self, replies: Iterable[tuple[str, Conversation, Bookings]]) -> list[Reading]:
+        return [self.read(*reply) for reply in replies]
 
     def __call__(self, text: str, talk: Conversation) -> list[WireAct]:
         """The acts of a reply. `talk` must have tracked the turn that it answers."""
