@@ -19,10 +19,11 @@ from parlour.evaluation.cases.reading import CASES_FILE, WORLD_FOLDER, Case, ope
 from parlour.runs.intervals import wilson
 
 HERE = Path(__file__).with_name("corrections")
+TABLE = Path(__file__).parents[1] / "examples" / "tents.csv"
 HELD_OUT = Path(__file__).with_name("held_out")
 CORRECTIONS = 20
 WORDINGS = ("corrected", "for tuning", "same key phrase", "other words")
-load = partial(parlour.load, HERE / "tents.csv", book=["quantity"])
+load = partial(parlour.load, TABLE, book=["quantity"])
 
 
 def act_of(world: parlour.World, label: str) -> Act:

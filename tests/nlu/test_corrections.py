@@ -21,7 +21,7 @@ from parlour.tasks.nlu.recipe import Understanding
 
 MOVE_ON = [["Another", "Wine", "none", "none"]]
 START_OVER = [["Restart", "Wine", "none", "none"]]
-QUICK = {"steps": 25, "batch": 3, "learning_rate": 0.004, "held_out": 4}
+QUICK = {"steps": 30, "batch": 3, "learning_rate": 0.004, "held_out": 4}
 
 
 @pytest.fixture(autouse=True)

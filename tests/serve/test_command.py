@@ -1,5 +1,7 @@
 """`parlour serve` in a process of its own."""
 
+import asyncio
+import json
 import shutil
 import socket
 import sqlite3
@@ -7,9 +9,19 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
+import pytest
+import uvicorn
 from helpers import acts, cellar_rows, write_csv
 
+from parlour.cli.hosting import bound, listening
+
 RELEASED = Path(__file__).parents[1] / "releases" / "store"
+# It asks for the stop in the middle of a booking, and outlasts the server's next look at that.
+STOPPING_DESK = """import os, signal, time
+def accept(booking):
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(0.5)
+"""
 
 
 def post(server, dialogue, **body):
@@ -60,3 +72,45 @@ def test_a_released_store_goes_on(serve, parlour_, tmp_path):
     with socket.create_connection((server.base_url.host, server.base_url.port)) as connection:
         connection.sendall(b"GET /api/runs HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
         assert connection.recv(12) == b"HTTP/1.1 403"
+
+
+def test_a_server_that_is_told_to_stop_finishes_its_turn(serve, cellar, tmp_path):
+    desk = tmp_path / "desk.py"
+    desk.write_text(STOPPING_DESK)
+    requests = tmp_path / "requests.log"
+    flags = ["--accept", f"{desk}:accept", "--request-log", requests, "--store", tmp_path / "s"]
+    server = serve(cellar.folder, *flags)
+    dialogue = server.post("/api/dialogues").json()["id"]
+    post(server, dialogue, acts=acts("Inform/Wine/Colour/Red"))
+    order = acts("Request/Wine/Ref/?; Inform/Wine/Quantity/2; Inform/Wine/Day/Friday")
+    assert "Book" in [act[0] for act in post(server, dialogue, acts=order)["acts"]]
+    assert server.process.wait() == 0 and not list(tmp_path.glob("s-wal"))
+    assert [json.loads(line)["status"] for line in requests.read_text().splitlines()] == [200] * 3
+
+
+def test_unsafe_settings_are_refused(parlour_, monkeypatch):
+    public = ["serve", "rule", "--allow-origin"]
+    assert "name one site" in parlour_.refuses(*public, "*")
+    assert "16 or more" in parlour_.refuses(*public, "https://shop.example", "--token", "short")
+    assert "not an IP address" in parlour_.refuses("serve", "rule", "--proxy", "*")
+    monkeypatch.setenv("PARLOUR_CUSTOMER_SECRET", "short")
+    assert "32 or more" in parlour_.refuses("serve", "rule")
+
+
+@pytest.mark.parametrize(("proxies", "client"), [((), "127.0.0.1"), (["127.0.0.1"], "192.0.2.7")])
+def test_only_a_named_proxy_is_believed(proxies, client, monkeypatch):
+    seen = []
+
+    async def app(scope, receive, send):
+        seen.append(scope["client"][0])
+
+    def run(server, sockets):
+        server.config.load()
+        forwarded = [(b"x-forwarded-for", b"198.51.100.1, 192.0.2.7")]
+        scope = {"type": "http", "client": ("127.0.0.1", 1), "headers": forwarded}
+        asyncio.run(server.config.loaded_app(scope, None, None))
+
+    monkeypatch.setattr(uvicorn.Server, "run", run)
+    with bound("127.0.0.1", 0) as listener, listening(app, listener, proxies):
+        pass
+    assert seen == [client]

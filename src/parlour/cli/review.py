@@ -12,6 +12,7 @@ from parlour.evaluation.review.review import DIALOGUES, TURNS, Review
 from parlour.runs.report import Section
 
 from .agents import Setting, open_agent
+from .sources import name_and_source
 from .stores import open_store
 from .terminal import Json, answer, parse
 
@@ -50,13 +51,15 @@ def main(arguments: list[str]) -> None:
     verdicts = [args.pick is not None, bool(args.means), bool(args.acts), args.dismiss]
     if sum(verdicts) != bool(args.turn):
         raise InputError("--turn goes with one of --pick, --means, --acts and --dismiss")
-    with open_store(args.store or args.agent) as store:
-        review = Review(open_agent(args.agent, args.setting), store, args.dialogues)
+    agent = open_agent(args.agent, args.setting)
+    _, source = name_and_source(args.agent, args.setting, agent.world.spec.name)
+    with open_store(args.store or str(source)) as store:
+        review = Review(agent, store, args.dialogues)
         done = {}
         if args.turn:
             done[args.turn] = _settle(review, args)
         if args.export:
-            done[str(args.export)] = f"has {review.export(args.export):,} corrections"
+            done[str(args.export)] = f"holds the corrections: {review.export(args.export):,}"
         listing = review.turns(args.limit)
     turns = [] if done else listing["turns"]
     answer(args.json, listing, lambda: [*map(_turn_section, turns), _summary(listing, done)])

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
-from parlour.agent.policies import BUILT_IN
 from parlour.errors import InputError, require_within
 from parlour.recipes import kind_of
 from parlour.runs.folder import Run
@@ -22,12 +21,12 @@ from parlour.serve.backends import Backend
 from parlour.serve.concierge import ConciergeBackend
 from parlour.serve.monitoring import REQUEST_LOG
 from parlour.serve.storage import ModelToServe, Storage, StorageOpener
-from parlour.tables.sources import is_url, label
+from parlour.tables.sources import label
 from parlour.tasks.chat.recipe import HUB
 
 from .agents import Setting, open_agent
 from .hosting import bound, checked_token, listening, require_long
-from .stores import sqlite_file_in
+from .sources import name_and_source
 from .terminal import Device, log, parse, working
 
 MIN_SECRET_LENGTH = 32  # what RFC 7518 asks of a key for HS256
@@ -153,11 +152,6 @@ def _backend(given: str, setting: Setting) -> Backend:
 
 
 def _named(given: str, backend: Backend, setting: Setting) -> ModelToServe:
-    """An agent's name and its store both come from its table, world or run, if it has one."""
-    if is_url(given) and isinstance(backend, ConciergeBackend):
-        name = backend.agent.world.spec.name
-        return ModelToServe(name, backend, sqlite_file_in(given) or f"{name} {label(given)}")
-    source = setting.world if given in BUILT_IN else Path(given)
-    if given.startswith(HUB) or not (source and source.exists()):
-        return ModelToServe(given, backend, given)
-    return ModelToServe(source.resolve().name if source.is_dir() else source.stem, backend, source)
+    world_name = backend.agent.world.spec.name if isinstance(backend, ConciergeBackend) else ""
+    name, source = name_and_source(given, setting, world_name)
+    return ModelToServe(name, backend, source)

@@ -82,8 +82,7 @@ def owner_routes(sessions: Sessions, metrics: Metrics) -> APIRouter:
     @router.get("/api/owner/callers")
     def list_callers(run: str | None = None) -> Json:
         """The latest events of customers who want a person, that no hook has been told of."""
-        events = store_of(run).outbox.waiting()
-        callers = [event for event in events if event["type"] == EventType.WANTS_PERSON]
+        callers = store_of(run).outbox.waiting(EventType.WANTS_PERSON)
         return {"callers": callers[-LISTED:]}
 
     @router.post("/api/owner/deletions")

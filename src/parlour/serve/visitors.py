@@ -6,10 +6,6 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from parlour.dialogue.acts import Intent
-from parlour.store.bookings import REPLACED
-from parlour.world.lexicon import fold
-
 from .access import Access
 from .concierge import ConciergeBackend
 from .dialogue import ServedDialogue
@@ -17,10 +13,9 @@ from .messages import Json, Name, Opening, Refusal, Text, Turn
 from .monitoring import Metrics
 from .rates import RateLimit
 from .sessions import Sessions
+from .visitor_view import shown_bookings, shown_reply, shown_turn
 
 BEGINNING_COST = 9  # more requests that a new dialogue counts as, since it stays in the store
-MAX_CARDS = 5
-MAX_CARD_CELLS = 5
 
 
 class VisitorOpening(BaseModel):
@@ -69,8 +64,9 @@ def visitor_routes(sessions: Sessions, access: Access, metrics: Metrics) -> APIR
         found = await find(dialogue)
         reply = await found.take(Turn(**turn.model_dump()))
         metrics.count_turn(found.model.name, reply)
-        bookings = _shown_bookings(await found.bookings())
-        return JSONResponse(_shown_reply(reply) | {"bookings": bookings})
+        bookings = shown_bookings(await found.bookings())
+        world = agent_of(found.model.name).agent.world
+        return JSONResponse(shown_reply(world, reply) | {"bookings": bookings})
 
     @router.post("/dialogues")
     async def begin(request: Request, opening: VisitorOpening | None = None) -> Json:
@@ -93,8 +89,8 @@ def visitor_routes(sessions: Sessions, access: Access, metrics: Metrics) -> APIR
             "name": backend.agent.name,
             "greeting": history["text"],
             "examples": backend.describe()["examples"],
-            "turns": [_shown_turn(turn) for turn in history["turns"]],
-            "bookings": _shown_bookings(history["bookings"]),
+            "turns": [shown_turn(backend.agent.world, turn) for turn in history["turns"]],
+            "bookings": shown_bookings(history["bookings"]),
         }
 
     @router.delete("/dialogues/{dialogue}/bookings/{reference}")
@@ -105,40 +101,3 @@ def visitor_routes(sessions: Sessions, access: Access, metrics: Metrics) -> APIR
         return await read(dialogue)
 
     return router
-
-
-def _shown_turn(turn: Json) -> Json:
-    """A turn in acts, such as a press of Cancel, has no words of the customer's."""
-    return {"said": turn["user"].get("text", ""), **_shown_reply(turn["agent"])}
-
-
-def _shown_reply(reply: Json) -> Json:
-    matches = reply["matches"]
-    spoken_of = {fold(slot) for _, _, slot, _ in [*reply["understood"], *reply["acts"]]}
-    return {
-        "text": reply["text"],
-        "cards": [_card(row, matches["key"], spoken_of) for row in matches["rows"][:MAX_CARDS]],
-        "awaits_yes": any(intent == Intent.READ_BACK for intent, *_ in reply["acts"]),
-    }
-
-
-def _card(row: dict[str, str], key: str, spoken_of: set[str]) -> Json:
-    """The cells that the turn spoke of are chosen first, and ids last."""
-
-    def rank(column: str) -> tuple[bool, bool]:
-        return fold(column) not in spoken_of, column.lower().endswith("id")
-
-    columns = [column for column, cell in row.items() if cell and column != key]
-    chosen = sorted(columns, key=rank)[:MAX_CARD_CELLS]
-    return {
-        "title": row.get(key, ""),
-        "cells": [[column, row[column]] for column in columns if column in chosen],
-    }
-
-
-def _shown_bookings(bookings: list[Json]) -> list[Json]:
-    return [
-        {key: booking[key] for key in ("reference", "status", "name", "details")}
-        for booking in bookings
-        if booking["status"] != REPLACED
-    ]

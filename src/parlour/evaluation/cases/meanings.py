@@ -22,7 +22,7 @@ def failed_meaning(agent: Agent, turn: CaseTurn, dialogue: Dialogue) -> FailedCh
     """Check the reading of the turn that the dialogue is about to take."""
     if turn.means is None:
         return None
-    heard = agent.nlu(turn.say, context_of(agent.world, turn, dialogue.state))
+    heard = agent.understand(turn.say, context_of(agent.world, turn, dialogue.state))
     if is_same_reading(heard, meant_acts(agent.world, turn.means)):
         return None
     return FailedCheck("means", turn.means, spelt(agent.world, heard))

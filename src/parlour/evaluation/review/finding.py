@@ -35,6 +35,13 @@ class TroubledTurn:
         """What the customer said."""
         return str(self.turn.request["text"])
 
+    @property
+    def restatement(self) -> StoredTurn | None:
+        """The next turn, if it may be the same wish again. After a mere doubt, people move on."""
+        if self.why == Trouble.DOUBTED and not _objects(self.following):
+            return None
+        return self.following
+
 
 def troubled_turns(world: World, store: Store, dialogues: int) -> Iterator[TroubledTurn]:
     """A turn with a name, an email or a phone number is left out: no case may hold those."""
@@ -60,7 +67,8 @@ def _may_be_shown(before: StoredTurn | None, turn: StoredTurn, contacts: set[str
 
 
 def _trouble(turn: StoredTurn, following: StoredTurn | None) -> Trouble | None:
-    admitted = trouble_in(turn.reply)
-    if following and is_correction(following.request["text"], following.reply):
-        return admitted or Trouble.CORRECTED
-    return admitted
+    return trouble_in(turn.reply) or (Trouble.CORRECTED if _objects(following) else None)
+
+
+def _objects(turn: StoredTurn | None) -> bool:
+    return turn is not None and is_correction(turn.request["text"], turn.reply)

@@ -54,7 +54,7 @@ class Review:
 
     def read(self, turn_id: str, other_words: str) -> Json:
         """The reading that other words would have got in this turn's place."""
-        acts = self._agent.nlu(other_words, self._context(self._find(turn_id)))
+        acts = self._agent.understand(other_words, self._context(self._find(turn_id)))
         if not acts or any(act.intent == Intent.UNKNOWN for act in acts):
             heard = in_words(self.world, acts)
             raise InputError(f"those words are not understood either ({heard}); try plainer ones")
@@ -120,9 +120,9 @@ class Review:
 
     def _readings(self, troubled: TroubledTurn) -> list[Json]:
         """What the customer went on to say, the NLU's own reading, and its runners-up."""
-        heard = self._agent.nlu(troubled.text, self._context(troubled))
-        following = troubled.following
-        restated = [act for act in self._understood(following) if act.domain] if following else []
+        heard = self._agent.understand(troubled.text, self._context(troubled))
+        again = troubled.restatement
+        restated = [act for act in self._understood(again) if act.domain] if again else []
         runners_up = [
             [rival if own is act else own for own in heard]
             for act in heard

@@ -30,6 +30,7 @@ export function conversation(run, dialogue, reopen, { show, settle, beforeSendin
   function add({ user, agent }) {
     log.add("user", user.text ?? inWords(user.acts));
     log.add("agent", agent.text || "…");
+    if (agent.cut) log.add("note", "This reply was cut at the length limit.");
     shown += 1;
     show(agent);
   }

@@ -48,7 +48,7 @@ export function deletion(ask) {
 
   const ofCustomer = composer("A customer's id", (customer) => erase(`all that is stored of customer ${customer}`, { customer }), "Delete");
   const ofContact = composer("An email or a phone", (contact) => erase(`all dialogues of ${contact}`, { contact }), "Delete");
-  const byAge = composer("Older than so many days", (days) => erase(`dialogues older than ${days} days`, { older_than_days: Number(days) }), "Delete");
+  const byAge = composer("Older than (days)", (days) => erase(`dialogues older than ${days} days`, { older_than_days: Number(days) }), "Delete");
   Object.assign(byAge.input, { type: "number", min: 1 });
   return [panel("Delete for good", hint("Dialogues go with their bookings, events and corrections."), make("div", { class: "verdict" }, ofCustomer, ofContact, byAge), outcome)];
 }

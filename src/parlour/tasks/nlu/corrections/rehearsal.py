@@ -26,6 +26,7 @@ from .rewording import reworded
 
 PARTS = 3  # of a batch: corrections, familiar turns, and turns about invented tables
 REHEARSAL_WEIGHT = 4.0
+KEPT_CHANGE = 0.75  # of each weight's; going back part of the way undoes most forgetting
 
 
 class Rehearsal:
@@ -44,9 +45,9 @@ class Rehearsal:
         self._teacher = deepcopy(network).requires_grad_(False)
         self._encoder = open_encoder(card.encoder)
         self._paraphrases = card.paraphrases
-        self._corrections = [example for example in corrections if self._fits(example)]
+        self._corrections = [own for own in corrections if own.acts and self._fits(own)]
         if not self._corrections:
-            raise InputError(f"no correction is short enough to learn: {MAX_TOKENS} tokens at most")
+            raise InputError(f"no turn has `means` and at most {MAX_TOKENS} tokens")
         self._familiar = [source for source in familiar if source]
         self._seed = seed
         # A large table is slow to index, so each of the owner's is indexed once.
@@ -64,6 +65,13 @@ class Rehearsal:
         invented = generate(count, rng.getrandbits(32))
         learning = self._error([reworded(example, rng) for example in corrections])
         return learning + REHEARSAL_WEIGHT * (self._drift(familiar) + self._drift(invented))
+
+    def blended(self) -> NluNetwork:
+        """The network to keep: between the starting one and the trained one."""
+        blend = deepcopy(self._teacher)
+        for start, end in zip(blend.parameters(), self._network.parameters(), strict=True):
+            start.lerp_(end.detach(), KEPT_CHANGE)
+        return blend
 
     def encode(self, example: Example) -> EncodedTurn:
         """Encode a turn as serving does."""

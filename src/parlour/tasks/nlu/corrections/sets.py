@@ -29,17 +29,14 @@ class WorldCases:
         return replace(self, cases=[case for case in self.cases if not play_case(agent, case)])
 
     def examples(self, run: Path | None) -> Iterator[Example]:
-        """Each turn with what it `means` or, if it does not say, with that NLU's reading."""
+        """Each turn with what it `means`, if it says, after the replies that this NLU leads to."""
         agent = Agent(self.world, nlu=NeuralNLU(self.world, run))
         domains = schema_of(self.world)
         for case in self.cases:
             dialogue = agent.start(case.now, seed=0)
             for turn in case.turns:
                 state = context_of(self.world, turn, dialogue.state)
-                if turn.means is None:
-                    acts = agent.nlu(turn.say, state)
-                else:
-                    acts = meant_acts(self.world, turn.means)
+                acts = meant_acts(self.world, turn.means or [])
                 before = list(state.system_acts)
                 yield Example(domains, turn.say, acts, "", before, case.now, state.domain)
                 dialogue.say(turn.say)

@@ -16,6 +16,7 @@ from parlour.nlu.weights_file import load_weights
 from parlour.runs.folder import Run
 from parlour.runs.measures import summarise
 from parlour.runs.plots import validation_curves
+from parlour.runs.report import Section
 
 from ..export import export
 from ..generated import generate
@@ -31,6 +32,7 @@ SIMULATED_DIALOGUES = 40  # in the owner's world, whose turns are rehearsed
 HELD_OUT_SEED = 2**32  # above those of the turns that are trained on
 TRIAL = "trial"  # the folder of a run where a model waits until it has passed
 MAX_NAMED = 10  # cases, in a message
+ALIAS_HINT = "a new word for one of many values needs an alias in world.toml, not training"
 
 
 def train(run: Run, recipe: Understanding, callback: Callback) -> Result:
@@ -56,11 +58,11 @@ def train(run: Run, recipe: Understanding, callback: Callback) -> Result:
     settings = recipe.learning
     loss = partial(rehearsal.loss, batch=settings.batch)
     learner = Supervised(network, loss, len(examples), settings, recipe.seed)
-    trainer.fit(network, learner, _validation(network, rehearsal, recipe))
+    trainer.fit(network, learner, _validation(rehearsal, recipe))
 
     trial = run.folder / TRIAL
     trial.mkdir(exist_ok=True)
-    export(network, card, trial / IN_RUN, exact=True)
+    export(rehearsal.blended(), card, trial / IN_RUN, exact=True)
     corrections_after = [own.passing(trial) for own in corrections]
     old_after = [own.passing(trial) for own in old]
     broken = _lost(corrections_passing + old_passing, corrections_after + old_after)
@@ -83,6 +85,9 @@ def train(run: Run, recipe: Understanding, callback: Callback) -> Result:
     if broken:
         run.finish(result)
         raise InputError(_refusal(broken))
+    if scores["not_mended"]:
+        rows = [("cases", _named(scores["not_mended"])), ("hint", ALIAS_HINT)]
+        callback.notice(Section("Not mended", (), rows))
     return result
 
 
@@ -96,13 +101,13 @@ def _network(folder: Path, card: ModelCard) -> NluNetwork:
     return network
 
 
-def _validation(network: NluNetwork, rehearsal: Rehearsal, recipe: Understanding) -> Validation:
+def _validation(rehearsal: Rehearsal, recipe: Understanding) -> Validation:
     """Before and after, on other tables, to show what is forgotten. It chooses nothing."""
     examples = generate(recipe.held_out, HELD_OUT_SEED)
     turns = [HeldOutTurn("generated", own, rehearsal.encode(own)) for own in examples]
 
     def score(_: object) -> dict[str, Any]:
-        scores = HeldOutReadings(network, turns).scores()
+        scores = HeldOutReadings(rehearsal.blended(), turns).scores()
         return {key: scores[key] for key in ("exact", "exact_ci95")}
 
     return Validation(score, metric=(), times=1, starts_early=True)
@@ -129,8 +134,11 @@ def _tally(*stages: list[WorldCases]) -> dict[str, int]:
     return dict(zip(("of", "before", "after"), counts, strict=True))
 
 
+def _named(ids: list[str]) -> str:
+    return ", ".join(ids[:MAX_NAMED])
+
+
 def _refusal(broken: list[str]) -> str:
-    named = ", ".join(broken[:MAX_NAMED])
-    cause = f"it misses {len(broken):,} of the cases that passed before ({named})"
+    cause = f"it misses {len(broken):,} of the cases that passed before ({_named(broken)})"
     cure = "see whether a correction contradicts them, or try a lower --learning-rate"
     return f"the new NLU is not kept: {cause}; {cure}"
