@@ -9,9 +9,10 @@ import pytest
 import parlour
 from parlour.agent.policies import RULE
 from parlour.evaluation.evaluate import evaluate
+from parlour.sim.users import UserConfig
 
 AGENTS = """
-import time
+import threading
 import parlour
 
 ours = parlour.load("worlds/wines", nlu=parlour.nlu_under_test)
@@ -29,10 +30,14 @@ class Moody:
         print("thinking")
         intents = [act[0] for act in turn]
         if "Show" in intents:
-            time.sleep(5)
+            raise TimeoutError
         if "Exclude" in intents:
             raise KeyError("<b>no</b>")
         return "nonsense" if "Another" in intents else self.honest.act(turn)
+
+class Stuck:
+    def act(self, turn):
+        threading.Event().wait(30)
 """
 
 
@@ -42,12 +47,13 @@ def bench(parlour_, cellar, tmp_path, monkeypatch, mind_reader):
     monkeypatch.setattr(parlour, "nlu_under_test", mind_reader, raising=False)
     shutil.copytree(cellar.folder, "worlds/wines")
     Path("agents.py").write_text(AGENTS)
-    return lambda agent, *flags, how=parlour_: how("eval", agent, "--world", "worlds/wines", *flags)
+    usual = ["--world", "worlds/wines", "--users", "cooperative"]
+    return lambda agent, *flags, how=parlour_: how("eval", agent, *usual, *flags)
 
 
 def test_an_agent_from_outside_meets_the_same_goals_and_judge(bench, cellar):
     outside = bench("agents:ours", "-n", 80)
-    inside = evaluate(cellar, RULE, 80)
+    inside = evaluate(cellar, RULE, 80, users=UserConfig(users="cooperative"))
     assert outside["failed"] == [] and outside["success"] == 1
     assert outside["by_domain"] == inside["by_domain"] and outside["book_rate"] == 1
     assert outside["turns"] == pytest.approx(inside["turns"], abs=0.1)
@@ -61,7 +67,7 @@ def test_words_alone_are_judged_by_the_table(bench):
 
 def test_failures_come_with_reason_and_transcript_whatever_runs_at_once(bench):
     def failures(*flags):
-        scores = bench("agents.py:Moody", "-n", 60, "--timeout", 0.5, *flags)
+        scores = bench("agents.py:Moody", "-n", 60, *flags)
         assert (
             sum(scores["failures"].values())
             == len(scores["failed"])
@@ -77,6 +83,12 @@ def test_failures_come_with_reason_and_transcript_whatever_runs_at_once(bench):
     }
     page = Path("report.html").read_text()
     assert page.count("<h2>Dialogue ") == len(failed) and "&lt;b&gt;no" in page
+
+
+def test_an_agent_that_hangs_is_left_behind(bench):
+    assert bench("agents.py:Stuck", "-n", 2, "--timeout", 0.05)["failures"] == {
+        "agent timed out": 2
+    }
 
 
 def test_the_example_works(bench):

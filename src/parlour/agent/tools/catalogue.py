@@ -38,7 +38,8 @@ _SEARCH_RULES = (
     "Offer one result by its name, with the facts that bear on the customer's wishes.",
 )
 _BOOKING_RULES = (
-    "To book, change or cancel, propose it, read back its name and every detail, and ask.",
+    "Ask for a booking's details only once the customer wants to book.",
+    "To book, change or cancel, propose it, read back all that the proposal has, and ask.",
     "Call confirm only after a yes. Then say at once what was done, with its reference.",
 )
 

@@ -1,6 +1,6 @@
 """parlour eval, of a conversational agent, an expert or the NLU."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,7 +29,7 @@ from parlour.files import require_absent
 from parlour.runs import measures
 from parlour.runs.folder import Run
 from parlour.runs.report import Section, write_report
-from parlour.sim.users import UserConfig
+from parlour.sim.users import COOPERATIVE, UserConfig
 from parlour.tasks.concierge.recipe import TextExpert
 from parlour.tasks.concierge.scoring import (
     BATCH_DIALOGUES,
@@ -40,7 +40,7 @@ from parlour.tasks.concierge.scoring import (
     open_player,
     run_named,
 )
-from parlour.tasks.concierge.stored import recipe_of
+from parlour.tasks.concierge.stored import recipe_of, usual_users
 
 CONVLAB_RULE = "convlab-rule"
 UNDERSTANDING = "understanding"
@@ -57,8 +57,9 @@ class Eval:
 
     agent: Positional[str]
     """A table, a world or a run; an address; file.py:name or module:name of an agent, or of a
-    function of state and mask; rule, confirm, never-offer, random or convlab-rule; or
-    understanding, to score the NLU on the labelled turns of --data."""
+    function of state and mask; rule, confirm, oracle, random, never-offer, offer-only, never-ask,
+    recite-all, liar, eager-booker or convlab-rule; or understanding, to score the NLU on the
+    labelled turns of --data."""
     dialogues: Annotated[int | None, arg(aliases=["-n"])] = None
     """How many to play; 5,000, or 500 with --text or an agent from outside."""
     save: Path | None = None
@@ -77,6 +78,9 @@ class Eval:
 
 def main(arguments: list[str]) -> None:
     args = parse(Eval, "eval", arguments)
+    if not any(word.partition("=")[0] == "--users" for word in arguments):
+        users = replace(args.scoring.users, users=usual_users(args.agent))
+        args = replace(args, scoring=replace(args.scoring, users=users))
     if args.dialogues is not None:
         require_sample_size(args.dialogues)
     if args.report:
@@ -96,6 +100,11 @@ def main(arguments: list[str]) -> None:
         _classifier(args, run)
     else:
         _play(args)
+
+
+def _has_user_settings(args: Eval) -> bool:
+    """Beyond the choice of one of our kinds of user."""
+    return args.scoring.users not in (UserConfig(), UserConfig(users=COOPERATIVE))
 
 
 def _play(args: Eval) -> None:
@@ -148,7 +157,7 @@ def _understanding(args: Eval) -> None:
 def _classifier(args: Eval, run: Run) -> None:
     from parlour.tasks.concierge.experts import classifier  # it loads torch
 
-    if args.save or args.scoring.users != UserConfig():
+    if args.save or _has_user_settings(args):
         raise InputError("give --world to let this expert play; without it only pairs are scored")
     with errors.status("Scoring"):
         scores = classifier.evaluate(run, args.data)
@@ -164,7 +173,7 @@ def _inside_convlab(args: Eval) -> None:
         raise InputError("--convlab is for runs and built-in policies")
     if not args.convlab:
         raise InputError(f"{CONVLAB_RULE} needs --convlab CHECKOUT")
-    if args.save or args.scoring.users != UserConfig():
+    if args.save or _has_user_settings(args):
         raise InputError("--save and the users' settings do not apply to ConvLab-2's own user")
     agent = None
     if args.agent != CONVLAB_RULE:

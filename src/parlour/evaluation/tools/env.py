@@ -2,7 +2,7 @@
 
 import json
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -13,17 +13,17 @@ import gymnasium
 from parlour.agent.tools.catalogue import Catalogue
 from parlour.agent.tools.tool import Json, Tool, ToolError
 from parlour.agent.tools.toolbox import Toolbox
+from parlour.agent.wire import WireAct
 from parlour.bookings.proposals import OneLedger
 from parlour.dialogue.acts import Act
 from parlour.errors import InputError, unknown
 from parlour.evaluation.episode import AgentTurn, Episode, Simulation
 from parlour.evaluation.simulated_ledger import SimulatedLedger
 from parlour.evaluation.speech import SIMULATED_NOW
-from parlour.evaluation.system_nlu import SystemNLU
 from parlour.evaluation.transcripts import Transcript
-from parlour.nlg.user.turns import UserNLG
 from parlour.sim.batch import SPLITS, Split
 from parlour.sim.users import UserConfig
+from parlour.world.conversation import Conversation
 from parlour.world.importers import is_table, open_tables
 from parlour.world.importers.town import open_world
 from parlour.world.world import World
@@ -45,23 +45,7 @@ SAY_RULE = "- Speak to the customer only by calling say, until they say goodbye.
 Observation = Message | list[Message]
 Info = dict[str, Any]
 
-
-@lru_cache(maxsize=4)
-def _shared(world: World) -> tuple[Catalogue, UserNLG, SystemNLU]:
-    return Catalogue(world), UserNLG(world), SystemNLU(world)
-
-
-@dataclass(frozen=True)
-class _Simulation(Simulation):
-    reader: list[Any]
-
-    @property
-    def user_nlg(self) -> UserNLG:
-        return _shared(self.world)[1]
-
-    @property
-    def system_nlu(self) -> Any:
-        return self.reader[0]
+_catalogue_of = lru_cache(maxsize=4)(Catalogue)
 
 
 class ToolEnv(gymnasium.Env[Observation, Any]):
@@ -92,7 +76,7 @@ class ToolEnv(gymnasium.Env[Observation, Any]):
         self.users = replace(UserConfig(**users), text=True)
         self.observation_space = MessageSpace("user", "tool")
         self.action_space = MessageSpace("assistant")
-        self.catalogue = _shared(self.world)[0]
+        self.catalogue = _catalogue_of(self.world)
         self.say_tool = say_tool
         self.tools = [*self.catalogue.tools.values()]
         self.policy = self.catalogue.policy(SIMULATED_NOW)
@@ -125,15 +109,14 @@ class ToolEnv(gymnasium.Env[Observation, Any]):
         number = (options or {}).get("dialogue", self._next_number)
         self._next_number = number + 1
 
-        reader: list[Any] = []
-        simulation = _Simulation(self.world, self.users, self._seed, self.split, reader)
-        self.episode = Episode(simulation, number)
+        simulation = Simulation(self.world, self.users, self._seed, self.split)
+        self.episode = Episode(simulation, number, read=self._read)
         turn = self.episode.open()
         self.ledger = SimulatedLedger(self.episode.talk)
         self.toolbox = Toolbox(
             self.catalogue, OneLedger(self.ledger), self.ledger.seed, lambda: SIMULATED_NOW
         )
-        reader.append(ClaimReader(_shared(self.world)[2], self.toolbox, self.ledger))
+        self._reader = ClaimReader(simulation.system_nlu, self.toolbox, self.ledger)
         self.user_acts = turn.acts
         self._calls = 0
         opening = {"role": "user", "content": turn.text}
@@ -172,6 +155,9 @@ class ToolEnv(gymnasium.Env[Observation, Any]):
         """Of a dialogue that is over: its goal, turns and verdict, its messages and its tools."""
         chat = {"messages": self.messages, "tools": self.functions()}
         return self.episode.transcript() | chat
+
+    def _read(self, text: str, talk: Conversation) -> list[WireAct]:
+        return self._reader(text, talk)
 
     def _result_of(self, call: Json) -> Message:
         name = call["function"]["name"]
