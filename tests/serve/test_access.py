@@ -71,6 +71,8 @@ def test_only_listed_sites_have_visitors(shop, client_of):
         assert refused.status_code == 403 and "access-control-allow-origin" not in refused.headers
     assert client_of(token=TOKEN).post("/widget/dialogues").status_code == 403
     assert shop.post("/widget/dialogues", content=b" " * 2**19).status_code == 413
+    broken = {"content": rb'{"text": "\ud800"}', "headers": {"Content-Type": "application/json"}}
+    assert shop.post(f"{Visitor(shop).path}/turns", **broken).status_code == 422
     assert "wines" not in shop.post("/widget/dialogues", json={"run": "wine"}).text
 
 

@@ -4,8 +4,10 @@ import json
 from dataclasses import replace
 
 import pytest
-from serving import OWNER, Visitor
+from helpers import cellar_rows, write_csv
+from serving import OWNER, SITE, TOKEN, Visitor
 
+import parlour
 from parlour.cli import review as command
 from parlour.dialogue.acts import Act, Intent
 
@@ -89,3 +91,14 @@ def test_a_correction_is_deleted_with_its_dialogue(shop):
     assert listing()["corrections"] == 1
     shop.post("/api/owner/deletions", json={"dialogue": visitor.id}, headers=OWNER)
     assert listing()["corrections"] == 0
+
+
+def test_an_answer_about_the_customer_is_not_listed(client_of, agent, tmp_path):
+    table = write_csv(tmp_path / "wines.csv", cellar_rows(20))
+    asking = parlour.load(table, book=["quantity", "day", "email"], nlu=agent.nlu)
+    client = client_of(agent=asking, token=TOKEN, origins=(SITE,))
+    visitor = Visitor(client)
+    assert "email" in visitor.say("zanzibar", "a red wine", "two on Friday")["text"]
+    visitor.say("ask Kit Marlow", "I meant Kit Marlowe")
+    turns = client.get("/api/owner/review", headers=OWNER).json()["turns"]
+    assert [turn["text"] for turn in turns] == ["zanzibar"]

@@ -66,10 +66,11 @@ def train(run: Run, recipe: Understanding, callback: Callback) -> Result:
     corrections_after = [own.passing(trial) for own in corrections]
     old_after = [own.passing(trial) for own in old]
     broken = _lost(corrections_passing + old_passing, corrections_after + old_after)
+    not_mended = _lost(corrections, corrections_after)
     scores = _scores(trainer.history, recipe.held_out) | {
         "kept": not broken,
         "broken": broken,
-        "not_mended": _lost(corrections, corrections_after),
+        "not_mended": not_mended,
         "cases_passed": {
             "corrections": _tally(corrections, corrections_passing, corrections_after),
             "old cases": _tally(old, old_passing, old_after),
@@ -85,8 +86,8 @@ def train(run: Run, recipe: Understanding, callback: Callback) -> Result:
     if broken:
         run.finish(result)
         raise InputError(_refusal(broken))
-    if scores["not_mended"]:
-        rows = [("cases", _named(scores["not_mended"])), ("hint", ALIAS_HINT)]
+    if not_mended:
+        rows = [("cases", _named(not_mended)), ("hint", ALIAS_HINT)]
         callback.notice(Section("Not mended", (), rows))
     return result
 
