@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 from timing import heading, report
 
-from parlour.agent.policies import RULE
+from parlour.agent.policies import BUILT_IN
 from parlour.agent.wire import from_wire
 from parlour.archives.archive import list_download
 from parlour.dialogue.acts import RELATIONS, Act, Intent
@@ -34,6 +34,7 @@ from parlour.nlu.features import Featurizer
 from parlour.nlu.mentions.words import text_key
 from parlour.nlu.model import model_folder, open_model
 from parlour.nlu.schema import schema_of
+from parlour.sim.users import COOPERATIVE, UserConfig
 from parlour.tasks.nlu import data
 from parlour.tasks.nlu.sources import multiwoz, sgd
 from parlour.world.codec import Codec
@@ -153,9 +154,10 @@ def as_the_world_does(world: World) -> Normalise:
 
 
 def simulated_turns(world: World, dialogues: int) -> Iterator[Example]:
-    """The users of validation dialogues with the rule expert, in the wordings of training."""
+    """The cooperative users of validation dialogues in the wordings of training."""
     transcripts: list[dict] = []
-    evaluate(world, RULE, dialogues, split="validation", keep=transcripts.append)
+    users = UserConfig(users=COOPERATIVE)
+    evaluate(world, BUILT_IN["rule"], dialogues, 0, users, "validation", transcripts.append)
     domains = schema_of(world)
     say = UserNLG(world)
     seeds = Random(0)

@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 from timing import heading, report
 
 import parlour
-from parlour.agent.policies import RULE
+from parlour.agent.policies import BUILT_IN
 from parlour.corpora.dialogues import read_corpus
 from parlour.corpora.dialogues.task_oriented import simulated_turns
 from parlour.corpora.records import RecordedTurn
 from parlour.evaluation.dialogue_statistics import STATISTICS, dialogue_statistics
 from parlour.evaluation.evaluate import evaluate
-from parlour.sim.users import UserConfig
+from parlour.sim.users import COOPERATIVE, REALISTIC, UserConfig
 from parlour.world.importers import write_world
 
 PEOPLE = {
@@ -27,7 +27,7 @@ PEOPLE = {
     "MultiWOZ 2.1, test": "multiwoz21/test.json.zip",
     "SGD, dev": "language/sgd/dev.tar.xz",
 }
-USERS = {"Simulated users": UserConfig()}
+USERS = {f"Simulated, {kind}": UserConfig(users=kind) for kind in (REALISTIC, COOPERATIVE)}
 
 Dialogues = list[list[RecordedTurn]]
 
@@ -40,9 +40,10 @@ def simulated(multiwoz: Path, n: int) -> Iterator[tuple[str, Dialogues]]:
     with TemporaryDirectory() as scratch:
         write_world([multiwoz], Path(scratch), paper_state=False)
         world = parlour.World(Path(scratch))
+        rule = BUILT_IN["rule"]
         for name, users in USERS.items():
             transcripts: list[dict] = []
-            evaluate(world, RULE, n, users=users, split="validation", keep=transcripts.append)
+            evaluate(world, rule, n, users=users, split="validation", keep=transcripts.append)
             yield name, [simulated_turns(transcript) for transcript in transcripts]
 
 

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
-from timing import flags, heading, report, scored
+from timing import flags, heading, report
 
 import parlour
 from parlour.evaluation.env import ConciergeEnv
@@ -20,11 +20,16 @@ from parlour.evaluation.sb3 import ConciergeVecEnv
 from parlour.world.importers import write_world
 from parlour.world.importers.town import open_world
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+TERSE = f"{Path(__file__).parents[1]}/examples/own_user.py:Terse"
 CORPORA = {
     "SGD": "language/sgd/train.tar.xz",
     "CamRest676": "unified/camrest/data.zip",
     "KVRET": "unified/kvret/data.zip",
+}
+PLAYERS = {
+    "Expert, cooperative users": ("rule", "cooperative"),
+    "Expert, realistic users": ("rule", "realistic"),
+    "Oracle, realistic users": ("oracle", "realistic"),
 }
 FRAMES = 100_000
 DIALOGUES = 5_000
@@ -73,14 +78,19 @@ def speeds() -> None:
         "`ConciergeVecEnv(1024)`": stepping(ConciergeVecEnv(1024, world=town), FRAMES),
         "A function, one state at a time": scoring(first_allowed, DIALOGUES),
         "A batched function": scoring(first_allowed_in_each, DIALOGUES, batched=True),
+        "The expert, with a Python user": scoring("rule", DIALOGUES // 5, users=TERSE),
     }
     heading("Interface", "Turns a second")
     for name, job in jobs.items():
         report(name, per_second(job))
 
 
+def success(scores: dict) -> str:
+    return "{:.3f} ({:.3f} to {:.3f})".format(scores["success"], *scores["success_ci95"])
+
+
 def worlds(data: Path) -> None:
-    heading("Corpus", "Domains", "Rows", "Import", "The rule expert")
+    heading("Corpus", "Domains", "Rows", "Import", *PLAYERS)
     for name, path in CORPORA.items():
         with TemporaryDirectory() as scratch:
             started = time.process_time()
@@ -88,8 +98,11 @@ def worlds(data: Path) -> None:
             seconds = time.process_time() - started
             domains = parlour.World(Path(scratch)).describe()["domains"]
             rows = sum(domain["rows"] for domain in domains.values())
-            scores = parlour.evaluate(scratch, n=DIALOGUES)
-            report(name, len(domains), f"{rows:,}", f"{seconds:.1f} s", scored(scores))
+            scores = [
+                parlour.evaluate(policy, world=scratch, users=users, n=DIALOGUES)
+                for policy, users in PLAYERS.values()
+            ]
+            report(name, len(domains), f"{rows:,}", f"{seconds:.1f} s", *map(success, scores))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,26 @@ from typing import Any
 
 from parlour.errors import InputError
 
+_named: dict[str, Any] = {}
+
+
+def name_of(given: Any) -> str:
+    """A name that settings can store, by which `object_named` finds it from any folder."""
+    if isinstance(given, str):
+        source, _, attribute = given.rpartition(":")
+        return f"{Path(source).absolute()}:{attribute}" if source.endswith(".py") else given
+    defined = given if hasattr(given, "__qualname__") else type(given)
+    name = f"{defined.__module__}:{defined.__qualname__}"
+    _named[name] = given
+    return name
+
+
+def object_named(name: str) -> Any:
+    """As `load_object`, but a file is run only once, as a module is."""
+    if name not in _named:
+        _named[name] = load_object(name)
+    return _named[name]
+
 
 def load_object(name: str) -> Any:
     """From module:name, with the module perhaps in the current folder, or from file.py:name."""

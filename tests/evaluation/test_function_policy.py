@@ -16,9 +16,10 @@ def by_the_state(state, mask):
     return np.flatnonzero(mask)[np.flatnonzero(state).sum() % mask.sum()]
 
 
-def test_a_function_earns_what_it_earns_in_the_environment(town):
-    scores = parlour.evaluate(by_the_state, world=town, n=20, seed=3)
-    env = gymnasium.make("parlour/Concierge-v0", world=town, split="test")
+@pytest.mark.parametrize("users", ["cooperative", "realistic"])
+def test_a_function_earns_what_it_earns_in_the_environment(town, users):
+    scores = parlour.evaluate(by_the_state, world=town, n=20, seed=3, users=users)
+    env = gymnasium.make("parlour/Concierge-v1", users=users, world=town, split="test")
     total = 0.0
     for number in range(20):
         state, info = env.reset(seed=3 if number == 0 else None)

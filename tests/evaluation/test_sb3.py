@@ -4,7 +4,7 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks
 
 import parlour
-from parlour.evaluation.env import ConciergeEnv
+from parlour.evaluation.env import PART_KEYS, ConciergeEnv
 from parlour.evaluation.sb3 import ConciergeVecEnv
 
 
@@ -22,6 +22,7 @@ def test_it_plays_the_dialogues_of_the_single_environment(town):
         state, reward, is_over, _, info = single.step(action)
         states, rewards, dones, [told] = vector.step(np.array([action]))
         assert (rewards[0], dones[0]) == (pytest.approx(reward), is_over)
+        assert [told[key] for key in PART_KEYS] == [info[key] for key in PART_KEYS]
         assert not told["TimeLimit.truncated"]
         assert ("terminal_observation" in told) == is_over
         if is_over:
@@ -30,6 +31,23 @@ def test_it_plays_the_dialogues_of_the_single_environment(town):
             state, _ = single.reset()
             ends += 1
     assert ends > 3
+
+
+def test_a_group_of_rows_meets_the_same_users_whatever_each_row_plays(town):
+    env = ConciergeVecEnv(4, world=town, group=2)
+    env.seed(0)
+    openings = [[state] for state in env.reset()]
+    numbers = [[], [], [], []]
+    for _ in range(70):
+        actions = np.array(env.env_method("expert_action"))
+        actions[1] = 0  # so that its dialogues end at other times
+        states, _, dones, infos = env.step(actions)
+        for row in np.flatnonzero(dones):
+            openings[row].append(states[row])
+            numbers[row].append(infos[row]["dialogue"])
+    assert [own[:3] for own in numbers] == [[0, 2, 4], [0, 2, 4], [1, 3, 5], [1, 3, 5]]
+    assert np.array_equal(openings[0][:4], openings[1][:4])
+    assert not np.array_equal(openings[0][:4], openings[2][:4])
 
 
 def test_rows_are_picked_by_their_indices(town):
@@ -49,9 +67,9 @@ def test_a_learner_of_stable_baselines_learns_on_it(cellar):
         def act(states, masks):
             return model.predict(states, action_masks=masks)[0]
 
-        return parlour.evaluate(act, world=cellar, batched=True, n=300)
+        return parlour.evaluate(act, world=cellar, batched=True, n=300, users="cooperative")
 
-    env = ConciergeVecEnv(128, world=cellar)
+    env = ConciergeVecEnv(128, world=cellar, users="cooperative")
     settings = {"n_steps": 16, "batch_size": 512, "n_epochs": 4, "learning_rate": 0.005}
     model = MaskablePPO("MlpPolicy", env, seed=0, device="cpu", **settings)
     before = score(model)

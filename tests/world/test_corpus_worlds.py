@@ -3,10 +3,9 @@
 import json
 
 import pytest
+from helpers import goals_met
 
 from parlour import InputError, World
-from parlour.agent.policies import RULE
-from parlour.evaluation.evaluate import evaluate
 from parlour.world.importers import write_world
 
 KILNS = [
@@ -106,7 +105,7 @@ def test_a_schema_guided_world_has_the_rows_and_goals_of_the_train_split(tmp_pat
     assert (kilns.book, kilns.refuse, kilns.users.change_of_mind) == (0.5, 0.5, 0.25)
     vans = world.spec.domains["vans_1"]
     assert (vans.table, vans.searched, vans.requested) == ("", ["destination"], ["fare"])
-    assert evaluate(world, RULE, 200)["success"] > 0.9
+    assert goals_met(world, 200) == 1
 
 
 def test_a_test_split_alone_makes_no_world(tmp_path):
@@ -157,11 +156,11 @@ def test_a_unified_world_takes_its_database_and_its_stated_goals(tmp_path):
     assert sauna.constraints == {"price range": 2, "name": 2}
     assert sauna.slots["book people"].values == {"2": 1, "3": 1}
     assert (sauna.book, sauna.refuse, sauna.users.no_match) == (0.5, 0.5, 0.25)
-    assert evaluate(world, RULE, 200)["success"] > 0.9
+    assert goals_met(world, 200) == 1
 
 
 @pytest.mark.parametrize(("corpus", "domains"), [("sgd", 8), ("unified/camrest/data.zip", 1)])
 def test_the_expert_meets_the_goals_of_a_real_corpus(data, tmp_path, parlour_, corpus, domains):
     facts = parlour_("world", "new", data / corpus, "--out", tmp_path / "world")
     assert len(facts["domains"]) == domains
-    assert parlour_("eval", tmp_path / "world", "-n", 300)["success"] > 0.8
+    assert parlour_("eval", "oracle", "--world", tmp_path / "world", "-n", 300)["success"] > 0.95

@@ -199,7 +199,7 @@ def test_a_bad_download_leaves_nothing_behind(parlour_, data, tmp_path):
     (tmp_path / "db.zip").write_bytes((data / "multiwoz21/db.zip").read_bytes()[:9000])
     for source, cause in (
         (tmp_path, "db.zip: cannot be unpacked"),
-        (data / "sgd", "nor MultiWOZ"),
+        (data / "taskmaster", "nor MultiWOZ"),
     ):
         assert cause in parlour_.refuses("world", "new", source, "--out", tmp_path / "w")
         assert [path.name for path in tmp_path.iterdir()] == ["db.zip"]

@@ -26,6 +26,7 @@ from parlour.world.importers.town import open_world
 from parlour.world.spaces import space_of
 from parlour.world.world import World
 
+from .python_users import PythonUserBatch
 from .users import batch_of
 
 WorldLike = World | str | PathLike[str] | None
@@ -217,6 +218,8 @@ class ConciergeVectorEnv(_SimulatorEnv, VectorEnv):
         for name, array in self._spare.dialogues._asdict().items():
             if name not in SHARED_ARRAYS:
                 getattr(self.batch.dialogues, name)[row] = array[0]
+        if isinstance(self.batch, PythonUserBatch) and isinstance(self._spare, PythonUserBatch):
+            self.batch.seats[row] = self._spare.seats[0]
         numbers[row] = number
 
     @cached_property

@@ -18,6 +18,7 @@ from parlour.world.codec import Coded, as_strings, coded_acts
 from parlour.world.conversation import Conversation, verdict
 from parlour.world.world import World
 
+from .python_users import PythonUserConversation
 from .reactions import meant_by
 from .simulated_ledger import SimulatedLedger
 from .speech import context_of, last_domain, voice_of, worded
@@ -79,7 +80,8 @@ class Episode:
         self.simulation = simulation
         self.world = simulation.world
         self.number = number
-        self.talk = Conversation(self.world)
+        kind = PythonUserConversation if simulation.users.are_in_python else Conversation
+        self.talk = kind(self.world)
         self.reward = 0.0
         self._read = read
         self._turns: list[dict[str, Any]] = []

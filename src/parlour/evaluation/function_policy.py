@@ -32,7 +32,10 @@ def _accepts(signature: inspect.Signature, count: int) -> bool:
 
 
 def function_policy(function: PolicyFunction, state_size: int, batched: bool) -> Policy:
-    """The function sees only the dialogues that are not over: one at a time, or all as rows."""
+    """The function sees only the dialogues that are not over: one at a time, or all as rows.
+
+    It plays moves with realistic users, and with others the table of acts, of `state_size`.
+    """
 
     def act(batch: Batch) -> Array:
         rows = np.flatnonzero(~batch.over)
@@ -49,7 +52,7 @@ def function_policy(function: PolicyFunction, state_size: int, batched: bool) ->
         actions[rows] = [_checked(action, masks.shape[1]) for action in chosen]
         return actions
 
-    return Policy(act, state_size)
+    return Policy(act, state_size, plays_moves=None)
 
 
 def _listed(answer: Any) -> Any:

@@ -12,7 +12,7 @@ from parlour.errors import InputError, needs_extra, unknown
 from parlour.sim.batch import NEXT_DIALOGUE, TURN, Stage
 from parlour.world.conversation import verdict
 
-from .env import ConciergeVectorEnv, Info
+from .env import PART_KEYS, ConciergeVectorEnv, Info
 
 with needs_extra("sb3"):
     from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
@@ -28,7 +28,10 @@ class _SameStepEnv(ConciergeVectorEnv):
     def step_rows(self, actions: Array) -> tuple[Array, Array, Array, list[Info]]:
         """Return the states, rewards and ends, and an info for each row."""
         turn = self._play(actions, TURN & ~Stage.TRACK)
-        infos: list[Info] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
+        keys = (*PART_KEYS, "TimeLimit.truncated")
+        infos: list[Info] = [
+            dict(zip(keys, (*parts, False), strict=True)) for parts in turn.reward_parts.tolist()
+        ]
         for row in np.flatnonzero(turn.ended).tolist():
             infos[row] |= verdict(self.world, self.batch, row) | {
                 "is_success": bool(turn.succeeded[row]),

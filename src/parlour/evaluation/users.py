@@ -5,6 +5,8 @@ from parlour.sim.users import UserConfig
 from parlour.world.spaces import compiled_for
 from parlour.world.world import World
 
+from .python_users import PythonUserBatch
+
 
 def batch_of(
     world: World,
@@ -15,7 +17,11 @@ def batch_of(
     plays_moves: bool = False,
 ) -> Batch:
     """A batch that has yet to be seeded."""
-    batch = Batch(compiled_for(world, plays_moves), count, state_size)
+    compiled = compiled_for(world, plays_moves)
+    if users.are_in_python:
+        batch: Batch = PythonUserBatch(world, compiled, count, state_size)
+    else:
+        batch = Batch(compiled, count, state_size)
     if users.text:
         from .channel import TextChannel  # it loads the NLU, which acts do without
 

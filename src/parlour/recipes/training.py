@@ -7,6 +7,7 @@ from typing import Any
 
 from parlour.errors import InputError, unknown
 from parlour.learn.recipe import Callback, KeyFlags, Recipe, Result, create_run
+from parlour.plugins import name_of
 from parlour.runs.folder import Run
 
 from .keywords import keywords_of, on_device, with_keywords
@@ -28,6 +29,8 @@ def train(
     recipe_class = recipe_class_named(recipe)
     if world is not None and not recipe_class.takes_world:
         raise InputError(f"unknown setting 'world': {recipe} is not trained in one")
+    if "users" in settings:
+        settings["users"] = name_of(settings["users"])
     first = {name: settings[name] for name in keywords_of(KeyFlags()) if name in settings}
     defaults = recipe_class.defaults(with_keywords(KeyFlags(), first))
     configured = with_keywords(defaults, settings, prefixes=recipe_class.prefixes_flags)

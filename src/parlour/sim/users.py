@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from annotated_types import Interval
 
 from parlour.errors import InputError, require_within, unknown
+from parlour.plugins import name_of
 
 from .behaviour import LEAST_CHANCES
 
@@ -90,18 +91,23 @@ class UserConfig(UserChances, RewardWeights):
     """Users speak in words, which the agent must understand; in a test, in new wordings."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "users", name_of(self.users))  # Python may give the class itself
         require_within(self, 0, 1, "noise", "interrupts", "variety", *CHANCES)
         require_within(self, 1, 20, "patience", "acts_per_turn")
         require_within(self, 0, 10, "mishearing")
         require_within(self, 0, 10**6, "tolerance", *WEIGHTS)
         if self.order not in ORDERS:
             raise InputError(unknown("--order", self.order, ORDERS))
-        if self.users not in (REALISTIC, COOPERATIVE) and ":" not in self.users:
+        if self.users not in (REALISTIC, COOPERATIVE) and not self.are_in_python:
             raise InputError(unknown("--users", self.users, (REALISTIC, COOPERATIVE)))
 
     @property
     def are_realistic(self) -> bool:
         return self.users == REALISTIC
+
+    @property
+    def are_in_python(self) -> bool:
+        return ":" in self.users
 
     def chance(self, name: str) -> float:
         """One of the `UserChances`, of which realistic users have a least share."""

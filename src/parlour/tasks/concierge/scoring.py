@@ -21,7 +21,7 @@ from parlour.evaluation.function_policy import PolicyFunction, function_policy, 
 from parlour.evaluation.outside import is_outside, open_outside
 from parlour.evaluation.tools.journal import Journal
 from parlour.evaluation.transcripts import Transcript
-from parlour.plugins import load_object
+from parlour.plugins import load_object, name_of
 from parlour.runs.folder import Run
 from parlour.sim.batch import Split
 from parlour.sim.users import UserConfig
@@ -29,7 +29,7 @@ from parlour.world.world import World
 
 from .loading import STAGES, Source, load_agent
 from .recipe import TextExpert
-from .stored import recipe_of
+from .stored import recipe_of, usual_users
 from .tool_agents import USUAL_N, ToolPlayer, ToolScoring, is_tool_agent
 
 BATCH_DIALOGUES = 5_000  # played by default on the fast batch
@@ -124,6 +124,7 @@ def evaluate_agent(
     n = settings.pop("dialogues", n)
     if n is not None:
         require_sample_size(n)
+    settings["users"] = name_of(settings.get("users") or usual_users(source))
     if settings.pop("tools", False) or (isinstance(source, str) and is_tool_agent(source)):
         tool_scoring = _validated(ToolScoring, settings)
         world = _only_a_world(str(source), settings)
@@ -151,7 +152,8 @@ def score_with_tools(
 
 def _validated(group: Any, settings: dict[str, Any]) -> Any:
     """The group of settings, with its users'. They are removed from the others."""
-    given = _taken(group, settings) | {"users": _taken(UserConfig, settings)}
+    users = _taken(UserConfig, settings)
+    given = _taken(group, settings) | {"users": users}
     try:
         return TypeAdapter(group).validate_python(given)
     except ValidationError as error:
@@ -160,7 +162,7 @@ def _validated(group: Any, settings: dict[str, Any]) -> Any:
 
 def _taken(group: Any, settings: dict[str, Any]) -> dict[str, Any]:
     """Remove from the settings those that are fields of the group, and return them."""
-    names = [field.name for field in fields(group) if field.name != "users"]
+    names = [field.name for field in fields(group)]
     return {name: settings.pop(name) for name in names if name in settings}
 
 
