@@ -89,7 +89,8 @@ def serving(*words: object):
     line = [sys.executable, "-m", "parlour", "serve", *words, "--port", "0"]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
         try:
-            port = next(m[1] for said in process.stderr if (m := re.search(r"1:(\d+)", said)))
+            announced = (re.search(r" at http://\S+:(\d+)", said) for said in process.stderr)
+            port = next(filter(None, announced))[1]
             megabytes = psutil.Process(process.pid).memory_info().rss / 2**20
             yield int(port), Cost(time.perf_counter() - started, megabytes)
         finally:
