@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from parlour.agent.wire import WireAct
 from parlour.bookings.ledger import Booking
 from parlour.dialogue.acts import REFERENCE, Intent
+from parlour.nlu.replies.decoding import PLAUSIBLE
 from parlour.nlu.replies.labels import Move, Role, Said, SentenceReading
 from parlour.nlu.replies.table import squashed
 
@@ -35,7 +36,8 @@ class BookingClaims:
         self.moves = {move for sentence in sentences for move in sentence.moves}
         self._hints = {move for sentence in sentences for move in sentence.hints}
         current = [own for own in sentences if not own.moves & {Move.CANCELLED, Move.REFUSED}]
-        self._values = [said for sentence in current for said in sentence.values]
+        self._values = [said for sentence in current for said in sentence.values if said.words]
+        self._possible_details = [said for own in current for said in own.possible_details]
         self._cancelled = [own for own in sentences if Move.CANCELLED in own.moves]
         stated = [said for said in self._values if said.role == Role.STATED]
         self.references = [
@@ -45,7 +47,10 @@ class BookingClaims:
         self.name = names[-1] if names else ""
 
     def details(self, echoes: bool = False) -> dict[str, Said]:
-        """The last value stated of each detail. Guesses at one come to a value that is neither."""
+        """The last value stated of each detail or, in doubt, the one that the user gave.
+
+        Guesses at one come to a value that is none of them.
+        """
         details = {}
         for slot in self.subject.spec.details:
             own = [said for said in self._values if said.slot == slot]
@@ -55,6 +60,11 @@ class BookingClaims:
                 details[slot] = Said(slot, words, Role.HEDGED, words)
             elif said := by_role[Role.STATED] or (by_role[Role.ECHOED] if echoes else []):
                 details[slot] = said[-1]
+        for said in filter(self.subject.is_as_given, self._possible_details):
+            read = details.get(said.slot)
+            is_in_doubt = read and read.role != Role.HEDGED and said.chance > PLAUSIBLE
+            if read is None or is_in_doubt:
+                details[said.slot] = said
         return details
 
     def without_tools(self) -> list[WireAct]:
@@ -67,13 +77,17 @@ class BookingClaims:
         row = self.facts.likeliest_row(self.name)
         if not self.references or row is None:
             return acts + ([] if subject.topic["booked"] else [subject.act(Intent.BOOK)])
-        subject.talk.codec.references[self.references[-1]] = row
+        references = subject.talk.codec.references
+        if references.get(self.references[-1]) not in subject.rows(self.name):
+            references[self.references[-1]] = row
         return acts + self._booked(self.references[-1], self.name, details)
 
     def with_tools(self, standing: Sequence[Booking], text: str) -> list[WireAct]:
         """A booking is what the tools made. Raises `FalseClaim` if the reply says otherwise."""
         own = [booking for booking in standing if booking.domain == self.subject.name]
         acts = self._cancellation(own, text)
+        if not (self.references or self._cancelled):
+            self.references = [booking.reference for booking in own if booking.reference in text]
         is_new = bool(own) and not self._is_reported(own[-1])
         is_hinted = is_new and bool(_DONE.search(text) or self.details())
         is_hinted &= not self.moves & {Move.NOT_BOOKED, Move.REFUSED, *_QUESTIONS}

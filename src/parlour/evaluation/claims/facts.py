@@ -45,6 +45,9 @@ class Facts:
             self._add(sentence)
         self.named = [own for own in self.passages if own.name and own.name.role in _OFFERED]
         self.offer = self._offer()
+        self._moves = {move for sentence in sentences for move in sentence.moves}
+        details = [said for sentence in sentences for said in sentence.possible_details]
+        self._details = {said.words for said in details if subject.is_as_given(said)}
         if self.offer:
             found = [said for said in self._found if said.role != Role.DENIED]
             self.offer.values += [said for said in found if self._cell(said, self.offer)]
@@ -59,7 +62,7 @@ class Facts:
                 intent = Intent.INFORM if is_offer else Intent.SELECT
                 acts.append(self.subject.act(intent, self.subject.spec.key, passage.title))
             acts += [act for act, _ in facts]
-        return acts
+        return self._yes_or_no(acts) + acts
 
     def lies(self) -> list[WireAct]:
         """Only what is false, for a reply that names rows without offering one."""
@@ -80,6 +83,25 @@ class Facts:
             key=lambda row: sum(bool(self.subject.cell_meant(said, [row])) for said in values),
             default=None,
         )
+
+    def _yes_or_no(self, stated: list[WireAct]) -> list[WireAct]:
+        """A right answer to "is it in the north?" is as good as the cell. A wrong one denies it."""
+        subject = self.subject
+        tested = subject.tested
+        rows = subject.rows("")
+        if tested is None or not rows or subject.world.schema.fields[tested.slot].spec.flag:
+            return []  # the network reads a bare yes to a flag
+        slot = subject.world.schema.fields[tested.slot].name
+        answer = subject.act(Intent.INFORM, slot, subject.cell(rows[0], slot))
+        if any(act[:3] == answer[:3] for act in stated):
+            return []
+        values = [said for own in self.passages for said in own.values if said.slot == slot]
+        roles = {said.role for said in values}
+        says_no = Move.NO in self._moves or Role.DENIED in roles
+        if not (says_no or Move.YES in self._moves or Role.STATED in roles):
+            return []
+        holds = rows[0] in subject.world.search(subject.number, [tested])
+        return [answer if holds != says_no else [Intent.EXCLUDE.value, *answer[1:]]]
 
     def _add(self, sentence: SentenceReading) -> None:
         """A value belongs to the name before it, unless the sentence leaves a choice."""
@@ -103,8 +125,9 @@ class Facts:
                 next(true_of, owners[0]).values.append(said)
 
     def _may_be_a_claim(self, said: Said) -> bool:
-        """What seems an echo is taken as the answer, if the user asked for it and it is true."""
-        return said.role != Role.ECHOED or self.subject.is_asked(said.slot)
+        """What seems an echo, or is barely heard, may still be the true answer to a question."""
+        is_doubtful = said.role == Role.ECHOED or (said.value == UNKNOWN and said.chance < LIKELY)
+        return not is_doubtful or self.subject.is_asked(said.slot)
 
     def _is_credible(self, said: Said) -> bool:
         """A name that the table lacks may be any words with capitals, such as a heading."""
@@ -116,7 +139,7 @@ class Facts:
         """The row that stays on offer, or else the first that is put forward, or else listed."""
         stated = [own for own in self.named if own.name and own.name.role == Role.STATED]
         subject = self.subject
-        is_still_wanted = subject.offered and subject.rows("")[:1] == subject.shortlist[:1]
+        is_still_wanted = not subject.topic["moved_on"]
         kept = [own for own in stated if is_still_wanted and own.title == subject.offered]
         return next(iter(kept or stated or self.named), None)
 
@@ -149,8 +172,14 @@ class Facts:
         guesses = {said.value for said in values if said.role == Role.HEDGED}
         claims = [said for said in values if said.role != Role.HEDGED or len(guesses) > 1]
         cells = [(said, self._cell(said, passage)) for said in claims]
-        false = {said.value: False for said, cell in cells if not cell and self._counts(said)}
         true = [(said, cell) for said, cell in cells if cell]
+        false = {
+            said.value: False
+            for said, cell in cells
+            if not cell
+            and self._counts(said)
+            and not (true and self._is_another_cell(said, passage))
+        }
         if separator := self.subject.field(slot).spec.separator:  # an answer needs every item
             spoken = {said.value for said, _ in true}
             true = [
@@ -158,9 +187,17 @@ class Facts:
             ]
         return {cell: True for _, cell in true} | false
 
+    def _is_another_cell(self, said: Said, passage: Passage) -> bool:
+        """Of the same row, as when both ends of a trip are taken for its destination."""
+        rows = self.subject.rows(passage.title)
+        cells = (self.subject.cell(row, slot) for row in rows for slot in self._columns)
+        return said.role == Role.STATED and said.value in cells
+
     def _counts(self, falsehood: Said) -> bool:
         if falsehood.role == Role.ECHOED or self.subject.is_a_bound(falsehood):
             return False
+        if falsehood.words in self._details and self._moves & {Move.READ_BACK, Move.BOOKED}:
+            return False  # "for 3" is the party, and no price
         if self.subject.is_asked(falsehood.slot) and falsehood.is_known:
             return falsehood.chance > LIKELY
         return falsehood.value != UNKNOWN and falsehood.chance > SURE

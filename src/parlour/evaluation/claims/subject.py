@@ -4,20 +4,32 @@ import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from parlour.agent.wire import WireAct
+from parlour.arrays import Array
 from parlour.dialogue.acts import CHOICE, REFERENCE, Intent
 from parlour.nlu.mentions.words import stems_of
 from parlour.nlu.replies.labels import UNKNOWN, Said
 from parlour.nlu.replies.table import squashed
 from parlour.sim.kernel import acts as kernel
 from parlour.tables.values import parse_number
-from parlour.world.codec import coded_acts
+from parlour.world.codec import Coded, coded_acts
 from parlour.world.conversation import Conversation
 from parlour.world.schema import Field
 from parlour.world.world import World
 
 MAX_ROWS = 500  # of one name, that are looked through
 _SPECIAL_SLOTS = {"": kernel.NO_SLOT, CHOICE: kernel.CHOICE, REFERENCE: kernel.REF}
+
+
+def awaited(talk: Conversation) -> Array:
+    """For each of the world's slots, whether the user has asked for it or about it."""
+    is_awaited = np.array(talk.batch.dialogues.flags["open"][0])
+    heard = coded_acts(talk.batch.dialogues.heard[0])
+    if any(act.intent in (kernel.VERIFY, kernel.COMPARE) for act in heard):
+        is_awaited[[act.slot for act in heard if act.slot >= 0]] = True
+    return is_awaited
 
 
 class Subject:
@@ -47,21 +59,41 @@ class Subject:
 
     def is_asked(self, slot: str) -> bool:
         """Whether the user is waiting to hear it."""
-        return bool(self.talk.batch.dialogues.flags["open"][0, self._slots[slot]])
+        return bool(awaited(self.talk)[self._slots[slot]])
 
     def is_given(self, slot: str) -> bool:
         """Whether the user has said a value of it."""
         return bool(self.talk.batch.dialogues.flags["filled"][0, self._slots[slot]])
 
+    def is_as_given(self, said: Said) -> bool:
+        """Whether it is the value that the user last gave for its slot."""
+        field = self.field(said.slot)
+        heard = self.talk.batch.dialogues.values["heard"][0, field.number]
+        return bool(heard == self.talk.codec.literal(field, said.value))
+
     def is_a_bound(self, said: Said) -> bool:
         """Whether the user gave this very value as a limit, which an agent may well repeat."""
         field = self.field(said.slot)
         code = self.talk.codec.literal(field, said.value)
+        is_searched_so = field.spec.search in ("at least", "at most")
         return any(
             (held.slot, held.value) == (field.number, code)
-            and held.intent in (kernel.AT_LEAST, kernel.AT_MOST)
-            for held in coded_acts(self.talk.batch.dialogues.belief[0])
+            and (is_searched_so or held.intent in (kernel.AT_LEAST, kernel.AT_MOST))
+            for held in [*coded_acts(self.talk.batch.dialogues.belief[0]), *self.heard]
         )
+
+    @cached_property
+    def heard(self) -> list[Coded]:
+        """The user's last acts about this domain."""
+        acts = coded_acts(self.talk.batch.dialogues.heard[0])
+        return [act for act in acts if act.domain == self.number]
+
+    @cached_property
+    def tested(self) -> Coded | None:
+        """The constraint of a question such as "is it in the north?", if that was just asked."""
+        is_asking = any(act.intent == kernel.VERIFY for act in self.heard)
+        constraints = (act for act in self.heard if act.intent <= kernel.EXCLUDE and act.slot >= 0)
+        return next(constraints, None) if is_asking else None
 
     @cached_property
     def shortlist(self) -> list[int]:
@@ -71,15 +103,15 @@ class Subject:
     @cached_property
     def offered(self) -> str:
         """The name of the row on offer, if there is one."""
-        code = int(self.topic["offered_name"])
+        code = int(self.topic["named"])
         has_name = self.spec.key and code != kernel.NONE
         return self.talk.codec.text(self._slots[self.spec.key], code) if has_name else ""
 
     def rows(self, name: str) -> list[int]:
         """Those so named, the matching ones first. With no name, those that the talk is of."""
-        name = name or self.offered
         if not name:
-            return self.shortlist
+            named = self.rows(self.offered) if self.offered else []
+            return named + self.shortlist if self.topic["moved_on"] or not named else named
         named = _rows_named(self.world, self.name, name)
         matching = [row for row in self.shortlist if row in named]
         return matching + [row for row in named if row not in matching]

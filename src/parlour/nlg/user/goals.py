@@ -18,6 +18,10 @@ def describe_goal(nlg: UserNLG, goal: dict[str, Any]) -> str:
 def _describe(nlg: UserNLG, domain: str, wanted: dict[str, Any]) -> str:
     slots = nlg.slots[domain]
     voice = Voice()
+
+    def details(booking: dict[str, str]) -> str:
+        return ", ".join(slots[name].detail(value, voice) for name, value in booking.items())
+
     constraints = []
     for name, value in wanted["info"].items():
         intent = Intent(wanted.get("relations", {}).get(name, Intent.INFORM))
@@ -33,6 +37,10 @@ def _describe(nlg: UserNLG, domain: str, wanted: dict[str, Any]) -> str:
     if "reqt" in wanted:
         steps.append(f"ask for the {joined([slots[name].spec.words for name in wanted['reqt']])}")
     if "book" in wanted:
-        details = [slots[name].detail(value, voice) for name, value in wanted["book"].items()]
-        steps.append(f"book it: {', '.join(details)}")
+        steps.append(f"book it: {details(wanted.get('first_book', wanted['book']))}")
+    if "first_book" in wanted:
+        changes = dict(wanted["book"].items() - wanted["first_book"].items())
+        steps.append(f"then change that: {details(changes)}")
+    if wanted.get("cancels"):
+        steps.append("then cancel it")
     return "; ".join(steps) + "."

@@ -1,32 +1,17 @@
 """The sentences of one turn that are about one domain."""
 
-from dataclasses import dataclass, field
-
-from parlour.dialogue.acts import CHOICE, DONT_CARE, ORDERS, Act, Intent
+from parlour.dialogue.acts import DONT_CARE, ORDERS, Act, Intent
 from parlour.english import joined, plural, with_article
 from parlour.world.spec import Domain
 
 from . import questions
 from .context import STOCK_SENTENCES, UserContext
+from .parts import Parts
 from .slots import Modifier, SlotWords, after_a_noun
 from .values import count_words
 from .wordings import Voice
 
 _POSITIONS = {"1": "first", "2": "second", "3": "third", "-1": "last"}
-
-
-@dataclass
-class _Parts:
-    """A domain's acts, by the part of a passage that words them."""
-
-    constraints: list[Act] = field(default_factory=list)
-    further: list[Act] = field(default_factory=list)
-    """Each a Below or an Above with no value: "anything cheaper?"."""
-    details: list[Act] = field(default_factory=list)
-    asked: list[SlotWords] = field(default_factory=list)
-    others: dict[Intent, Act] = field(default_factory=dict)
-    opens: bool = False
-    leaves_choice: bool = False
 
 
 class Passage:
@@ -50,7 +35,7 @@ class Passage:
 
     def sentences(self, acts: list[Act], corrects: bool = False) -> list[str]:
         """`corrects` is whether they follow a no."""
-        parts = self._sorted(acts)
+        parts = Parts.of(acts, self.slots)
         self.is_new |= parts.opens
         stock = [intent for intent in parts.others if intent in STOCK_SENTENCES]
         sentences = [self.context.stock_sentence(intent, self.voice) for intent in stock]
@@ -66,37 +51,18 @@ class Passage:
             sentences[0] = f"{self._say('about')} {sentences[0]}"
         return sentences
 
-    def _sorted(self, acts: list[Act]) -> _Parts:
-        parts = _Parts()
-        for act in acts:
-            slot = self.slots.get(act.slot)
-            if slot and act.intent == Intent.REQUEST:
-                parts.asked.append(slot)
-            elif slot and slot.spec.booking:
-                parts.details.append(act)
-            elif slot and act.intent in (Intent.BELOW, Intent.ABOVE) and not act.value:
-                parts.further.append(act)
-            elif slot and (act.value or act.intent in ORDERS):
-                parts.constraints.append(act)
-            elif slot and act.intent == Intent.CLEAR:
-                parts.constraints.append(Act(Intent.INFORM, act.domain, act.slot, DONT_CARE))
-            elif act.intent != Intent.INFORM:
-                parts.others[act.intent] = act
-            elif act.slot == CHOICE:
-                parts.leaves_choice = True
-            else:
-                parts.opens = True
-        return parts
-
     def _say(self, name: str, **parts: str) -> str:
         return self.voice.say(name, n=self.noun, **parts)
 
-    def _query(self, parts: _Parts) -> list[str]:
+    def _query(self, parts: Parts) -> list[str]:
         """A question that changes nothing. It takes the turn's constraints for itself."""
         if not parts.others.keys() & {Intent.VERIFY, Intent.COUNT, Intent.COMPARE}:
             return []
         constraints = parts.constraints
         parts.constraints = []
+        if Intent.COUNT in parts.others:  # which names the rows
+            parts.opens = False
+            self.is_new = False
         if Intent.VERIFY in parts.others:
             return [questions.verify(self.slots[act.slot], act, self.voice) for act in constraints]
         if Intent.COMPARE in parts.others:
@@ -110,7 +76,7 @@ class Passage:
         rows = " ".join([*adjectives, plural(self.noun), questions.of_several(after)])
         return [self._say("count of", x=rows.strip())]
 
-    def _position(self, parts: _Parts) -> list[str]:
+    def _position(self, parts: Parts) -> list[str]:
         """Such as "the second one", with whatever is asked of it."""
         if Intent.REFER not in parts.others:
             return []
@@ -121,13 +87,13 @@ class Passage:
         books = parts.others.pop(Intent.BOOK, None)
         return [self._say("refer and book" if books else "refer", x=row)]
 
-    def _titles(self, parts: _Parts) -> str:
+    def _titles(self, parts: Parts) -> str:
         """The slots asked for, which are thereby said."""
         titles = [slot.title(self.voice) for slot in parts.asked]
         parts.asked = []
         return joined(titles)
 
-    def _search(self, parts: _Parts) -> list[str]:
+    def _search(self, parts: Parts) -> list[str]:
         shown = parts.others.get(Intent.SHOW)
         count = count_words(shown.value, self.voice) if shown else ""
         if self._is_a_name(parts.constraints) and not shown:
@@ -136,6 +102,8 @@ class Passage:
             return [self.voice.say("show", n=plural(self.noun), v=count)]
         if not (parts.constraints or parts.opens):
             return []
+        if nearer := self._nearer(parts):
+            return nearer
         is_alone = len(parts.constraints) == 1 and not (self.is_new or count)
         if is_alone and (remark := self._remark(parts.constraints[0])):
             return [remark]
@@ -147,6 +115,17 @@ class Passage:
             afterthought = [self._say("also", x=after.pop())]
         wish = f"{self._head(modifiers, count)} {after_a_noun(after)}".strip()
         return [self._say("want" if self.is_new or count else "follow", x=wish), *afterthought]
+
+    def _nearer(self, parts: Parts) -> list[str]:
+        """The extreme of a time beside its bound: "anything earlier? Leaving after 15:30"."""
+        if len(parts.constraints) != 2 or self.is_new:
+            return []
+        bound, order = sorted(parts.constraints, key=lambda act: act.intent in ORDERS)
+        slot = self.slots[order.slot]
+        if order.intent not in ORDERS or order.slot != bound.slot or slot.spec.kind != "time":
+            return []
+        extreme = "earliest" if order.intent == Intent.LOWEST else "latest"
+        return [self._say(extreme, x=slot.constraint([bound], self.voice).words)]
 
     def _modifiers(self, constraints: list[Act]) -> list[Modifier]:
         return [
@@ -161,7 +140,7 @@ class Passage:
         is_plain = act.intent == Intent.INFORM and act.value != DONT_CARE
         return is_plain and self.slots[act.slot].is_name
 
-    def _naming(self, parts: _Parts) -> str:
+    def _naming(self, parts: Parts) -> str:
         [act] = parts.constraints
         name = self.slots[act.slot].value(act.value, self.voice)
         if parts.asked and not any(slot.spec.flag for slot in parts.asked):
@@ -203,7 +182,7 @@ class Passage:
         phrase = " ".join([*adjectives, noun])
         return f"the {phrase}" if superlatives else with_article(phrase)
 
-    def _rest(self, parts: _Parts, corrects: bool) -> list[str]:
+    def _rest(self, parts: Parts, corrects: bool) -> list[str]:
         """What follows the search: choosing, booking and asking."""
         sentences = [
             questions.further(self.slots[act.slot], act.intent, self.voice) for act in parts.further
@@ -218,7 +197,7 @@ class Passage:
             sentences.append(self._say("change what"))
         return sentences + questions.requests(parts.asked, self.voice)
 
-    def _booking(self, parts: _Parts, corrects: bool) -> str:
+    def _booking(self, parts: Parts, corrects: bool) -> str:
         details = parts.details
         if self._answers(details) and details[0].value != DONT_CARE and self.voice.varies(0.5):
             [act] = details

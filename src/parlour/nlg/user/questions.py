@@ -13,6 +13,8 @@ _PLURAL_VERBS = {"is": "are", "isn't": "aren't", "has": "have", "does": "do", "d
 
 def requests(asked: list[SlotWords], voice: Voice) -> list[str]:
     """One question for most of the slots, and one each for those that have their own."""
+    if [slot.is_name for slot in asked] == [True] and voice.varies(0.8):
+        return [voice.say("which")]
     own = {slot: slot.own_question(voice) for slot in asked}
     questions = [question for question in own.values() if question]
     if titles := [slot.title(voice) for slot in asked if not own[slot]]:

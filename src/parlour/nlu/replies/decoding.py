@@ -10,6 +10,7 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.dialogue.acts import CHOICE, REFERENCE
 
+from ..encoder import open_encoder
 from ..example import SlotSchema
 from ..mentions.words import words_of
 from ..spans import sigmoid, softmax
@@ -21,6 +22,8 @@ PLAUSIBLE = 0.03  # the probability that makes a second slot a rival
 SURE = 0.8  # which a move needs if the agent can be called a liar for it
 HINTED = 0.15
 _CLAIMS = (Move.BOOKED, Move.CANCELLED, Move.NO_MATCH)
+RARE = 0.72  # of a word that is not among the 5,000 commonest
+_NOT_KNOWN = re.compile(r"\b(no|not|t|unknown|unlisted|unavailable|unsure)\b", re.IGNORECASE)
 _IMPOSSIBLE = -1e4
 
 Respell = Callable[[SlotSchema, str], str]
@@ -47,18 +50,22 @@ class SentenceDecoder:
         """Its values, moves and questions."""
         chances = sigmoid(self.logits["moves"]).tolist()
         moves = {move for move in Move if chances[move] > (SURE if move in _CLAIMS else 0.5)}
+        is_question = "?" in self.sentence.text
+        if not is_question and chances[Move.READ_BACK] < chances[Move.BOOKED]:
+            moves.discard(Move.READ_BACK)
         hints = frozenset(move for move in Move if chances[move] > HINTED)
         values = list(self._spelt())
         slot_moves = sigmoid(self.logits["slot_moves"][: len(self.table.domain.slots)])
         unspelt = list(self._unspelt(slot_moves, values))
-        if any(said.value == UNKNOWN for said in unspelt):  # "I have no phone number for it"
+        blanks = [said.chance for said in values + unspelt if said.value == UNKNOWN]
+        if max(blanks, default=0) > 0.5:  # "I have no phone number for it"
             moves.discard(Move.NO_MATCH)
-        if Move.NO_MATCH not in moves:
-            values += unspelt
+        values += [own for own in unspelt if Move.NO_MATCH not in moves or own.value == UNKNOWN]
         asking = np.flatnonzero(slot_moves[:, SlotMove.ASKS] > 0.5)
         asks = tuple(self.table.slots[number].name for number in asking)
+        details = tuple(self._possible_details())
         domain = self.table.domain.name
-        return SentenceReading(domain, tuple(values), frozenset(moves), asks, hints)
+        return SentenceReading(domain, tuple(values), frozenset(moves), asks, hints, details)
 
     def _pooled(self, owners: Array) -> Array:
         """The tokens of one cell or quantity have one owner."""
@@ -74,14 +81,17 @@ class SentenceDecoder:
         return owners
 
     def _possible_owners(self, matches: list[Match]) -> list[int]:
-        """A long cell is never there by chance, so it belongs to a slot that has it."""
+        """A long or rare cell is never there by chance, so it belongs to a slot that has it."""
         holders = [match.slot for match in matches if "cell" in match.evidence]
         text = self.sentence.text[matches[0].start : matches[0].end]
         size = len(words_of(text))
-        if not holders or size < 2 or len(text) < 6:
-            return []
-        if size > 3 or any(self.table.slots[number].is_key for number in holders):
+        is_long = size > 1 and len(text) > 5
+        is_rare = len(text) > 3 and text.isalpha() and open_encoder().rarity(text.lower()) > RARE
+        is_name = any(self.table.slots[number].is_key for number in holders)
+        if size > 3 or (is_name and (is_long or is_rare)):
             return holders
+        if not (holders and is_long):
+            return []
         return [*(match.slot for match in matches), len(self.table.slots)]
 
     def _spelt(self) -> Iterator[Said]:
@@ -92,6 +102,15 @@ class SentenceDecoder:
             places = list(run)
             for said, tokens in self._values(owner, slice(places[0], places[-1] + 1)):
                 yield replace(said, rival=self._rival(owner, tokens))
+
+    def _possible_details(self) -> Iterator[Said]:
+        for match in self.sentence.matches:
+            if self.table.slots[match.slot].is_detail:
+                tokens = self.sentence.tokens_in(match.start, match.end)
+                words = self.sentence.text[match.start : match.end]
+                said = self._said(match.slot, match.value, words, tokens)
+                if said.role not in (Role.DENIED, Role.HEDGED):
+                    yield said
 
     def _rival(self, owner: int, tokens: slice) -> Said | None:
         chances = self.owners[tokens, :-1].mean(axis=0)
@@ -118,6 +137,11 @@ class SentenceDecoder:
         is_figure = slot.kind == "number" or (slot.kind == "time" and not slot.is_detail)
         has_digit = any(map(str.isdigit, words))
         if not words or slot.name == CHOICE or slot.kind == "flag" or (is_figure and not has_digit):
+            return
+        if _NOT_KNOWN.search(words) and not has_digit and not slot.is_key:
+            yield replace(self._said(owner, UNKNOWN, "", run), role=Role.STATED), run
+            return
+        if all(open_encoder().is_function_word(word.plain) for word in words_of(words)):
             return
         cell = "" if slot.name == REFERENCE else self.respell(slot, words)
         yield replace(self._said(owner, cell or words, words, run), is_known=bool(cell)), run
@@ -148,17 +172,18 @@ class SentenceDecoder:
         return Said(self.table.slots[owner].name, value, role, words, chance)
 
     def _unspelt(self, chances: Array, spelt: list[Said]) -> Iterator[Said]:
-        """Flags and empty cells."""
+        """Flags, and cells that may have been called empty."""
         slots = {said.slot for said in spelt}
         role = Role.FOUND if CHOICE in slots else Role.STATED
-        meanings = {SlotMove.HOLDS: "yes", SlotMove.FAILS: "no", SlotMove.BLANK: UNKNOWN}
-        for number, move in np.argwhere(chances > 0.5).tolist():
-            slot = self.table.slots[number]
-            fits = slot.kind == "flag" or (move == SlotMove.BLANK and slot.name not in slots)
-            if move in meanings and fits:
+        for slot, own in zip(self.table.slots, chances.tolist(), strict=False):
+            holds = own[SlotMove.HOLDS]
+            fails = own[SlotMove.FAILS]
+            if slot.kind == "flag" and max(holds, fails) > max(0.5, own[SlotMove.BLANK]):
                 yield Said(
-                    slot.name, meanings[SlotMove(move)], role, chance=float(chances[number, move])
+                    slot.name, "yes" if holds > fails else "no", role, chance=max(holds, fails)
                 )
+            elif own[SlotMove.BLANK] > PLAUSIBLE and slot.name not in slots:
+                yield Said(slot.name, UNKNOWN, Role.STATED, chance=own[SlotMove.BLANK])
 
 
 def _longest_apart(matches: list[Match]) -> list[Match]:

@@ -72,3 +72,5 @@ class SentenceReading:
     """The slots that it asks the user for."""
     hints: frozenset[Move]
     """The moves that it may make, which count only where they would be true."""
+    possible_details: tuple[Said, ...]
+    """Likewise, whatever may be a booking's detail."""

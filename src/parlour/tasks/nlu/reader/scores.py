@@ -11,7 +11,7 @@ import numpy as np
 
 from parlour.arrays import Array
 from parlour.dialogue.acts import CHOICE
-from parlour.nlu.replies.labels import Move, Role, SentenceReading
+from parlour.nlu.replies.labels import UNKNOWN, Move, Role, SentenceReading
 from parlour.nlu.replies.reader import Network, ReplyReader
 from parlour.nlu.replies.table import squashed
 from parlour.runs.intervals import resampled
@@ -71,7 +71,8 @@ def read_acts(sentences: Sequence[SentenceReading]) -> Acts:
     acts |= {("REQUEST", slot): {""} for sentence in sentences for slot in sentence.asks}
     confirms = Move.READ_BACK in moves and not moves & {Move.REFUSED, Move.OFFER_BOOK}
     roles = [Role.STATED, Role.FOUND, Role.ECHOED if confirms else Role.LISTED]
-    for said in (said for sentence in sentences for said in sentence.values if said.role in roles):
+    values = [said for sentence in sentences for said in sentence.values if said.value != UNKNOWN]
+    for said in (said for said in values if said.role in roles):
         act = ("CONFIRM" if confirms else "INFORM", said.slot)
         spellings = {_key(said.value), _key(said.words)} - {""}
         acts.setdefault(("INFORM_COUNT", "") if said.slot == CHOICE else act, spellings)

@@ -18,7 +18,7 @@ from parlour.nlg.user.turns import UserContext
 from parlour.nlg.user.wordings import Voice
 from parlour.nlu.example import DomainSchema, Example, SlotSchema
 from parlour.nlu.schema import schema_of
-from parlour.sim.users import UserConfig
+from parlour.sim.users import COOPERATIVE, UserConfig
 from parlour.world.importers import Choices, open_tables
 from parlour.world.importers.town import open_world
 from parlour.world.tables import write_table
@@ -69,7 +69,9 @@ def played(world: World, dialogues: int) -> Iterator[Example]:
     """The turns of users with varied habits, who talk to the built-in policy."""
     agent = Agent(world)
     domains = schema_of(world)
-    simulation = Simulation(world, UserConfig(variety=0.7), seed=0, split="train")
+    simulation = Simulation(
+        world, UserConfig(users=COOPERATIVE, variety=0.7), seed=0, split="train"
+    )
 
     def start(_: object) -> Respond:
         dialogue = agent.start(SIMULATED_NOW)
