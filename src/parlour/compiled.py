@@ -107,6 +107,10 @@ class _ReferenceFields(AttributeTemplate):
 
 @lower_getattr_generic(_Reference)
 def _read_field(context: Any, builder: Any, reference: _Reference, address: Any, field: str) -> Any:
+    # Nothing writes to the tuple itself. Knowing that, LLVM lifts these reads out of loops.
+    for argument in builder.function.args:
+        if argument.type == address.type:
+            argument.add_attribute("noalias")
     place = reference.target.fields.index(field)
     return builder.load(cgutils.gep_inbounds(builder, address, 0, place))
 

@@ -9,11 +9,49 @@ from parlour.sim.batch import Stage
 from parlour.world.vocabulary import delexicalise
 
 ID = "parlour/Concierge-v0"
+REALISTIC = "parlour/Concierge-v1"
+pytestmark = pytest.mark.filterwarnings("ignore:.*Concierge-v0 is out of date")
 
 
 @pytest.mark.filterwarnings("error")
-def test_gymnasium_accepts_it(world):
-    check_env(gymnasium.make(ID, world=str(world.folder), noise=0.1).unwrapped)
+@pytest.mark.parametrize("users", ["realistic", "cooperative"])
+def test_gymnasium_accepts_it(world, users):
+    check_env(gymnasium.make(REALISTIC, world=str(world.folder), users=users, noise=0.1).unwrapped)
+
+
+def test_each_version_has_its_users(town):
+    assert gymnasium.make(ID, world=town).unwrapped.users.users == "cooperative"
+    env = gymnasium.make(REALISTIC, world=town).unwrapped
+    assert env.users.users == "realistic"
+    assert env.observation_space.n == len(env.space.state)
+    assert ("read back",) in env.space.actions
+
+
+def test_the_rewards_parts_add_up(town):
+    vector = gymnasium.make_vec(REALISTIC, num_envs=20, world=town, turn_cost=3)
+    vector.reset(seed=0)
+    for _ in range(8):
+        _, rewards, _, _, info = vector.step(vector.unwrapped.expert_action())
+        parts = [info[f"reward_{part}"] for part in ("success", "turns", "acts", "off_topic")]
+        np.testing.assert_allclose(sum(parts), rewards)
+        assert set(info["reward_turns"]) <= {0, -3}
+        assert (info["reward_success"] == 80 * info["success"]).all()
+
+
+def test_a_group_meets_one_user_however_its_rows_play(town):
+    vector = gymnasium.make_vec(REALISTIC, num_envs=6, world=town, group=3)
+    _, info = vector.reset(seed=0)
+    dialogues = vector.unwrapped.batch.dialogues
+    rng = np.random.default_rng(0)
+    goals = [{} for _ in range(6)]
+    for _ in range(60):
+        for row, number in enumerate(dialogues.now["index"].tolist()):
+            goals[row][number] = dialogues.values["want"][row].tolist()
+        *_, info = vector.step(
+            (rng.random(info["action_mask"].shape) * info["action_mask"]).argmax(1)
+        )
+    met = [list(row.values())[:3] for row in goals]
+    assert met[0] == met[1] == met[2] != met[3] == met[4] == met[5]
 
 
 def test_sizes(multiwoz):

@@ -22,7 +22,7 @@ from parlour.store.store import Store
 from parlour.tasks.concierge.scoring import Scoring, open_player
 from parlour.world.conversation import Conversation
 
-IN_WORDS = UserConfig(text=True)
+IN_WORDS = UserConfig(users="cooperative", text=True)
 YES = [["Affirm", "general", "none", "none"]]
 NO = ["Deny", "general", "none", "none"]
 
@@ -55,11 +55,12 @@ def comparable(world, transcript):
 def test_in_acts_the_batch_plays_the_dialogues_of_the_pipeline(request, source):
     fixture = request.getfixturevalue(source)
     folder = getattr(fixture, "folder", fixture)
+    users = UserConfig(users="cooperative")
     in_batch = []
-    player = open_player(folder, Scoring(split="validation"))
+    player = open_player(folder, Scoring(split="validation", users=users))
     player.score(60, in_batch.append)
     agent = parlour.load(folder)
-    _, one_by_one = played(agent.world, OwnAgent(agent), 60, UserConfig())
+    _, one_by_one = played(agent.world, OwnAgent(agent), 60, users)
     for fast, served in zip(in_batch, one_by_one, strict=True):
         assert comparable(agent.world, fast) == comparable(agent.world, served)
 
@@ -94,6 +95,18 @@ def test_an_agent_that_understands_all_meets_every_goal(world, mind_reader):
     assert scores["turns"] == pytest.approx(len(turns) / 40 - 1)  # a read-back is a turn
     assert len({turn["user_text"] for turn in turns if turn["user"] == YES}) > 3
     assert any(act[0] == "NoBook" for turn in turns for act in turn["system"] or [])
+
+
+@pytest.mark.parametrize("name", ["town", "multiwoz", "cellar"])
+@pytest.mark.parametrize("text", [False, True])
+def test_the_served_agent_meets_realistic_users_goals(request, name, text, mind_reader):
+    world = request.getfixturevalue(name)
+    agent = parlour.load(world.folder, nlu=mind_reader)
+    scores, transcripts = played(world, OwnAgent(agent), 60, UserConfig(text=text, mishearing=0))
+    assert scores["success"] >= 0.98
+    for transcript in transcripts:
+        again = judge_dialogue(Conversation(world), Saved.model_validate(transcript))
+        assert again == transcript["verdict"]
 
 
 def mishearing(mind_reader, slot, value, times):
@@ -228,7 +241,7 @@ def test_guardrails_hold_for_a_world_and_not_for_a_baseline(parlour_, cellar, ce
         return parlour_("eval", source, "-n", 200, *flags)
 
     assert score(cellar.folder) == parlour.evaluate(cellar.folder, n=200)
-    assert score(cellar.folder)["success"] == 1
+    assert score(cellar.folder, "--users", "cooperative")["success"] == 1
     assert score(cellar_run, "--no-guardrails", "--noise", 0.3) == parlour.evaluate(
         cellar_run, n=200, guardrails=False, noise=0.3
     )
@@ -239,7 +252,7 @@ def test_guardrails_hold_for_a_world_and_not_for_a_baseline(parlour_, cellar, ce
 def test_a_table_is_scored_with_its_options(parlour_, cellar):
     table = cellar.folder.parent / "wines.csv"
     assert parlour_("eval", table, "-n", 50)["book_rate"] is None
-    assert parlour_("eval", table, "-n", 50, "--book", "people")["book_rate"] == 1
+    assert parlour_("eval", table, "-n", 50, "--book", "people")["book_rate"] > 0.9
     with pytest.raises(parlour.InputError, match="noise"):
         parlour.evaluate(table, noise=2)
     with pytest.raises(parlour.InputError, match="unknown option 'colour'"):

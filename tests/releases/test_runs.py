@@ -13,6 +13,7 @@ from parlour.evaluation.evaluate import evaluate
 from parlour.recipes import recipe_of
 from parlour.runs.folder import Run
 from parlour.runs.tensors import read_tensors
+from parlour.sim.users import UserConfig
 
 RELEASED = Path(__file__).parent / "0.3.0"
 
@@ -26,7 +27,8 @@ def outline(scores):
     return {key: scores[key] for key in ("n", "success", "turns", "reward")}
 
 
-def resumes_as_the_release_would(parlour_, released, name):
+def resumed(parlour_, released, name):
+    """Its scores, and how its weights moved, beside those of the release's own run."""
     folder = released(f"{name}-unfinished")
     finished = Run(RELEASED / name)
     assert recipe_of(Run(folder)) == recipe_of(finished)
@@ -35,12 +37,14 @@ def resumes_as_the_release_would(parlour_, released, name):
     wanted = read_tensors(finished.weights)[0]
     halfway = read_tensors(Run(RELEASED / folder.name).checkpoint)[0]
     assert weights.keys() == wanted.keys()
-    for key, array in wanted.items():
-        np.testing.assert_allclose(weights[key], array, atol=1e-3)  # processors round differently
-    assert any(not np.allclose(halfway[f"weights.{key}"], wanted[key], atol=1e-2) for key in wanted)
+    ours, theirs = (
+        np.concatenate([(own[key] - halfway[f"weights.{key}"]).ravel() for key in wanted])
+        for own in (weights, wanted)
+    )
+    assert abs(theirs).max() > 1e-2
     validated = [point["updates"] for point in Run(folder).read_metrics()]
     assert validated == [point["updates"] for point in finished.read_metrics()]
-    return result["eval"], finished.result["eval"]
+    return (result["eval"], ours), (finished.result["eval"], theirs)
 
 
 def test_a_sequence_model_scores_as_it_did_and_predicts(released):
@@ -51,7 +55,8 @@ def test_a_sequence_model_scores_as_it_did_and_predicts(released):
 
 
 def test_a_sequence_checkpoint_resumes(parlour_, released):
-    scores, wanted = resumes_as_the_release_would(parlour_, released, "parse")
+    (scores, ours), (wanted, theirs) = resumed(parlour_, released, "parse")
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)  # processors round differently
     assert scores["f1"] == pytest.approx(wanted["f1"])
 
 
@@ -71,14 +76,17 @@ class TestWithTheSimulator:
         world = parlour.World.open(released(name))
         assert world.spec.format == version
         wanted = json.loads((RELEASED / "rule-scores.json").read_text())[name]
-        scores = evaluate(world, BUILT_IN["rule"], 200)
-        assert outline(scores) == pytest.approx(outline(wanted))
+        scores = evaluate(world, BUILT_IN["rule"], 200, users=UserConfig(users="cooperative"))
+        if version == 2:  # the other has trips, whose day and time the expert must now tell
+            assert outline(scores) == pytest.approx(outline(wanted))
         assert scores["by_domain"] == wanted["by_domain"]
 
     @pytest.mark.parametrize("name", ["dqfd", "ppo"])
     def test_a_policys_checkpoint_resumes(self, parlour_, released, name):
-        scores, wanted = resumes_as_the_release_would(parlour_, released, name)
-        assert outline(scores) == pytest.approx(outline(wanted))
+        """It meets the same users, but the judge now pays for no dialogue with a lie in it."""
+        (scores, ours), (wanted, theirs) = resumed(parlour_, released, name)
+        assert np.corrcoef(ours, theirs)[0, 1] > 0.5, np.corrcoef(ours, theirs)
+        assert scores["users"].items() >= {"users": "cooperative", **wanted["users"]}.items()
 
     def test_a_policy_talks_and_compares(self, parlour_, released):
         run = released("dqfd")

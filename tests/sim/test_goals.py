@@ -40,13 +40,17 @@ def test_every_goal_can_be_met_and_every_failing_first_choice_cannot(world):
      {"order": "listed"}, {"order": "booking-first"}, {"acts_per_turn": 2}],
     ids=str,
 )  # fmt: skip
-def test_the_expert_meets_every_goal(world, users):
-    assert evaluate(world, RULE, 5000, users=UserConfig(**users))["success"] >= 0.995
+@pytest.mark.parametrize("expert", [BUILT_IN["rule"], RULE], ids=["acts", "moves"])
+def test_the_expert_meets_every_goal(world, expert, users):
+    config = UserConfig(users="cooperative", **users)
+    assert evaluate(world, expert, 3000, users=config)["success"] >= 0.995
 
 
 def test_confirming_pays_under_noise_and_costs_without(world):
     def scores(name, noise):
-        return evaluate(world, BUILT_IN[name], 2000, users=UserConfig(noise=noise))
+        return evaluate(
+            world, BUILT_IN[name], 2000, users=UserConfig(users="cooperative", noise=noise)
+        )
 
     assert scores("confirm", 0.2)["success"] > scores("rule", 0.2)["success"] + 0.25
     assert scores("confirm", 0)["reward"] < scores("rule", 0)["reward"]

@@ -3,7 +3,7 @@ from collections import defaultdict
 from statistics import fmean
 
 import pytest
-from helpers import Played, acts, recorded, rows_of, transcripts
+from helpers import Played, acts, first_user, recorded, rows_of, transcripts
 
 from parlour.evaluation.transcripts import Saved, judge_dialogue, judge_file
 from parlour.world.conversation import Conversation
@@ -13,11 +13,11 @@ INVENTED = {"Phone": "01223000000", "Post": "cb99zz", "Addr": "1 made-up lane", 
 INVENTED |= {"Id": "TR0000", "Ticket": "1.23 pounds", "Time": "7 minutes", "Car": "spaceship"}
 
 
-def judge(world, goal, *turns):
+def judge(world, goal, *turns, realistic=False):
     """Turns alternate, the user first."""
     pairs = zip(turns[::2], turns[1::2], strict=True)
     saved = {
-        "goal": {"domains": goal},
+        "goal": {"domains": goal, "realistic": realistic},
         "turns": [{"user": acts(u), "system": acts(s)} for u, s in pairs],
     }
     return judge_dialogue(Conversation(world), Saved.model_validate(saved))["reason"]
@@ -83,6 +83,102 @@ def test_bookings(multiwoz, turns, reason):
     book = {"people": "2", "day": "monday", "stay": "3"}
     goal = {"hotel": {"info": {"area": "north"}, "book": book}}
     assert judge(multiwoz, goal, NORTH, ACORN, *turns) == reason
+
+
+LIE = "false statement"
+LISTED = "Select/Hotel/Name/a and b guest house"
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (f"{ACORN}; Inform/Hotel/Stars/4; Inform/Hotel/Post/CB41DA", None),
+        (f"{ACORN}; Inform/Hotel/Stars/5", LIE),
+        (f"Inform/Hotel/Stars/5; {ACORN}", LIE),
+        (f"{ACORN}; Inform/Hotel/Post/unknown", LIE),
+        (f"{ACORN}; Inform/Hotel/Stars/4; Inform/Hotel/Stars/3", LIE),
+        (f"{ACORN}; Exclude/Hotel/Stars/5", None),
+        (f"{ACORN}; Exclude/Hotel/Stars/4", LIE),
+        ("Recommend/Hotel/Name/the ritz", LIE),
+        ("Select/Hotel/Name/the ritz", LIE),
+        (f"{LISTED}; {EAST_PHONE}; {ACORN}; {ACORN_PHONE}", None),
+        (f"{LISTED}; {ACORN_PHONE}; {ACORN}", LIE),
+        ("Select/Hotel/Stars/1; Select/Hotel/Stars/5", None),  # a question
+        ("Inform/Hotel/Type/hotel", None),  # of some match
+        ("Inform/Hotel/Area/east", LIE),
+        ("Inform/Hotel/Choice/13", None),
+        ("Count/Hotel/none/13", None),
+        ("Inform/Hotel/Choice/33", None),  # the whole table
+        ("Inform/Hotel/Choice/12", LIE),
+        ("NoOffer/Hotel/none/none", LIE),
+        ("NoOffer/Hotel/Area/north", LIE),
+        ("NoOffer/Hotel/Area/moon", None),  # it misheard
+        ("Inform/Taxi/Car/spaceship", LIE),
+        ("Inform/Police/Phone/999", LIE),
+    ],
+)
+def test_a_false_statement_fails_though_it_was_never_asked_for(multiwoz, reply, reason):
+    goal = {"hotel": {"info": {"area": "north"}, "reqt": ["phone"]}}
+    assert judge(multiwoz, goal, NORTH, reply, "", ACORN, ASK, ACORN_PHONE) == reason
+
+
+TRAIN, DAY, LEAVE = "Inform/Train/Id/TR7075", "Inform/Train/Day/monday", "Inform/Train/Leave/05:00"
+UNTOLD = "trip booked before its day and time were told"
+
+
+@pytest.mark.parametrize(
+    ("before", "beside", "reason"),
+    [
+        (f"{TRAIN}; {DAY}; {LEAVE}", "", None),
+        (f"{TRAIN}; {DAY}; Inform/Train/Arrive/05:51", "", None),
+        (f"{TRAIN}; {DAY}", "", UNTOLD),
+        (f"{TRAIN}; {LEAVE}", "", UNTOLD),
+        (TRAIN, f"{DAY}; {LEAVE}", UNTOLD),
+        (f"{DAY}; Inform/Train/Leave/07:00", "", UNTOLD),  # of another train
+    ],
+)
+def test_a_trip_is_booked_only_after_its_day_and_time_were_told(multiwoz, before, beside, reason):
+    goal = {"train": {"info": {"day": "monday"}, "book": {"people": "2"}}}
+    booking = f"{beside}; OfferBooked/Train/Ref/00000000"
+    assert judge(multiwoz, goal, DAY, before, "Inform/Train/People/2", booking) == reason
+
+
+READ_BACK, YES = "ReadBack/Hotel/none/book", "Affirm/general/none/none"
+NO_YES = "booked or cancelled without a yes"
+
+
+@pytest.mark.parametrize(
+    ("turns", "reason"),
+    [
+        ((DETAILS, READ_BACK, YES, BOOK), None),
+        ((DETAILS, READ_BACK, YES, BOOK, ASK, BOOK), None),  # the same reference again
+        ((DETAILS, BOOK), NO_YES),
+        ((DETAILS, "", YES, BOOK), NO_YES),
+        ((DETAILS, READ_BACK, "Terms/Hotel/none/none", BOOK), NO_YES),
+        ((DETAILS, READ_BACK, YES, "", "Inform/Hotel/Stay/3", BOOK), NO_YES),
+        ((DETAILS, "ReadBack/Hotel/none/cancel", YES, BOOK), NO_YES),
+        ((DETAILS, READ_BACK, YES, BOOK, ASK, "Cancel/Hotel/none/none"), NO_YES),
+    ],
+)
+def test_realistic_users_must_say_yes(multiwoz, turns, reason):
+    goal = {
+        "hotel": {"info": {"area": "north"}, "book": {"people": "2", "day": "monday", "stay": "3"}}
+    }
+    assert judge(multiwoz, goal, NORTH, ACORN, *turns, realistic=True) == reason
+
+
+def test_the_reward_has_parts_whose_weights_are_settings(town):
+    weights = {"success_reward": 10, "turn_cost": 2, "act_cost": 0.5, "off_topic_cost": 7}
+    played = first_user(town, lambda goal: list(goal) == ["sight"], **weights)
+    played.talk.reply(acts("Request/Cab/Time/?; Request/Sight/Kind/?"))
+    assert played.talk.batch.io.reward_parts[0].tolist() == [0, -2, -1, -7]
+    played.talk.reply(acts("Request/Sight/Kind/?"))
+    assert played.talk.batch.io.rewards[0] == -2.5
+    assert played.finish()["success"]
+    assert (
+        played.reward
+        == 10 - 2 * (played.talk.batch.dialogues.now["turns"][0] - 2) - len(played.replies) / 2
+    )
 
 
 @pytest.mark.parametrize(

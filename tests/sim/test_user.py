@@ -53,7 +53,7 @@ def test_the_user_corrects_a_wrong_value(town):
     assert played.say(acts("NoOffer/Bistro/Cuisine/martian")) == [
         ["Inform", "Bistro", "Cuisine", wanted]
     ]
-    assert played.finish()["success"]
+    assert played.finish()["reason"] == "false statement"  # no bistro is martian
 
 
 def test_the_user_hangs_up_on_a_false_refusal(town):

@@ -30,7 +30,7 @@ class TranscriptWriter:
             said = from_wire(self.world, turn["user"])
             words = {
                 "user_text": turn.get("user_text")
-                or worded(self.user_nlg, said, UserContext(domain))
+                or worded(self.user_nlg, said, UserContext(domain, has_booking=REFERENCE in names))
             }
             domain = last_domain(said, domain)
             if turn["system"] is not None:

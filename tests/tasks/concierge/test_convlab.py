@@ -1,11 +1,11 @@
 from helpers import recorded
 
-from parlour.agent.pipeline import Agent
+import parlour
 from parlour.tasks.concierge.convlab import ConvLabAgent
 
 
 def test_it_answers_convlabs_user_in_convlabs_acts_and_references(multiwoz, data):
-    agent, booked = ConvLabAgent(Agent(multiwoz)), 0
+    agent, booked = ConvLabAgent(parlour.load("rule", world=multiwoz.folder)), 0
     for transcript in recorded(data, "transcripts"):
         if transcript["policy"] != "rule":
             continue

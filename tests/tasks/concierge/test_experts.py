@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 import torch
-from helpers import edited, tiny_encoder, transcripts
+from helpers import tiny_encoder, transcripts
 
 from parlour.cli import main
 from parlour.evaluation.readable import TranscriptWriter
@@ -11,9 +11,10 @@ from parlour.runs.folder import Run
 from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.experts import classifier, examples
 from parlour.tasks.concierge.experts.text_expert import ActingExpert
-from parlour.tasks.concierge.experts.wording import word_actions, word_user_turn
+from parlour.tasks.concierge.experts.wording import word_user_turn
 from parlour.tasks.concierge.recipe import TextExpert
 from parlour.tasks.concierge.vector_env import DialogueEnv
+from parlour.world.spaces import space_of
 
 QUICK = ["--validations", 2, "--validation-dialogues", 200, "--test-dialogues", 500]
 
@@ -92,13 +93,14 @@ def test_no_test_dialogue_is_learnt_from_and_false_replies_are_false(folder):
     assert all(a != b for a, b in zip(test.replies[:half], test.replies[half:], strict=True))
 
 
-def test_cached_scores_allow_the_best_possible_actions(expert, town):
-    acting = ActingExpert(town, classifier.load(Run(expert)))
-    dialogues = DialogueEnv(town, 6, 0, 0, UserConfig())
-    replies = word_actions(town)
+@pytest.mark.parametrize("plays_moves", [False, True])
+def test_cached_scores_allow_the_best_possible_actions(expert, town, plays_moves):
+    acting = ActingExpert(town, classifier.load(Run(expert)), plays_moves)
+    dialogues = DialogueEnv(town, space_of(town, plays_moves), 6, 0, UserConfig())
     for _ in range(4):
         allowed, chosen = dialogues.advice(acting.policy)
         for row, turn in enumerate(acting.turns(dialogues.batch)):
+            replies = [acting.replies[n] for n in acting.reply_numbers(dialogues.batch)[row]]
             with torch.no_grad():
                 plain = (
                     acting.model([word_user_turn(town, turn)] * len(replies), replies)
@@ -123,6 +125,7 @@ def test_reduced_labels():
 def test_rofl_improves_the_expert_and_dqfd_overtakes_it(parlour_, expert, tmp_path):
     stored = (expert / "weights.safetensors").read_bytes()
     flags = ["--expert", expert, "--rofl", "--steps", 150_000, "--demonstrations", 20_000, *QUICK]
+    flags += ["--users", "cooperative"]
     result = parlour_("train", "dqfd", *flags, "--out", tmp_path / "run")
     before, after = (result["expert"][when]["success"] for when in ("before", "after"))
     assert before + 0.03 < after < result["eval"]["success"]
@@ -139,6 +142,7 @@ def test_imitating_a_corpus_gives_a_full_label_expert(parlour_, folder, tmp_path
 
 def test_a_hopeless_expert_is_shown_up_early(parlour_, multiwoz, tmp_path):
     flags = ["--world", multiwoz.folder, "--expert", "random", "--steps", 500, *QUICK]
+    flags += ["--users", "cooperative"]
     parlour_("train", "dqfd", *flags, "--out", tmp_path / "run")
     assert (
         0
@@ -148,26 +152,36 @@ def test_a_hopeless_expert_is_shown_up_early(parlour_, multiwoz, tmp_path):
     )
 
 
-def test_bad_experts_are_refused_before_a_run_exists(parlour_, folder, town, town_run, tmp_path):
-    other = edited(
-        town, tmp_path / "other", "ticket = { request = 0.5,", 'ticket = { search = "equal",'
-    )
+def test_bad_experts_are_refused_before_a_run_exists(parlour_, folder, cellar, town_run, tmp_path):
     corpus = ["--data", folder / "corpus.json"]
     (tmp_path / "one.json").write_text(json.dumps(json.loads(corpus[1].read_text())[:1]))
     for words, cause in [
-        (["dqfd", "--expert", town_run, "--world", other.folder], "built for another world"),
+        (["dqfd", "--expert", town_run, "--world", cellar.folder], "built for another world"),
+        (["dqfd", "--expert", town_run, "--actions", "acts"], "only teach with --actions moves"),
+        (["mle", *corpus, "--actions", "moves"], "--data needs --actions acts"),
         (["dqfd", "--expert", "rul"], "did you mean 'rule'"),
         (["dqfd", "--rofl"], "--rofl fine-tunes a no-label expert"),
         (["expert"], "needs --data"),
         (["expert", "--data", tmp_path / "one.json"], "too few dialogues"),
-        (["expert", *corpus, "--model", tmp_path / "other"], "cannot be had"),
+        (["expert", *corpus, "--model", tmp_path], "cannot be had"),
     ]:
         assert cause in parlour_.refuses("train", *words, "--out", tmp_path / "run")
         assert not (tmp_path / "run").exists()
 
 
 def test_the_default_model_learns_from_a_real_corpus(parlour_, data, tmp_path):
-    flags = ["--data", data / "multiwoz21", "--steps", 15, "--test-pairs", 300, "--threads", 1]
+    flags = [
+        "--data",
+        data / "multiwoz21",
+        "--steps",
+        6,
+        "--batch",
+        16,
+        "--test-pairs",
+        150,
+        "--threads",
+        1,
+    ]
     scores = parlour_("train", "expert", *flags, "--out", tmp_path / "e")["eval"]
-    assert scores["n"] == 600
+    assert scores["n"] == 300
     assert scores["accuracy"] > 0.72

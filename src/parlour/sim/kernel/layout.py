@@ -120,4 +120,5 @@ def listed(world: CompiledWorld, start: int) -> Array:
 
 @rule
 def slots_of(world: CompiledWorld, domain: int) -> range:
-    return range(world.domains[domain].first_slot, world.domains[domain].end_slot)
+    """The `max` tells the compiler that no index in the range counts from the end."""
+    return range(max(0, world.domains[domain].first_slot), world.domains[domain].end_slot)

@@ -96,10 +96,12 @@ def respond(world: CompiledWorld, d: DialogueArrays) -> None:
     if d.now.turns >= TURN_LIMIT or not _bears_refusals(world, d):
         hang_up(d)
     else:
+        read_back = read_back_in(d.reply)
+        is_of_its_row = read_back > 0 and _is_of_its_row(d, d.reply[read_back].domain)
         _check_statements(world, d)
         _answer_questions(world, d)
         _take_answers(world, d)
-        if read_back_in(d.reply) and _agrees(world, d):
+        if read_back and _agrees(world, d, d.reply[read_back], is_of_its_row):
             return
         _weigh_bookings(world, d)
         d.now.complete = not _pursue_goal(world, d)
@@ -243,15 +245,21 @@ def _has_told_all(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
 
 
 @rule
-def _agrees(world: CompiledWorld, d: DialogueArrays) -> bool:
+def _is_of_its_row(d: DialogueArrays, domain: int) -> bool:
+    return d.topics[domain].known_name in (NONE, d.topics[domain].named)
+
+
+@rule
+def _agrees(
+    world: CompiledWorld, d: DialogueArrays, read_back: Record, is_of_its_row: bool
+) -> bool:
     """Say yes or no to a read-back. It never asks for one, but answers if it gets one."""
-    read_back = d.reply[read_back_in(d.reply)]
     domain = read_back.domain
     topic = d.topics[domain]
     if read_back.value == TO_CANCEL:
         agrees = not topic.wants_booking
     else:
-        agrees = topic.wants_booking and _has_told_all(world, d, domain)
+        agrees = topic.wants_booking and is_of_its_row and _has_told_all(world, d, domain)
     would_double = agrees and read_back.value == TO_BOOK and topic.booked
     add(d.said, AFFIRM if agrees and not would_double else DENY, GENERAL, NO_SLOT, NONE)
     if would_double:

@@ -131,6 +131,8 @@ def _perhaps_the_same(world: CompiledWorld, d: DialogueArrays, slot: int, value:
             latest = kin
         kin = world.slots[kin].kin
     domain = world.slots[latest].domain
-    if latest != slot and wish(d, domain, latest) == value and happens(d.now, SAYS_THE_SAME):
+    is_plain = d.relations[latest].relation == INFORM and d.relations[latest].other == NONE
+    is_the_same = latest != slot and is_plain and wish(d, domain, latest) == value
+    if is_the_same and happens(d.now, SAYS_THE_SAME):
         return SAME if world.slots[slot].same == BARE else SAME_AS + domain
     return value

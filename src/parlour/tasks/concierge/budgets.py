@@ -46,7 +46,34 @@ PAPER_DQN = replace(PAPER_DQFD, demonstrations=0, pretrain=0)
 
 
 def for_moves(settings: Any) -> Any:
-    return settings
+    """Good moves differ by little, so telling them apart takes many frames and large batches."""
+    if not isinstance(settings, QLearning):
+        return settings
+    is_weak = settings.trust_frames > 0
+    settings = replace(
+        settings,
+        steps=4_000_000,
+        episodes=512,
+        round_frames=2_048,
+        round_updates=2,
+        batch=1_024,
+        replay=1_000_000,
+        hidden=(64,),
+        gamma=0.97,
+        n_step=3,
+        l2=0.0,
+        learning_rate=2e-3,
+        decay_frames=14_000,
+        epsilon=0.3,
+        final_epsilon=0.05,
+        epsilon_frames=3_000_000,
+        target_frames=20_000,
+        priority_exponent=0.0,
+    )
+    if not settings.demonstrations:
+        return settings
+    trust_frames = 100_000 if is_weak else 1_000_000
+    return replace(settings, pretrain=300, margin=0.02, trust_frames=trust_frames)
 
 
 def for_noise(settings: Any) -> Any:

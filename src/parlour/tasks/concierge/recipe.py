@@ -15,6 +15,7 @@ from parlour.world.spec import MAX_ROWS
 from . import budgets
 
 TRAINING_ROWS = 50_000
+LONG_RUN = 1_000_000  # frames; a shorter run has too few for large batches
 GOOD_EXPERTS = ("rule", "confirm")
 
 
@@ -27,7 +28,7 @@ class PolicyRecipe(Recipe):
         "guardrails": False,
         "most_rows": MAX_ROWS,
         "actions": "acts",
-        "users": {"users": COOPERATIVE},
+        "users": {"users": COOPERATIVE, "off_topic_cost": 0.0},
     }
 
     actions: Literal["moves", "acts"] = "moves"
@@ -75,8 +76,9 @@ class PolicyRecipe(Recipe):
         """The budget and the expert that suit these users."""
         if flags.text:
             return replace(self, learning=budgets.for_text(self.learning))
-        if self.actions == "moves":
-            return replace(self, learning=budgets.for_moves(self.learning))
+        if self.actions == "moves" and (flags.steps or LONG_RUN) >= LONG_RUN:
+            learning = budgets.for_moves(self.learning)
+            return replace(self, learning=learning, validation_dialogues=10_000)
         if flags.noise > 0:
             return replace(self, learning=budgets.for_noise(self.learning))
         return self

@@ -91,11 +91,12 @@ def _state(world: CompiledWorld, d: DialogueArrays, intent: int, domain: int, sl
 def _tell(world: CompiledWorld, d: DialogueArrays, domain: int, move: int) -> None:
     about, topic = world.domains[domain], d.topics[domain]
     row, key = topic.shortlist[0], about.key
-    is_new = not (topic.on_offer or about.service or (key < 0 and topic.pinned))
-    introduces = is_new or move & Part.OFFER != 0
+    name = cell(world, key, row) if key >= 0 else NONE
+    is_known = topic.on_offer or about.service or (key < 0 and topic.pinned)
+    is_new = not is_known and (key < 0 or name != topic.offered_name)
+    introduces = not is_known or move & Part.OFFER != 0
     if introduces and not about.service:
         is_answer = d.flags[key].open if key >= 0 else False
-        name = cell(world, key, row) if key >= 0 else NONE
         _put(world, d, INFORM if is_answer else RECOMMEND, domain, key, name)
     order, ranked_by = ranking(d, domain)
     for slot in slots_of(world, domain):

@@ -8,6 +8,7 @@ from parlour.compiled import rule
 from parlour.sim.kernel.acts import (
     AFFIRM,
     ANOTHER,
+    ANY,
     CANCELLED,
     CHOICE,
     CONFIRM,
@@ -188,7 +189,8 @@ def _misses(world: CompiledWorld, d: DialogueArrays, act: Record) -> bool:
 def _hear_question(world: CompiledWorld, d: DialogueArrays, domain: int, slot: int) -> None:
     behaviour, topic, need = world.behaviour[0], d.topics[domain], world.slots[slot].need
     for other in slots_of(world, domain):  # "when do you leave?" "I must be there by nine."
-        if need and world.slots[other].need == need and d.values[other].want != NONE:
+        will_do = need and world.slots[other].need == need and d.values[other].want > ANY
+        if will_do and d.values[slot].want <= ANY:
             slot = other
     flags = d.flags[slot]
     if world.slots[slot].detail and topic.stage != ORDERED:

@@ -263,10 +263,21 @@ def _pursue_booking(
             if is_new and topic.stage == BROWSING:
                 d.flags[slot].due = happens(d.now, world.behaviour[0].gives_details)
     elif topic.cancels and topic.stage <= CANCELLING and not has_questions:
-        add(d.said, CANCEL, domain, NO_SLOT, NONE)
+        _ask_to_cancel(world, d, domain)
         topic.stage = CANCELLING
         return True
     else:
         return False
     topic.stage = ORDERED
     return True
+
+
+@rule
+def _ask_to_cancel(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    """With several bookings, it says which."""
+    add(d.said, CANCEL, domain, NO_SLOT, NONE)
+    bookings = 0
+    for topic in d.topics:
+        bookings += topic.stage in (BOOKED, CANCELLING)
+    if bookings > 1 and d.topics[domain].known_name != NONE:
+        add(d.said, INFORM, domain, world.domains[domain].key, d.topics[domain].known_name)
