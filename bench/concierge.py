@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, redirect_stdout
+from itertools import product
 from pathlib import Path
 
 import convlab_peer as peer
@@ -17,8 +18,9 @@ from timing import command, flags, heading, report, scored
 
 import parlour
 from parlour.sim.users import UserConfig
-from parlour.tasks.concierge.experts.choose import open_teacher
+from parlour.tasks.concierge.experts.choose import open_expert
 from parlour.tasks.concierge.vector_env import DialogueEnv
+from parlour.world.spaces import space_of
 
 
 @contextmanager
@@ -31,9 +33,9 @@ def one_core():
         os.sched_setaffinity(0, cores)
 
 
-def steps_a_second(world: parlour.World, count: int, steps: int) -> float:
+def steps_a_second(world: parlour.World, version: int, count: int, steps: int) -> float:
     """The expert's actions are recorded and replayed. Steps that only reset are not counted."""
-    envs = gymnasium.make_vec("parlour/Concierge-v0", num_envs=count, world=world)
+    envs = gymnasium.make_vec(f"parlour/Concierge-v{version}", num_envs=count, world=world)
     envs.reset(seed=11)
     recording, played = [], 0
     for _ in range(steps // count):
@@ -59,13 +61,11 @@ def simulator(world: parlour.World, convlab: Path | None) -> None:
         )
     with one_core():
         theirs = f"{peer.steps_a_second(convlab):,.0f}" if convlab else ""
-        for count, steps in ((1, 20_000), (1024, 2_000_000), (10_240, 2_000_000)):
-            rate = steps_a_second(world, count, steps)
-            report(
-                f"Steps a second with states and masks, `make_vec` of {count:,}, one core",
-                f"{rate:,.0f}",
-                theirs,
-            )
+        sizes = ((1, 20_000), (1024, 2_000_000), (10_240, 2_000_000))
+        for version, (count, steps) in product((1, 0), sizes):
+            rate = steps_a_second(world, version, count, steps)
+            measure = f"Steps a second of `-v{version}`, `make_vec` of {count:,}, one core"
+            report(measure, f"{rate:,.0f}", theirs)
         started = time.perf_counter()
         for query in queries:
             world.find(*query)
@@ -75,13 +75,15 @@ def simulator(world: parlour.World, convlab: Path | None) -> None:
 
 
 def training(world: Path, scratch: Path, convlab: Path | None) -> None:
+    """With cooperative users, as ConvLab-2's are. `realistic.py` has the default ones."""
+    settings = ["--world", world, "--users", "cooperative"]
     for seed in range(3):
         run = scratch / f"dqfd-{seed}"
-        _, cost = command("train", "dqfd", "--world", world, "--seed", seed, "--out", run)
+        _, cost = command("train", "dqfd", *settings, "--seed", seed, "--out", run)
         scores, eval_cost = command("eval", run, "-n", 10_000, "--seed", 100 + seed)
         report(f"`train dqfd --seed {seed}`", f"{cost}; {success(scores)}")
     for recipe in ("dqn", "ppo"):
-        result, cost = command("train", recipe, "--world", world, "--out", scratch / recipe)
+        result, cost = command("train", recipe, *settings, "--out", scratch / recipe)
         report(f"`train {recipe}`", f"{cost}; {success(result['eval'])}")
     theirs = ""
     if convlab:
@@ -96,11 +98,11 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
             )
     report("`eval RUN -n 10000`", eval_cost, theirs)
     report("`eval RUN -n 100000`", command("eval", run, "-n", 100_000)[1])
-    scores, cost = command("eval", "rule", "--world", world, "-n", 100_000)
+    scores, cost = command("eval", "rule", *settings, "-n", 100_000)
     report("`eval rule -n 100000`", f"{cost}; {success(scores)}")
     for n in (1000, 10_000):
         saved = scratch / f"saved-{n}.jsonl"
-        saving = command("eval", "rule", "--world", world, "-n", n, "--save", saved)[1]
+        saving = command("eval", "rule", *settings, "-n", n, "--save", saved)[1]
         report(
             f"`eval rule -n {n} --save`; `judge` of that",
             f"{saving}; {command('judge', saved, '--world', world)[1]}",
@@ -135,8 +137,10 @@ def training(world: Path, scratch: Path, convlab: Path | None) -> None:
 
 
 def demonstrations(world: parlour.World, expert: Path) -> None:
-    policy = open_teacher(str(expert), world).policy
-    dialogues = DialogueEnv(world, 128, 0, 0, UserConfig(variety=0.3))
+    policy = open_expert(str(expert), world, plays_moves=False).policy
+    dialogues = DialogueEnv(
+        world, space_of(world, False), 128, 0, UserConfig(users="cooperative", variety=0.3)
+    )
     for when in ("first", "next"):
         started = time.perf_counter()
         for _ in range(160):

@@ -26,6 +26,7 @@ _SEARCH = {
 }
 _ORDER = {"any": layout.ANY_ORDER, "earlier": layout.EARLIER, "just before": layout.JUST_BEFORE}
 _VENUE_BACK = {None: 0, "last": 1, "previous": 2}
+WORDY = 32  # characters in a column's average cell
 _COSTS = re.compile(r"\b(price|cost|fare|fee|rent|rate)s?\b")
 
 
@@ -65,7 +66,7 @@ class Compiler:
         domains = np.zeros(len(schema.domains), layout.DOMAIN)
         for number in range(len(domains)):
             self._domain(domains[number], number, len(tables.get(number, ())))
-            self._roles(domains[number], slots, number)
+            self._roles(domains[number], slots, number, tables.get(number))
         links = np.array([self._link(link) for link in spec.links], layout.LINK)
 
         names = spec.vocabulary.counted
@@ -164,7 +165,7 @@ class Compiler:
             constraint_sets=self._sets(domain.constraints, slots),
         )
 
-    def _roles(self, record: Array, slots: Array, number: int) -> None:
+    def _roles(self, record: Array, slots: Array, number: int, table: Table | None) -> None:
         """What each of a domain's slots is to its users."""
         domain, numbers = self.schema.domains[number], self.schema.slots[number]
         sought = dict.fromkeys(domain.searched, 0.0)
@@ -175,7 +176,11 @@ class Compiler:
         sought.pop(domain.key, None)
         for name, share in sought.items():
             slots["sought"][numbers[name]] = share
-        likeliest = sorted(sought, key=lambda name: -sought[name])
+            cells = table.columns[name].texts[:1000] if table else []
+            slots["wordy"][numbers[name]] = sum(map(len, cells)) > WORDY * len(cells)
+        # Roughly equal shares keep the table's own order, in which what matters comes first.
+        most = max(sought.values(), default=0) or 1
+        likeliest = sorted(sought, key=lambda name: -round(4 * sought[name] / most))
         record["features"] = self.lists.add(numbers[name] for name in likeliest)
 
         itinerary = domain.itinerary if domain.details else []

@@ -54,6 +54,7 @@ SLOT = record(
     empty_matches="?", overnight="?",
     together="?",  # drawn from the same row as the domain's other such slots
     same="i1",
+    wordy="?",  # its cells are too long to tell unasked
     itinerary="i1",
     better="i1",  # LOWEST or HIGHEST, if users compare rows by it
     sought="f4",  # the share of the domain's goals that constrain it

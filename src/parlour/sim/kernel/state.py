@@ -71,7 +71,7 @@ TOPIC = record(
 FLAGS = record(
     requested="?",  # goal
     asked="?", answered="?", said_turn="i1",  # user
-    due="?", seen="?", tested="?", shrugged="?",  # realistic user
+    due="?", seen="?", missed="?", tested="?", shrugged="?",  # realistic user
     filled="?", repeated="?", open="?", queried="?", told="?", enquired="?", doubt="i1",  # tracker
     settled="?", contradicted="?",  # judge
 )  # fmt: skip

@@ -125,7 +125,7 @@ def _describe(world: CompiledWorld, d: DialogueArrays, domain: int, is_new: bool
             break
         flags, value = d.flags[slot], cell(world, slot, d.topics[domain].shortlist[0])
         is_news = (is_new or not flags.told) and not flags.filled and value != UNKNOWN
-        if is_news and not place_of(d.reply, INFORM, domain, slot):
+        if is_news and not (world.slots[slot].wordy or place_of(d.reply, INFORM, domain, slot)):
             _put(world, d, INFORM, domain, slot, value)
             told += 1
 

@@ -38,6 +38,7 @@ from parlour.sim.kernel.acts import (
     is_kind,
     is_order,
     is_statement,
+    place_of,
     size,
 )
 from parlour.sim.kernel.goals import FAILS, is_constraint
@@ -83,7 +84,7 @@ def forget_row(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     """What it has learnt may not hold of the next row."""
     forget_outcome(world, d, domain)
     for slot in slots_of(world, domain):
-        d.flags[slot].seen = False
+        d.flags[slot].seen = d.flags[slot].missed = False
     if d.topics[domain].stage == ORDERED:
         d.topics[domain].stage = BROWSING
 
@@ -115,8 +116,20 @@ def _hear_names(world: CompiledWorld, d: DialogueArrays, domain: int, wants_list
     elif topic.named != topic.known_name:
         forget_row(world, d, domain)
         topic.known_name = topic.named
+    else:
+        _recall_misses(world, d, domain)
     topic.offered = size(d.said) == 0
     return is_news or wants_list
+
+
+@rule
+def _recall_misses(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
+    """The same row is offered again. What it missed before, it still misses."""
+    for slot in slots_of(world, domain):
+        is_retold = place_of(d.reply, INFORM, domain, slot) > 0
+        if d.flags[slot].missed and not is_retold:
+            d.flags[slot].due = contradicts(world, d, domain, slot, d.values[slot].answer)
+            annoy(d, world.behaviour[0].ignored if d.flags[slot].due else 0.0)
 
 
 @rule
@@ -148,9 +161,10 @@ def _hear_facts(world: CompiledWorld, d: DialogueArrays, domain: int) -> bool:
         if _misses(world, d, act):
             is_ignored |= flags.said_turn > 0 or not is_constraint(world, d, slot)
             misses += 1
+            flags.missed = world.slots[slot].column
             flags.due = flags.said_turn > 0 or misses <= behaviour.corrections
         else:
-            flags.seen = True
+            flags.seen, flags.missed = True, False
         flags.tested, flags.answered = False, flags.requested
     if misses:
         annoy(d, behaviour.ignored if is_ignored else behaviour.missed)
