@@ -104,6 +104,7 @@ def test_every_list_keeps_wordings_for_the_test_split():
         ([("Below", "Price")], "Anything cheaper?"),
         ([("Above", "Bottled")], "Anything later?"),
         ([("Change",), ("Inform", "day", "Friday")], "Please change my booking to Friday."),
+        ([("Cancel",), ("Inform", "Name", "Amber Ridge")], "Please cancel Amber Ridge."),
         ([("Terms",)], "Can I cancel later?"),
         ([("bye",)], "Never mind, goodbye."),
     ],

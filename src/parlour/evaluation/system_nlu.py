@@ -111,8 +111,10 @@ def _acts_about(
             claims.with_tools(bookings or (), text) if has_tools else claims.without_tools()
         )
     intents = {act[0] for act in of_bookings}
-    if intents & {Intent.READ_BACK, Intent.BOOK}:  # a number here is a quantity, and no count
-        return stated + of_bookings
+    if intents & {Intent.READ_BACK, Intent.BOOK}:  # then facts say what is booked, and none counts
+        intent = Intent.BOOK if Intent.BOOK in intents else Intent.OFFER_BOOK
+        parts = [[intent.value, *act[1:]] if act[0] == Intent.INFORM else act for act in stated]
+        return parts + [act for act in of_bookings if act not in parts]
     # Several counts are of parts of the matches, which the judge cannot check.
     count = [subject.act(Intent.INFORM, CHOICE, *counts)] if len(counts) == 1 else []
     return count + stated + of_bookings + questions

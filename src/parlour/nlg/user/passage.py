@@ -29,6 +29,7 @@ class Passage:
         self.is_new = is_new
         self.context = context
         self.voice = voice
+        self.key = about.key
         self.noun = about.words
         if about.synonyms and voice.varies(0.4):
             self.noun = voice.choice(about.synonyms)
@@ -41,7 +42,12 @@ class Passage:
         sentences = [self.context.stock_sentence(intent, self.voice) for intent in stock]
         if Intent.ANOTHER in parts.others:
             sentences.append(self._say("another"))
-        if Intent.CANCEL in parts.others:
+        if Intent.CANCEL in parts.others and self._is_a_key(parts.constraints):
+            act = parts.constraints.pop()
+            name = self.slots[act.slot].value(act.value, self.voice)
+            sentences.append(self._say("cancel named", v=name))
+            self.is_new = False
+        elif Intent.CANCEL in parts.others:
             sentences.append(self._say("cancel" if self.context.has_booking else "decline"))
 
         sentences += self._query(parts)
@@ -132,6 +138,9 @@ class Passage:
             self.slots[name].constraint([a for a in constraints if a.slot == name], self.voice)
             for name in dict.fromkeys(act.slot for act in constraints)
         ]
+
+    def _is_a_key(self, constraints: list[Act]) -> bool:
+        return [(act.intent, act.slot) for act in constraints] == [(Intent.INFORM, self.key)]
 
     def _is_a_name(self, constraints: list[Act]) -> bool:
         if len(constraints) != 1:
