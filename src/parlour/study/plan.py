@@ -12,8 +12,10 @@ from parlour.errors import InputError, unknown
 from parlour.learn.recipe import KeyFlags
 from parlour.recipes import RECIPES
 from parlour.recipes.keywords import keywords_of
+from parlour.tasks.concierge.recipe import POLICY_RECIPES
 
 Setting = str | bool | int | float | list[str | int | float]
+_POLICY_RECIPES = [recipe.name for recipe in POLICY_RECIPES]
 _REFERENCE = re.compile(r"\{run:([^}]+)\}")
 
 
@@ -54,6 +56,7 @@ class Study(BaseModel):
     world: str = ""  # a world's folder, or what to build one from
     seeds: list[int] = Field(default=[0, 1, 2], min_length=1)
     guardrails: bool = True  # false scores every policy bare, as papers do
+    users: str = ""  # whom every policy meets, if not its default
     runs: list[StudyRow] = Field(min_length=1)
 
 
@@ -96,6 +99,8 @@ def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
             settings: dict[str, Any] = {"world": str(world)} if world else {}
             if not study.guardrails and "guardrails" in _on_by_default(row, row.settings | chosen):
                 settings["guardrails"] = False
+            if study.users and (row.agent or row.recipe in _POLICY_RECIPES):
+                settings["users"] = study.users
             settings |= row.settings | chosen
             for seed in dict.fromkeys(row.seeds or study.seeds):
                 words = _command(row, settings | {"seed": seed})

@@ -58,7 +58,8 @@ class PolicyRecipe(Recipe):
     @classmethod
     def defaults(cls, flags: KeyFlags) -> Self:
         recipe = cls()
-        if flags.preset or flags.data or flags.users != REALISTIC or _plays_acts(flags.expert):
+        is_taught_acts = flags.data or (flags.expert and plays_only_acts(flags.expert))
+        if flags.preset or flags.users != REALISTIC or is_taught_acts:
             recipe = replace(recipe, actions="acts", users=UserConfig(users=COOPERATIVE))
         recipe = recipe.as_in_the_paper() if flags.preset else recipe.suited_to(flags)
         if flags.text:  # each turn costs milliseconds, not a microsecond
@@ -222,11 +223,15 @@ class TextExpert(Recipe):
 POLICY_RECIPES = (Dqfd, Dqn, Ppo, Mle)
 
 
-def _plays_acts(expert: str | None) -> bool:
-    """Whether the expert is a run that plays the table of acts, so that its pupil must too."""
-    if not (expert and Path(expert, "config.json").is_file()):
-        return expert == "never-offer"
-    recipe = Run(Path(expert)).recipe(*POLICY_RECIPES, TextExpert)
+def plays_only_acts(name: str) -> bool:
+    """Whether this built-in policy or run plays the table of acts, whoever its users are."""
+    from parlour.agent.policies import BUILT_IN  # it loads the simulator, which --help does without
+
+    if name in BUILT_IN:
+        return BUILT_IN[name].plays_moves is False
+    if not Path(name, "config.json").is_file():
+        return False
+    recipe = Run(Path(name)).recipe(*POLICY_RECIPES, TextExpert)
     return isinstance(recipe, PolicyRecipe) and recipe.actions == "acts"
 
 

@@ -15,7 +15,7 @@ from parlour.world.spaces import Space, space_of
 from parlour.world.vocabulary import read_composites
 from parlour.world.world import World
 
-from .recipe import POLICY_RECIPES, PolicyRecipe, TextExpert
+from .recipe import POLICY_RECIPES, PolicyRecipe, TextExpert, plays_only_acts
 
 WORLD = "world"
 COMPOSITES = "composites.txt"  # the actions that are made of several acts
@@ -42,11 +42,9 @@ def recipe_of(run: Run) -> Any:
 
 
 def usual_users(agent: object) -> str:
-    """Whom an agent meets unless told otherwise: for a policy's run, the kind that trained it."""
-    if isinstance(agent, str | os.PathLike) and Path(agent, "config.json").is_file():
-        recipe = recipe_of(Run(Path(agent)))
-        if isinstance(recipe, PolicyRecipe) and not recipe.users.are_realistic:
-            return COOPERATIVE
+    """Whom an agent meets unless told otherwise. The table of acts cannot read back a booking."""
+    if isinstance(agent, str | os.PathLike) and plays_only_acts(os.fspath(agent)):
+        return COOPERATIVE
     return REALISTIC
 
 
