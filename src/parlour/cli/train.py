@@ -10,6 +10,7 @@ import tyro
 from parlour.learn.recipe import KeyFlags
 from parlour.recipes.kinds import RECIPES
 from parlour.recipes.training import new_run, recipe_class_named
+from parlour.runs.folder import Run
 
 from .resume import train_and_show
 from .terminal import Device, Json, errors, log, parse, working
@@ -46,7 +47,7 @@ def main(arguments: list[str]) -> None:
         start(name, f"train {name}", flags, tyro.MISSING)
 
 
-def start(name: str, command: str, flags: list[str], out: Path) -> None:
+def start(name: str, command: str, flags: list[str], out: Path) -> Run:
     """Train the recipe `name`, into `out` unless the flags say otherwise."""
     recipe = recipe_class_named(name)
     defaults = recipe.defaults(_key_flags(command, flags))
@@ -56,6 +57,7 @@ def start(name: str, command: str, flags: list[str], out: Path) -> None:
     with working("Preparing") if recipe.takes_world else errors.status("Preparing the data"):
         run = new_run(args.recipe, args.out, world, log)
     train_and_show(run, args.json)
+    return run
 
 
 def _key_flags(command: str, flags: list[str]) -> KeyFlags:
