@@ -55,7 +55,7 @@ function board(game, tools, playAgain) {
   const meters = game.objects.map(() => make("meter", { "aria-label": "Belief" }));
   const picks = game.objects.map(({ category }, place) =>
     make("button", { class: "pick", onclick: () => pick(place) }, `${place + 1} ${category}`, meters[place]));
-  const form = composer("Ask a question of yes or no", (text) => send({ text }), "Ask");
+  const form = composer("A yes-or-no question", (text) => send({ text }), "Ask");
   const answers = ["Yes", "No", "N/A"].map((text) => button(text, () => isReady && send({ text }), "loud"));
   const agree = button("That was mine", () => pick(last.guess), "loud");
   const again = button("Play again", () => isReady && playAgain(), "loud");

@@ -130,9 +130,7 @@ class LiveGame:
         if not strangers:
             return ""
         if self.agent.knows_drawings:
-            return (
-                "This run learnt on drawn shapes, so on a photo it plays little better than chance."
-            )
+            return "This run learnt on drawn shapes, and knows none of the things in a photo."
         return (
             f"This run never met these, and cannot tell them apart: {', '.join(sorted(strangers))}."
         )

@@ -20,7 +20,7 @@ from parlour.corpora.guesswhat import in_pixels
 
 from .drawings import drawn_photo
 
-LABEL_SHARE = 1 / 15  # the width of an object's number, where the longest side is 1
+LABEL_SHARE = 1 / 16  # the width of an object's number, where the longest side is 1
 
 
 def photo_files(
@@ -70,14 +70,15 @@ class Label(NamedTuple):
 
 
 def labels_of(objects: Sequence[Box], size: tuple[int, int]) -> list[Label]:
-    """Each is at the free place nearest to the top of its object, so that none covers another."""
+    """Each is at the free place nearest above its object, so that none covers another."""
     radius = min(max(size) * LABEL_SHARE, min(size)) / 2
     steps = (np.arange(radius, side - radius + 1e-6, radius / 2) for side in size)
     free = np.stack(np.meshgrid(*steps), -1).reshape(-1, 2)
     labels = []
     for box in objects:
         anchor = ((box.left + box.width / 2) * size[0], box.top * size[1])
-        x, y = free[np.linalg.norm(free - anchor, axis=1).argmin()].tolist()
+        above = (anchor[0], anchor[1] - radius)  # so that it does not hide a small object
+        x, y = free[np.linalg.norm(free - above, axis=1).argmin()].tolist()
         labels.append(Label(x, y, radius, anchor))
         apart = free[np.linalg.norm(free - (x, y), axis=1) > 2 * radius]
         if len(apart):  # a narrow strip may have too little room
