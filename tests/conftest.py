@@ -44,7 +44,10 @@ ORDER = (
     "serve/",
     "learn/",
     "evaluation/",
+    "nlu/",
+    "store/",
     "world/",
+    "agent/",
     "",
 )
 

@@ -86,7 +86,8 @@ def follow(line, parlour_, data, monkeypatch):
     words += [
         w for start, own in TINY.items() if re.match(start, " ".join(words)) for w in own.split()
     ]
-    words += ["--port", 0] * (words[0] == "serve")
+    if words[0] == "serve":
+        words += ["--port", 0]
     if words[:2] == ["rate", "tally"]:
         for copy in ("copy-1.csv", "copy-2.csv"):
             shutil.copy("sheet.csv", copy)
@@ -98,32 +99,28 @@ def stop():
     raise Parsed
 
 
-class TestWithTheSimulator:
-    def test_the_manual_can_be_followed(self, parlour_, data, home, monkeypatch):
-        followed = 0
-        for page in PAGES:
-            for line in "".join(blocks(page, "sh")).splitlines():
-                if re.match("parlour|torchrun", line):
-                    follow(line, parlour_, data, monkeypatch)
-                    followed += 1
-            for example in blocks(page, "python") if page.name != "extending.md" else ():
-                exec(example, {})
-        assert followed > 50
+def test_the_manual_can_be_followed(parlour_, data, home, monkeypatch):
+    followed = 0
+    for page in PAGES:
+        for line in "".join(blocks(page, "sh")).splitlines():
+            if re.match("parlour|torchrun", line):
+                follow(line, parlour_, data, monkeypatch)
+                followed += 1
+        for example in blocks(page, "python") if page.name != "extending.md" else ():
+            exec(example, {})
+    assert followed > 50
 
-    def test_an_expert_takes_one_file_and_one_line(self, parlour_, monkeypatch, tmp_path):
-        example, place, _, _, line = additions()["new_expert.py"]
-        package = Path(place).relative_to("src").parent.as_posix().replace("/", ".")
-        shutil.copy(example, tmp_path / Path(place).name)
-        monkeypatch.setattr(
-            f"{package}.__path__", [*import_module(package).__path__, str(tmp_path)]
-        )
-        ((name, expert),) = eval(f"{{{line}}}", vars(policies)).items()
-        monkeypatch.setitem(policies.BUILT_IN, name, expert)
-        assert 0.3 < parlour_("eval", name, "-n", 300)["success"] < 1
-        taught = parlour_(
-            "train", "dqfd", "--expert", name, *POLICY.split(), "--out", tmp_path / "r"
-        )
-        assert taught["expert"]["before"]["n"] == 5
+
+def test_an_expert_takes_one_file_and_one_line(parlour_, monkeypatch, tmp_path):
+    example, place, _, _, line = additions()["new_expert.py"]
+    package = Path(place).relative_to("src").parent.as_posix().replace("/", ".")
+    shutil.copy(example, tmp_path / Path(place).name)
+    monkeypatch.setattr(f"{package}.__path__", [*import_module(package).__path__, str(tmp_path)])
+    ((name, expert),) = eval(f"{{{line}}}", vars(policies)).items()
+    monkeypatch.setitem(policies.BUILT_IN, name, expert)
+    assert 0.3 < parlour_("eval", name, "-n", 300)["success"] < 1
+    taught = parlour_("train", "dqfd", "--expert", name, *POLICY.split(), "--out", tmp_path / "r")
+    assert taught["expert"]["before"]["n"] == 5
 
 
 def additions():
@@ -166,7 +163,8 @@ def test_the_examples_of_toml_are_sound(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_extras_and_make_targets_exist(page):
-    text, extras = page.read_text(), (ROOT / "pyproject.toml").read_text()
+    text = page.read_text()
+    extras = (ROOT / "pyproject.toml").read_text()
     for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^):]+)\)", text)):
         linked = page.parent / target if target else page
         assert linked.exists()

@@ -125,36 +125,40 @@ def test_the_header_of_tensors(trained, tmp_path):
             read_tensors(written(tmp_path, "w", sound.replace(old, new, 1)))
 
 
-class TestWithTheSimulator:
-    """Its kernels are bounds-checked here, so an index out of range is a crash."""
+"""Its kernels are bounds-checked here, so an index out of range is a crash."""
 
-    @pytest.mark.parametrize("name", TABLES)
-    def test_tables(self, command, tmp_path, name):
-        path = written(tmp_path, name, TABLES[name])
-        fuzz(path, command("world", "new", path, "--out", tmp_path / "out"))
 
-    @pytest.mark.parametrize("kind", ["town", "cellar"])
-    @pytest.mark.parametrize("file", ["world.toml", "table"])
-    def test_worlds(self, command, request, tmp_path, kind, file):
-        world = World.open(shutil.copytree(request.getfixturevalue(kind).folder, tmp_path / "copy"))
-        path = world.folder / (file if "." in file else world.schema.domains[0].table)
-        flags = ["--world", world.folder, "-n", 30, "--variety", 0.5, "--noise", 0.1]
-        fuzz(path, command("eval", "random", *flags), ["copy"])
+@pytest.mark.parametrize("name", TABLES)
+def test_tables(command, tmp_path, name):
+    path = written(tmp_path, name, TABLES[name])
+    fuzz(path, command("world", "new", path, "--out", tmp_path / "out"))
 
-    def test_saved_dialogues(self, command, parlour_, cellar, tmp_path):
-        path, world = tmp_path / "saved.jsonl", ["--world", cellar.folder]
-        parlour_("eval", "rule", *world, "-n", 3, "--save", path)
-        fuzz(path, command("judge", path, *world))
-        fuzz(path, command("data", "show", path))
 
-    @pytest.mark.parametrize(
-        "name", ["config.json", "weights.safetensors", "composites.txt", "state.txt"]
-    )
-    def test_a_policys_run(self, command, town_run, tmp_path, name):
-        run = shutil.copytree(town_run, tmp_path / "copy")
-        fuzz(run / name, command("eval", run, "-n", 5), ["copy"])
+@pytest.mark.parametrize("kind", ["town", "cellar"])
+@pytest.mark.parametrize("file", ["world.toml", "table"])
+def test_worlds(command, request, tmp_path, kind, file):
+    world = World.open(shutil.copytree(request.getfixturevalue(kind).folder, tmp_path / "copy"))
+    path = world.folder / (file if "." in file else world.schema.domains[0].table)
+    flags = ["--world", world.folder, "-n", 30, "--variety", 0.5, "--noise", 0.1]
+    fuzz(path, command("eval", "random", *flags), ["copy"])
 
-    @pytest.mark.parametrize("name", ["config.json", "result.json", "metrics.jsonl"])
-    def test_runs_to_compare(self, command, town_run, tmp_path, name):
-        run = shutil.copytree(town_run, tmp_path / "copy")
-        fuzz(run / name, command("compare", run, "--csv", tmp_path / "out/table.csv"), ["copy"])
+
+def test_saved_dialogues(command, parlour_, cellar, tmp_path):
+    path, world = tmp_path / "saved.jsonl", ["--world", cellar.folder]
+    parlour_("eval", "rule", *world, "-n", 3, "--save", path)
+    fuzz(path, command("judge", path, *world))
+    fuzz(path, command("data", "show", path))
+
+
+@pytest.mark.parametrize(
+    "name", ["config.json", "weights.safetensors", "composites.txt", "state.txt"]
+)
+def test_a_policys_run(command, town_run, tmp_path, name):
+    run = shutil.copytree(town_run, tmp_path / "copy")
+    fuzz(run / name, command("eval", run, "-n", 5), ["copy"])
+
+
+@pytest.mark.parametrize("name", ["config.json", "result.json", "metrics.jsonl"])
+def test_runs_to_compare(command, town_run, tmp_path, name):
+    run = shutil.copytree(town_run, tmp_path / "copy")
+    fuzz(run / name, command("compare", run, "--csv", tmp_path / "out/table.csv"), ["copy"])

@@ -117,22 +117,23 @@ def test_an_experts_corpus_may_not_change_under_it(parlour_, tmp_path):
     assert "chat.txt: changed since" in parlour_.refuses("resume", tmp_path / "run")
 
 
-class TestWithTheSimulator:
-    @pytest.mark.parametrize("name", POLICIES)
-    def test_a_policy_killed_at_random_ends_as_an_unbroken_one(self, tmp_path, name):
-        killed_at_random(name, POLICIES[name], tmp_path)
+@pytest.mark.parametrize("name", POLICIES)
+def test_a_policy_killed_at_random_ends_as_an_unbroken_one(tmp_path, name):
+    killed_at_random(name, POLICIES[name], tmp_path)
 
-    def test_a_world_may_not_change_under_a_checkpoint(self, parlour_, tmp_path):
-        interrupted(["dqn", "--replay", 2500], run := tmp_path / "run", tmp_path / "log")
-        table = next((run / "world").glob("*.csv"))
-        table.write_text("".join(table.read_text().splitlines(keepends=True)[:-1]))
-        assert "world: changed since" in parlour_.refuses("resume", run)
 
-    def test_a_seed_gives_the_same_dialogues_whatever_the_hash_seed(self, cellar, tmp_path):
-        for number in "12":
-            flags = ["--world", cellar.folder, "-n", 20, "--text", "--variety", 0.5, "--noise", 0.1]
-            done = run_parlour(
-                "eval", "rule", *flags, "--save", tmp_path / number, PYTHONHASHSEED=number
-            )
-            assert done.returncode == 0, done.stderr
-        assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
+def test_a_world_may_not_change_under_a_checkpoint(parlour_, tmp_path):
+    interrupted(["dqn", "--replay", 2500], run := tmp_path / "run", tmp_path / "log")
+    table = next((run / "world").glob("*.csv"))
+    table.write_text("".join(table.read_text().splitlines(keepends=True)[:-1]))
+    assert "world: changed since" in parlour_.refuses("resume", run)
+
+
+def test_a_seed_gives_the_same_dialogues_whatever_the_hash_seed(cellar, tmp_path):
+    for number in "12":
+        flags = ["--world", cellar.folder, "-n", 20, "--text", "--variety", 0.5, "--noise", 0.1]
+        done = run_parlour(
+            "eval", "rule", *flags, "--save", tmp_path / number, PYTHONHASHSEED=number
+        )
+        assert done.returncode == 0, done.stderr
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()

@@ -97,16 +97,16 @@ assert "torch" not in sys.modules
     assert done.returncode == 0, done.stderr
 
 
-class TestWithTheSimulator:
-    def test_a_policy_is_scored_as_it_is_served_unless_told_not_to_be(self, tmp_path):
-        served = parlour.train("ppo", out=tmp_path / "served", steps=1, **POLICY)
-        bare = parlour.train("ppo", out=tmp_path / "bare", steps=1, guardrails=False, **POLICY)
-        for run in (served, bare):
-            assert parlour.evaluate(run, n=300) == run.result["eval"]
-        untrained = [run.read_metrics()[0]["reward"] for run in (served, bare)]
-        assert untrained[0] != untrained[1]
-        assert parlour.evaluate(served, n=300, guardrails=False) != served.result["eval"]
+def test_a_policy_is_scored_as_it_is_served_unless_told_not_to_be(tmp_path):
+    served = parlour.train("ppo", out=tmp_path / "served", steps=1, **POLICY)
+    bare = parlour.train("ppo", out=tmp_path / "bare", steps=1, guardrails=False, **POLICY)
+    for run in (served, bare):
+        assert parlour.evaluate(run, n=300) == run.result["eval"]
+    untrained = [run.read_metrics()[0]["reward"] for run in (served, bare)]
+    assert untrained[0] != untrained[1]
+    assert parlour.evaluate(served, n=300, guardrails=False) != served.result["eval"]
 
-    def test_the_papers_preset_has_no_guardrails(self, tmp_path):
-        few = {"steps": 1, "demonstrations": 100, **POLICY}
-        assert not recipe_of(parlour.train("mle", out=tmp_path, preset="paper", **few)).guardrails
+
+def test_the_papers_preset_has_no_guardrails(tmp_path):
+    few = {"steps": 1, "demonstrations": 100, **POLICY}
+    assert not recipe_of(parlour.train("mle", out=tmp_path, preset="paper", **few)).guardrails

@@ -79,7 +79,7 @@ def test_a_lost_workers_job_is_tried_again_and_gives_the_local_table(
         try:
             while not (running := jobs_under(doomed)):
                 assert study.poll() is None
-                time.sleep(0.05)
+                time.sleep(0.2)
             words = running[0].cmdline()
             for process in (
                 doomed.all_processes["raylet"][0].process,
