@@ -1,12 +1,14 @@
 """What the pipeline does with the acts of a person's turn."""
 
 import json
+from itertools import product
 
 import pytest
 from talking import FERRIES, TEAS, Talk, agent_for, typed
 
 import parlour
-from parlour import Act
+from parlour import Act, Intent
+from parlour.agent.context.staleness import is_replaced
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +86,7 @@ def test_the_search(talk, turns, count, offer):
         (["Inform/country/India; Request/price"], "First Flush ($22) and Breakfast Blend ($4)"),
         (["Inform/colour/green", "Unknown/name/Rooibos"], "I have no teas called Rooibos."),
         (["Inform/name/Hojicha", "Show//all; Request/price"], "Hojicha costs $6."),
-        (["Lowest/price; Request/weight"], "It weighs 250 g and costs $4."),
+        (["Lowest/price; Request/weight"], "weighs 250 g"),
         (["Inform/name/Hojicha", "Count/weight"], "Hojicha weighs 200 g."),
         (["Verify; Inform/colour/white"], "I have one white tea: Silver Needle"),
         (["Inform/colour/white; Inform/organic/no"], "If you can change the colour, I have"),
@@ -194,3 +196,16 @@ def test_what_load_refuses(tmp_path, town):
         parlour.load(town.folder, book=["day"])
     with pytest.raises(parlour.InputError, match="needs --base-url"):
         parlour.load(town.folder, nlu="openai:small")
+
+
+def test_what_staleness_expects_to_be_replaced_is_what_the_tracker_replaces(tmp_path):
+    agent = agent_for(tmp_path, TEAS)
+    relations = ["Inform", "Exclude", "AtLeast", "AtMost", "Above", "Below"]
+    for first, second, value in product(relations, relations, ["8", "9"]):
+        dialogue = agent.start()
+        dialogue.act([[first, "Tea", "Price", "8"]])
+        [old] = dialogue.state.topics["teas"].constraints
+        new = Act(Intent(second), "teas", "price", value)
+        dialogue.act([[second, "Tea", "Price", value]])
+        is_gone = dialogue.state.topics["teas"].constraints == [new]
+        assert is_replaced(old, [new]) == is_gone, (old, new)

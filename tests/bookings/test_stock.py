@@ -1,10 +1,14 @@
 """What is sold out is not offered or booked, and what is said to be left is left."""
 
+import os
+from datetime import date
+from random import Random
+
 import pytest
 from talking import NOW, Talk, agent_for
 
 import parlour
-from parlour import InputError
+from parlour import InputError, Intent
 from parlour.bookings.ledger import TrialLedger, units_in
 
 JAMS = """\
@@ -150,6 +154,42 @@ def test_what_is_booked_stays_booked_when_the_table_is_edited(tmp_path):
     second("Affirm")
     assert second.booked == [("Hedgerow", "1")]
     assert "only 1 of Seville" in second(SEVILLE.replace("/1", "/2"))
+
+
+@pytest.mark.parametrize("per", [[], ["day"]])
+def test_random_customers_are_never_sold_offered_or_told_what_is_not_there(tmp_path, per):
+    agent = agent_for(tmp_path, JAMS, "jams.csv", book=["quantity", *per], stock="stock")
+    capacities = [3, 0, 10, 0, 1, 0]
+    acts = ["Affirm", "Affirm", "Book", "Deny", "Cancel", "Change", "Also", "Another", "Restart"]
+    acts += ["Refer//1", "Request/stock", "Request/price", "Lowest/price", "Highest/stock", "Show"]
+    acts += [f"Inform/name/{name}" for name in ("Bramble", "Sunrise", "Seville")]
+    acts += ["Inform/fruit/orange", "Inform/size/large", "AtLeast/stock/2", "Values/stock", "Count"]
+    acts += ["Inform/quantity/1", "Inform/quantity/2", *(f"Inform/{own}/Friday" for own in per)]
+    rng = Random(0)
+    sold = 0
+    for _ in range(int(os.environ.get("PARLOUR_FUZZ", 4))):
+        talks = customers(agent)
+        for _ in range(80):
+            talk = rng.choice(talks)
+            state = talk.dialogue.state
+            is_yes = state.proposal and state.proposal.read_back_in and rng.random() < 0.7
+            talk("Affirm" if is_yes else "; ".join(rng.sample(acts, rng.randint(1, 3))))
+            day = state.stock["jams"].details.get("day")
+            left = capacities.copy()
+            for (item, period), units in talk.dialogue.ledger.taken("jams").items():
+                row = agent.world.inventories["jams"].row_of(item)
+                assert units <= capacities[row]
+                if not period or f"{date.fromisoformat(period):%A}" == day:
+                    left[row] -= units
+            said = state.system_acts
+            sold += any(act.intent == Intent.BOOK for act in said)
+            is_warned = {act.row for act in said if act.intent == Intent.LEFT}
+            for act in said:
+                if act.intent == Intent.RECOMMEND:
+                    assert left[act.row] or act.row in is_warned
+                if (act.intent, act.slot) == (Intent.INFORM, "stock"):
+                    assert int(act.value) == left[act.row]
+    assert sold
 
 
 def test_how_many_are_left_in_words(jams):

@@ -4,14 +4,14 @@ import os
 import secrets
 from collections.abc import Callable
 from copy import copy
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from parlour.bookings.desk import Desk
 from parlour.bookings.ledger import Ledger, TrialLedger
-from parlour.dialogue.acts import Act, Intent, Notice, intents_of, notice
+from parlour.dialogue.acts import Act, Intent, Notice, intents_of
 from parlour.dialogue.state import DialogueState
 from parlour.errors import InputError
 from parlour.nlg.hints import suggestions
@@ -21,12 +21,12 @@ from parlour.world.world import World
 
 from . import queries, saving
 from .availability import count_stock, searches_in
+from .context.stock import is_only_searching, sold_out, wanted_rows
 from .guardrails import GroundingGuardrails
 from .kernel_policy import KernelPolicy
 from .policies import RULE
 from .search import TableSearch, searches_of
 from .stages import NLG, NLU, DialoguePolicy, Guardrails, Tracker
-from .stock_turns import is_only_searching, sold_out, wanted_rows
 from .tracker import RuleTracker
 from .turns import caveat, courtesy, needs_policy, unused_words
 from .wire import WireAct, WireTurn, from_wire, to_wire
@@ -213,7 +213,7 @@ class Dialogue:
         answer = queries.answer(search, state) if search else []
         if not answer and not needs_policy(agent.world, state, about_bookings):
             return []
-        shortage = sold_out(search, state, self.ledger) if search and not about_bookings else []
+        shortage = sold_out(search, state, self.ledger, about_bookings) if search else []
         if answer or (shortage and is_only_searching(state)):
             return answer + shortage
         acts = agent.policy.act(state)
@@ -262,25 +262,8 @@ class Dialogue:
         state.in_words = False
         agent.tracker.hear_user(state, from_wire(agent.world, user_turn))
         reply = from_wire(agent.world, system_turn, state.domain)
-        reply = [self._with_named_row(act) for act in reply if act.intent != Intent.UNKNOWN]
+        reply = [act for act in reply if act.intent != Intent.UNKNOWN]
+        reply = [saving.with_named_row(agent.searches, state, act) for act in reply]
         notices = [act for act in state.notices if act.value == Notice.ROW_GONE]
         agent.tracker.hear_system(state, reply)
         state.notices = notices
-
-    def _with_named_row(self, act: Act) -> Act:
-        """A stored reply has only a row's name, so the row must be found again."""
-        search = self.agent.searches.get(act.domain)
-        topic = self.state.topics.get(act.domain)
-        if not (search and topic and act.slot and act.slot == search.spec.key):
-            return act
-        if act.intent not in (Intent.INFORM, Intent.RECOMMEND):
-            return act
-        named = search.rows(
-            [*topic.constraints, Act(Intent.INFORM, act.domain, act.slot, act.value)]
-        )
-        if not len(named):
-            self.state.notices.append(notice(Notice.ROW_GONE, act.domain, words=act.value))
-            return act
-        row = topic.rows[0] if topic.rows and topic.rows[0] in named else int(named[0])
-        topic.put_first(row, keep=len(topic.rows))
-        return replace(act, row=row)

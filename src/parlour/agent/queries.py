@@ -10,8 +10,8 @@ from parlour.dialogue.acts import ORDERS, RELATIONS, Act, Intent, intents_of, of
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel import acts as kernel
 
+from .context.relative import nearest
 from .encoding import rows_asked
-from .relative import nearest
 from .search import TableSearch
 
 MAX_LISTED = 30
@@ -57,8 +57,10 @@ def answer(search: TableSearch, state: DialogueState) -> list[Act]:
         has_names = search.spec.key and differ and (topic.count <= FEW or not topic.constraints)
         slots = dict.fromkeys([search.spec.key, *asked] if has_names else asked)
         return _list(search, topic, list(slots), MAX_ANSWERED_TOGETHER)
-    if any(map(search.is_live, asked)) and Intent.BOOK not in intents:
-        return _stock(search, topic, asked, is_of_all=bool(is_about_each) and topic.count > 1)
+    owed = [name for name, slot in topic.slots.items() if slot.requested]
+    owed = [name for name in dict.fromkeys(asked + owed) if name in search.spec.columns]
+    if any(map(search.is_live, owed)) and (state.in_words or Intent.BOOK not in intents):
+        return _stock(search, topic, owed, is_of_all=bool(is_about_each) and topic.count > 1)
     if is_about_each and not topic.constraints and search.spec.venue:
         return [_values(search, slot, search.rows([])) for slot in asked]
     return []

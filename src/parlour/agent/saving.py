@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from parlour.bookings.orders import is_same_row
-from parlour.dialogue.acts import Notice, notice
+from parlour.dialogue.acts import Act, Intent, Notice, notice
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.sim.kernel.layout import SHORTLIST
 from parlour.world.identity import find_row
@@ -97,3 +97,20 @@ def _moved(search: TableSearch, cells: dict[str, str], has_own_name: bool) -> in
     }
     may_differ = cells.keys() - {spec.key} if has_own_name else ()
     return find_row(search.world, search.domain, fixed, may_differ)
+
+
+def with_named_row(searches: dict[str, TableSearch], state: DialogueState, act: Act) -> Act:
+    """A stored reply has only a row's name, so the row must be found again."""
+    search = searches.get(act.domain)
+    topic = state.topics.get(act.domain)
+    if not (search and topic and act.slot and act.slot == search.spec.key):
+        return act
+    if act.intent not in (Intent.INFORM, Intent.RECOMMEND):
+        return act
+    named = search.rows([*topic.constraints, Act(Intent.INFORM, act.domain, act.slot, act.value)])
+    if not len(named):
+        state.notices.append(notice(Notice.ROW_GONE, act.domain, words=act.value))
+        return act
+    row = topic.rows[0] if topic.rows and topic.rows[0] in named else int(named[0])
+    topic.put_first(row, keep=len(topic.rows))
+    return replace(act, row=row)

@@ -8,11 +8,12 @@ from parlour.sim.batch import Stage
 from parlour.sim.kernel.layout import SHORTLIST
 from parlour.world.world import World
 
-from . import context, doubts, staleness
+from . import context
 from .arrays import StateArrays
 from .availability import StockedSearch, searches_in
+from .context import doubts, staleness
+from .context.stock import rows_in_hand
 from .search import TableSearch, searches_of
-from .stock_turns import rows_in_hand
 
 MAX_MENTIONED = 30
 _NAMING = (Intent.INFORM, Intent.RECOMMEND, Intent.OFFER_BOOK, Intent.BOOK, Intent.OFFER_BOOKED)
@@ -82,7 +83,7 @@ class RuleTracker:
     def _point(self, search: TableSearch, state: DialogueState, turn: context.Resolved) -> None:
         """Put on offer the row that the turn picks out: by position, by rank or by nearness."""
         topic = state.topics[turn.domain]
-        row = turn.row
+        row = turn.row if topic.count else None
         if row is None and turn.pick:
             row = turn.pick(search.ranked(topic))
             if row is None and topic.count:

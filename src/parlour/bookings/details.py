@@ -6,8 +6,8 @@ from datetime import date, datetime, timedelta
 from parlour.dialogue.acts import Act, Notice, notice
 from parlour.sim.kernel import acts as kernel
 from parlour.tables.values.almanac import WEEKDAYS
-from parlour.world.contacts import checked_contact
 from parlour.world.lexicon import Lexicon
+from parlour.world.shop.contacts import checked_contact
 from parlour.world.spec import Slot
 from parlour.world.world import World
 

@@ -41,7 +41,8 @@ def statements(
         elif topic.on_offer and Intent.REQUEST in heard:
             yield f"It is {subject}."
         else:
-            offer = subject if facts else _with_evidence(phrases, topic, row)
+            is_asked = bool(facts and heard & {Intent.REQUEST, Intent.VERIFY})
+            offer = subject if is_asked else _with_evidence(phrases, topic, row, facts)
             yield from _offer(phrases, topic, offer, heard, is_chosen)
             if not (facts or topic.constraints or topic.order or heard & _MOVING_ON):
                 yield from _hint(phrases)
@@ -105,7 +106,7 @@ def _hint(phrases: Phrases) -> Iterator[str]:
         yield f"I can also search by {joined(topics, 'or')}."
 
 
-def _with_evidence(phrases: Phrases, topic: Topic, row: int) -> str:
+def _with_evidence(phrases: Phrases, topic: Topic, row: int, facts: Sequence[Act]) -> str:
     """The row's name, its headline cells, and those that the search was about but left open."""
     spec = phrases.spec
     headlines = phrases.headlines
@@ -118,6 +119,7 @@ def _with_evidence(phrases: Phrases, topic: Topic, row: int) -> str:
         headlines = [slot for slot in plain if not spec.slots[slot].description][:2]
     if not spec.key:  # its name is made of its headlines
         said |= set(phrases.headlines)
+    said |= {act.slot for act in facts}  # which follow
     searched = [act.slot for act in topic.constraints]
     searched += [topic.order.slot] if topic.order else []
     short = [s for s in searched if not (spec.slots[s].separator or spec.slots[s].description)]

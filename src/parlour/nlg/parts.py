@@ -10,7 +10,7 @@ from .phrases import capitalised
 
 @dataclass(frozen=True)
 class ReplyPart:
-    """Our own words for one kind of reply, among `world.voice.KINDS`."""
+    """Our own words for one kind of reply, among `world.shop.voice.KINDS`."""
 
     kind: str
     text: str

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from parlour.errors import unknown
 from parlour.tables.values.almanac import WEEKDAYS
 
-from .contacts import is_phone_region
+from .shop.contacts import is_phone_region
+from .shop.voice import voice_problems
 from .spec import Domain, Link, Slot, Spec, Stock, split_names
-from .voice import voice_problems
 
 RESERVED_DOMAINS = {"general", "booking"}
 RESERVED_SLOTS = {"none", "choice", "ref", "notbook"}

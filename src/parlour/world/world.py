@@ -23,14 +23,14 @@ from .action_table import expert_composites, missing_acts, with_actions
 from .checks import problems
 from .codec import Codec, Coded, write_acts
 from .compile import Compiler, SpecProblem
-from .inventory import Inventory
 from .lexicon import Lexicon
 from .schema import Field, Schema
+from .shop.inventory import Inventory
+from .shop.voice import Voice
 from .spec import Domain, Spec
 from .spellings import read_spellings, spelling_of
 from .tables import read_table
 from .vocabulary import COMPOSITES, Atom
-from .voice import Voice
 
 SPEC_FILE = "world.toml"
 

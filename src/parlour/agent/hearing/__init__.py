@@ -35,7 +35,8 @@ class Hearing:
         if rest or not (acts or wants_person):
             heard = with_maker(self.world, rest, self.nlu(rest, context))
             heard = with_fresh_start(rest, heard, state)
-            if isinstance(self.nlu, NeuralNLU) and handover.is_veiled_wish(rest, heard):
+            has_encoder = isinstance(self.nlu, NeuralNLU)
+            if has_encoder and handover.is_veiled_wish(self.world.spec, rest, heard):
                 wants_person = True
             elif acts or wants_person:
                 heard = [act for act in heard if not _is_leftover(act)]

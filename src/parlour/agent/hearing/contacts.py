@@ -6,7 +6,7 @@ from collections.abc import Callable
 from parlour.dialogue.acts import Act, Intent, intents_of
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.english import word_set
-from parlour.world.contacts import MIN_DIGITS, checked_contact
+from parlour.world.shop.contacts import MIN_DIGITS, checked_contact
 from parlour.world.spec import Contact
 from parlour.world.world import World
 
@@ -132,7 +132,7 @@ def _complaint_about(kind: Contact) -> re.Pattern[str]:
     """As in "that's the wrong email", "the name is misspelt" and "change my number"."""
     noun = rf"(?:{_WORDS_FOR[kind]})\b(?! of)"
     forms = [
-        rf"(?:(?:my|the|that|you got|you've got) )*{noun}(?:'s| is| was)? (?:{_WRONG})",
+        rf"(?:(?:my|the|that|you got|you've got) ){{0,3}}{noun}(?:'s| is| was)? (?:{_WRONG})",
         rf"(?:wrong|not my|different|another|misspel\w+ my) {noun}",
         rf"(?:(?:can i|can you|could you|i want to) )?(?:change|correct|fix) (?:my|the) {noun}",
     ]

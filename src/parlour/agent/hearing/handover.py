@@ -13,7 +13,9 @@ import numpy as np
 
 from parlour.arrays import Array
 from parlour.dialogue.acts import Act, Intent
+from parlour.english import singular
 from parlour.nlu.encoder import open_encoder
+from parlour.world.spec import Spec
 
 EXAMPLES = Path(__file__).with_name("handover.txt")
 MIN_SURE = 0.95  # the NLU's confidence in an act about the table, which then stands
@@ -31,7 +33,9 @@ _HUMAN = r"(?:human(?: being| agent)?|(?:real|live|actual) (?:person|human|agent
 _END = r"(?=\s*(?:$|[,.!?;]|please|now|here|there|instead|to (?:help|talk|speak)|i can))"
 _PLAIN_WISH = re.compile(
     rf"\b(?:speak|talk|chat)(?:ing)? (?:\w+ly )?(?:to|with) {_WHO}"
-    rf"|\b(?:put|connect|transfer|pass|hand|switch) me (?:through |over |on )?(?:to|with) {_WHO}"
+    rf"|\b(?:discuss|raise|take) (?:it|this|that) (?:up )?with {_WHO}"
+    r"|\b(?:put|connect|transfer|pass|hand|switch|escalate) (?:me|this(?: chat| conversation)?) "
+    rf"(?:through |over |on )?(?:to|with) {_WHO}"
     rf"|\b(?:want|need|like|get|give|prefer|is there|have)(?: me)? an? {_HUMAN}{_END}"
     rf"|\b(?:some(?:one|body)|a person|a human) (?:to |please )?(?:call|ring|phone|contact) me"
     r"|\b(?:want|wish|like|need) (?:to (?:complain|(?:make|file|raise) a complaint)|a call ?back)"
@@ -46,7 +50,7 @@ _BETWEEN_CLAUSES = re.compile(r"((?<=[.!?;,])\s+|\s+(?:and|but|then)\s+)")
 _OF_NO_ROW = {Intent.CHAT, Intent.HELP, Intent.UNKNOWN, Intent.GREET, Intent.THANK, Intent.BYE}
 _OF_NO_ROW |= {Intent.DENY, Intent.TERMS}
 _HINT = re.compile(
-    rf"\b(?:{_STAFF}|who(?:ever)?|assistant|salesperson|(?:chat|ro)?bot|machine|complain\w*"
+    rf"\b(?:{_STAFF}|^who|whoever|assistant|salesperson|(?:chat|ro)?bot|machine|complain\w*"
     r"|escalat\w+|transfer|call ?back|contact (?:you|your|the)|reach|in touch|desk)s?\b",
     re.IGNORECASE,
 )
@@ -62,13 +66,22 @@ def cut_plain_wish(text: str) -> tuple[str, bool]:
     return " ".join(kept), True
 
 
-def is_veiled_wish(text: str, heard: list[Act]) -> bool:
+def is_veiled_wish(spec: Spec, text: str, heard: list[Act]) -> bool:
     """Whether a text asks for a person in other words, given what the NLU made of it."""
     is_of_rows = any(act.slot and act.intent != Intent.UNKNOWN for act in heard if act.value)
     is_sure = any(act.intent not in _OF_NO_ROW and act.confidence >= MIN_SURE for act in heard)
-    if is_of_rows or is_sure or _DECLINED.search(text) or not _HINT.search(text):
+    if is_of_rows or is_sure or _DECLINED.search(text) or not _has_a_hint(spec, text):
         return False
     return float(_features(text) @ _weights()) >= MIN_SCORE
+
+
+def _has_a_hint(spec: Spec, text: str) -> bool:
+    """A word is none if the table has it too, as a table of staff has "staff"."""
+    hints = {singular(word.lower()) for word in _HINT.findall(text)}
+    if not hints:
+        return False
+    parts = [own for domain in spec.domains.values() for own in (domain, *domain.slots.values())]
+    return bool(hints - {singular(word) for own in parts for word in own.words.lower().split()})
 
 
 def _features(text: str) -> Array:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -15,6 +16,7 @@ from parlour.world.world import World
 
 CUT = "\0"  # stands where a contact was cut out of a message
 MAX_WORDS = 6
+MAX_CLAUSES = 12  # each may cost a call of the NLU
 MIN_ALIKE = 70  # of 100, for one spelling to be a correction of another
 MIN_OTHER = 0.8  # the NLU's confidence that the words do something else than give a name
 
@@ -86,7 +88,7 @@ class NameFinder:
             for match in cue.finditer(text):
                 if found := _name_at(text, match.end()):
                     return found._replace(start=match.start())
-        if match := _SURNAME.search(text):
+        for match in _SURNAME.finditer(text):
             found = _name_at(text, match.end())
             if found:
                 whole = " ".join([*(known.split()[:-1] or known.split()), found.name])
@@ -167,7 +169,7 @@ def _is_in_full(name: str) -> bool:
 
 def _clauses(text: str) -> Iterator[FoundName]:
     """Each clause that is nothing but a possible name, after words such as "it's"."""
-    for start in _CLAUSE.finditer(text):
+    for start in islice(_CLAUSE.finditer(text), MAX_CLAUSES):
         leading = _LEADING.match(text, start.end())
         found = _name_at(text, leading.end() if leading else start.end())
         if found and _ends_a_clause(text, found.end):

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from parlour.agent.availability import StockedSearch
+from parlour.agent.search import TableSearch
 from parlour.arrays import Array
 from parlour.bookings.ledger import Ledger
 from parlour.bookings.shortage import Shortage
@@ -10,9 +12,6 @@ from parlour.bookings.stock import Stockroom
 from parlour.dialogue.acts import ORDERS, RELATIONS, Act, Intent, Notice, intents_of, notice
 from parlour.dialogue.state import DialogueState, Topic
 from parlour.english import plural
-
-from .availability import StockedSearch
-from .search import TableSearch
 
 _OF_STOCK = re.compile(r"\b(left|in stock|stock|remain\w*|availab\w+|sold out)\b", re.IGNORECASE)
 _HOW_MANY = re.compile(r"\bhow (many|much)\b", re.IGNORECASE)
@@ -96,15 +95,18 @@ def is_only_searching(state: DialogueState) -> bool:
     return (bool(topic.count) and not is_asked) or (state.in_words and not topic.count)
 
 
-def sold_out(search: TableSearch, state: DialogueState, ledger: Ledger) -> list[Act]:
+def sold_out(
+    search: TableSearch, state: DialogueState, ledger: Ledger, about_bookings: list[Act]
+) -> list[Act]:
     """If all that the turn looks for is sold out: that, and the nearest that is left."""
-    if not isinstance(search, StockedSearch):
+    is_settled = intents_of(about_bookings) & {Intent.LEFT, Intent.READ_BACK, Intent.BOOK}
+    if is_settled or not isinstance(search, StockedSearch):
         return []
     topic = state.topics[search.domain]
     turn = [act for act in state.user_acts if act.domain == search.domain]
     is_named = any(act.intent == Intent.REFER or _names_a_row(search, act) for act in turn)
     if topic.count:
-        rows = topic.rows[:1] if is_named else []
+        rows = topic.rows[:1] if is_named or not topic.on_offer else []
     else:
         others = [act for act in topic.constraints if act.slot != search.column]
         rows = [] if len(search.rows(others)) else search.whole.rows(others)[:1].tolist()
@@ -112,4 +114,5 @@ def sold_out(search: TableSearch, state: DialogueState, ledger: Ledger) -> list[
         return []
     room = Stockroom(search.world, search.domain, ledger, state.now)
     shortage = Shortage(room, rows[0], state.stock[search.domain].details)
-    return shortage.acts(wanted_rows(search, state))
+    acts = shortage.acts(wanted_rows(search, state))
+    return acts[:1] if about_bookings else acts  # the desk may have a question of its own

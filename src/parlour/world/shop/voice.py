@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from parlour.dialogue.acts import Notice
 from parlour.errors import unknown
-
-from .spec import Spec
+from parlour.world.spec import Spec
 
 if TYPE_CHECKING:
     from jinja2 import Environment, nodes

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from .spec import Slot
+from parlour.world.spec import Slot
 
 MAX_NAME = 80  # characters
 MIN_DIGITS = 7  # of a phone number whose country is not known

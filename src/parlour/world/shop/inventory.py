@@ -8,8 +8,7 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.tables.table import Table
 from parlour.tables.values import parse_number
-
-from .spec import Domain, Stock
+from parlour.world.spec import Domain, Stock
 
 MAX_STOCK = 10**9
 

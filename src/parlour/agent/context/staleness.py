@@ -6,6 +6,7 @@ Each is lifted before the turn is tracked, so that no turn is ever tracked twice
 from dataclasses import replace
 from itertools import combinations
 
+from parlour.agent.search import TableSearch
 from parlour.dialogue.acts import (
     DONT_CARE,
     ORDERS,
@@ -19,11 +20,10 @@ from parlour.dialogue.acts import (
 )
 from parlour.dialogue.state import DialogueState, Topic
 
-from .search import TableSearch
-
 MAX_DROPPED_APART = 2  # if lifting so many slots does not help, all the old ones go
 _FLOORS = (Intent.AT_LEAST, Intent.ABOVE)
 _CEILINGS = (Intent.AT_MOST, Intent.BELOW)
+_OF_A_VALUE = {Intent.INFORM, Intent.EXCLUDE, Intent.CONTAINS}
 _ABOUT_SEVERAL = {Intent.SHOW, Intent.COUNT, Intent.VALUES, Intent.AVERAGE, Intent.TOTAL}
 _ABOUT_SEVERAL |= {Intent.LOWEST, Intent.HIGHEST, Intent.ANOTHER}
 
@@ -41,7 +41,7 @@ def drop_stale(search: TableSearch, state: DialogueState, row: int | None) -> No
     new = [act for act in turn if act.intent in RELATIONS and act.slot in columns]
     new = [act for act in new if act.value != DONT_CARE]
     lifted = {act.slot for act in turn if act.intent == Intent.CLEAR or act.value == DONT_CARE}
-    held = [act for act in topic.constraints if not _is_replaced(act, new)]
+    held = [act for act in topic.constraints if not is_replaced(act, new)]
     held = [act for act in held if act.slot not in lifted]
 
     # A value that the table lacks was refused last turn, and a name holds only for its own row.
@@ -93,11 +93,14 @@ def _fits_offer(search: TableSearch, topic: Topic, constraints: list[Act]) -> bo
     return bool(topic.rows) and topic.rows[0] in search.rows(constraints)
 
 
-def _is_replaced(old: Act, new: list[Act]) -> bool:
-    """Whether the tracker will take the old constraint back for one of the new ones."""
+def is_replaced(old: Act, new: list[Act]) -> bool:
+    """Whether the tracker will take the old constraint back for one of the new ones.
+
+    The kernel decides that only later in the turn. A test holds the two to the same answers.
+    """
     for act in of_slot(new, old.slot):
         is_same_side = any({act.intent, old.intent} <= set(side) for side in (_FLOORS, _CEILINGS))
-        is_reversal = Intent.EXCLUDE in (act.intent, old.intent) and act.value == old.value
+        is_reversal = {act.intent, old.intent} <= _OF_A_VALUE and act.value == old.value
         is_loosened = old.intent == Intent.INFORM and act.intent in _FLOORS + _CEILINGS
         if act.intent == Intent.INFORM or is_same_side or is_reversal or is_loosened:
             return True

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from parlour.agent.search import TableSearch
 from parlour.arrays import Array
 from parlour.dialogue.acts import RELATIONS, Act, Intent, intents_of
 from parlour.dialogue.state import Topic
 from parlour.sim.kernel import acts as kernel
-
-from .search import TableSearch
 
 SPREAD = 1 / 3  # "cheap" is the lowest third of a column
 NEARNESS = 0.15  # "about 20" is within this share of 20

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from parlour.agent.search import TableSearch
 from parlour.arrays import Array
 from parlour.bookings.selection import is_about_bookings, points_at_booking
 from parlour.dialogue.acts import (
@@ -25,8 +26,7 @@ from parlour.world.spec import TIME_SUFFIX
 from parlour.world.world import World
 
 from . import doubts, relative
-from .search import TableSearch
-from .stock_turns import with_stock_question
+from .stock import with_stock_question
 
 MIN_LACKING = 0.9  # confidence in a value that the table lacks, for it to empty a search
 MIN_OF_ALL = 0.97  # confidence that a question is about every match, when one is on offer
