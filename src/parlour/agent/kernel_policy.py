@@ -12,7 +12,7 @@ from parlour.world.world import World
 from .arrays import StateArrays
 from .availability import searches_in
 from .encoding import decode
-from .guardrails import guarded, on_topic
+from .masks import guarded, on_topic
 from .policies import Policy
 
 

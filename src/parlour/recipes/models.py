@@ -41,7 +41,7 @@ def evaluate_agent(source: str, **settings: Any) -> dict[str, Any]:
 
 def summarise_policy(run: Run, result: Result) -> list[Section]:
     """Its scores, a sample dialogue, and its expert's scores if it had one."""
-    from parlour.agent.guardrails import guarded
+    from parlour.agent.masks import guarded
     from parlour.evaluation import summary
     from parlour.tasks.concierge.trained import open_policy
 

@@ -11,7 +11,7 @@ from parlour.errors import InputError, first_problem, unknown
 from parlour.plugins import call_own, object_named
 from parlour.sim.batch import Batch, Split
 from parlour.sim.kernel.acts import KIND, STRANGE, VENUE_OF
-from parlour.sim.kernel.user import TURN_LIMIT
+from parlour.sim.kernel.cooperative import TURN_LIMIT
 from parlour.sim.users import UserConfig
 from parlour.world.codec import Codec, coded_acts, write_acts
 from parlour.world.conversation import Conversation

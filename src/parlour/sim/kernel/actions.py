@@ -36,8 +36,8 @@ from .acts import (
 from .chance import fraction, outcome, scramble
 from .database import cell, extreme_match, match_after, require
 from .layout import NOT_SEARCHED, SHORTLIST, CompiledWorld, listed, slots_of
+from .shortlist import find_matches, ranking
 from .state import DialogueArrays
-from .tracker import find_matches, ranking
 
 
 @rule

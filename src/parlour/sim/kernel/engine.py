@@ -6,10 +6,10 @@ from typing import NamedTuple
 from parlour.arrays import Array, Record
 from parlour.compiled import by_reference, kernel, rule
 
-from . import bookings, judge, moves, realistic, tracker, user
+from . import bookings, cooperative, judge, moves, realistic, tracker
 from .actions import fill, show_as_asked, write_mask
 from .acts import size
-from .chance import scramble
+from .chance import below, happens, scramble
 from .expert import advise
 from .goals import draw_goal, draw_quirks, point_at_venues
 from .layout import CompiledWorld, record
@@ -19,6 +19,7 @@ from .relations import draw_relations
 from .state import USER_CONFIG, DialogueArrays, one_of, wipe
 
 ENV_VERSION = 2  # raise it with any change to goals, user, tracker, judge, reward or state
+VARIED_QUIRKS = 0.15  # the chance of each change of course, for a user drawn by `variety`
 
 
 class Stage(IntEnum):
@@ -72,26 +73,17 @@ def advance(
         if playing and stages & Stage.DELIVER:
             strays = _deliver(world, d)
             turns, acts = 1, size(d.reply)
+        if playing and stages & Stage.RESPOND:
+            _take_turn(world, d, False)
+        ended = playing and _settle(world, d, stages)
+        succeeded = ended and d.now.failure == judge.SUCCESS
+        if stages & ~(Stage.ADVISE | Stage.CONFIRM):
+            io.ended[i], io.succeeded[i] = ended, succeeded
+            _pay(control, io, i, (int(succeeded), -turns, -acts, -strays))
 
-        # Twice at most: the user answers and, if that ends the dialogue, the next user begins.
-        speaks = playing and stages & Stage.RESPOND != 0
-        for is_next in (False, True):
-            if is_next:
-                if not (
-                    stages & Stage.WIPE and d.now.over and (stages & Stage.AT_ONCE or not playing)
-                ):
-                    break
-                _begin(world, d, control, stages)
-                playing, speaks = True, stages & Stage.OPEN != 0
-            if speaks:
-                _take_turn(world, d, is_next)
-            if not is_next:
-                ended = playing and _settle(world, d, stages)
-                if stages & ~(Stage.ADVISE | Stage.CONFIRM):
-                    succeeded = ended and d.now.failure == judge.SUCCESS
-                    io.ended[i], io.succeeded[i] = ended, succeeded
-                    _pay(control, io, i, (int(succeeded), -turns, -acts, -strays))
-
+        if stages & Stage.WIPE and d.now.over and (stages & Stage.AT_ONCE or not playing):
+            _begin(world, d, control, stages)
+            playing = True
         if playing and stages & Stage.TRACK:
             tracker.hear_user(world, d)
             bookings.hear_user(d)
@@ -122,9 +114,9 @@ def _take_turn(world: CompiledWorld, d: DialogueArrays, is_first: bool) -> None:
     if d.now.realistic:
         realistic.respond(world, d)
     elif is_first:
-        user.open_dialogue(world, d)
+        cooperative.open_dialogue(world, d)
     else:
-        user.respond(world, d)
+        cooperative.respond(world, d)
     transmit(world, d)
 
 
@@ -157,7 +149,24 @@ def _begin(world: CompiledWorld, d: DialogueArrays, control: Record, stages: int
         draw_goal(world, d)
         draw_relations(world, d)
         # After the goal, so that users with other settings still meet the same goals.
-        user.take_on_config(d, control.users)
+        _take_on_config(d, control.users)
         draw_quirks(world, d)
         if d.now.realistic:
             realistic.draw_traits(world, d)
+        _take_turn(world, d, True)
+
+
+@rule
+def _take_on_config(d: DialogueArrays, usual: Record) -> None:
+    own = d.now.users
+    own.noise, own.patience, own.acts_per_turn = usual.noise, usual.patience, usual.acts_per_turn
+    own.shuffle, own.books_first = usual.shuffle, usual.books_first
+    own.change_of_mind, own.another = usual.change_of_mind, usual.another
+    own.start_over, own.interrupts = usual.start_over, usual.interrupts
+    own.tolerance, own.mishearing = usual.tolerance, usual.mishearing
+    d.now.realistic = usual.realistic
+    if happens(d.now, usual.variety):
+        own.patience, own.acts_per_turn = 3 + below(d.now, 8), 1 + below(d.now, 6)
+        own.shuffle, own.books_first = happens(d.now, 0.5), happens(d.now, 0.5)
+        own.change_of_mind = own.another = own.start_over = VARIED_QUIRKS
+        own.interrupts = 0.7 * happens(d.now, 0.5)

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from parlour.agent.guardrails import guarded
 from parlour.agent.kernel_policy import KernelPolicy
+from parlour.agent.masks import guarded
 from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError, first_problem, require_within
 from parlour.evaluation.episode import Simulation, StartDialogue

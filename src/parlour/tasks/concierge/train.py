@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from parlour.agent.guardrails import guarded
 from parlour.agent.kernel_policy import KernelPolicy
+from parlour.agent.masks import guarded
 from parlour.agent.pipeline import Agent
 from parlour.agent.policies import BUILT_IN, Policy
 from parlour.errors import InputError

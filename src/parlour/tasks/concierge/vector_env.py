@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parlour.agent.guardrails import guard_moves
+from parlour.agent.masks import guard_moves
 from parlour.agent.policies import Policy, any_of
 from parlour.arrays import Array
 from parlour.evaluation.users import batch_of

@@ -41,8 +41,8 @@ from parlour.sim.kernel.database import (
     select_all,
 )
 from parlour.sim.kernel.layout import NOT_SEARCHED, CompiledWorld, slots_of
+from parlour.sim.kernel.shortlist import find_matches
 from parlour.sim.kernel.state import DialogueArrays
-from parlour.sim.kernel.tracker import find_matches
 
 
 @rule

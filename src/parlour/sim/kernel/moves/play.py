@@ -43,8 +43,8 @@ from parlour.sim.kernel.acts import (
 from parlour.sim.kernel.database import cell, match_after
 from parlour.sim.kernel.expert import is_needed
 from parlour.sim.kernel.layout import NOT_SEARCHED, CompiledWorld, listed, slots_of
+from parlour.sim.kernel.shortlist import find_matches, ranking
 from parlour.sim.kernel.state import DialogueArrays
-from parlour.sim.kernel.tracker import find_matches, ranking
 
 from .kinds import RANKED, Part
 from .observe import has_not_come_up, is_doubted

@@ -6,8 +6,7 @@ answer was true is for the judge to say.
 
 from parlour.arrays import Record
 from parlour.compiled import rule
-
-from .acts import (
+from parlour.sim.kernel.acts import (
     AFFIRM,
     ANOTHER,
     ANY,
@@ -42,6 +41,12 @@ from .acts import (
     read_back_in,
     remove,
 )
+from parlour.sim.kernel.chance import happens
+from parlour.sim.kernel.goals import FAILS, NO_DETOUR, SECOND_THOUGHTS
+from parlour.sim.kernel.layout import NOT_SEARCHED, CompiledWorld, slots_of
+from parlour.sim.kernel.state import DialogueArrays, goal_domain
+from parlour.sim.kernel.wishes import contradicts, forget_outcome, is_misheard
+
 from .agenda import (
     hang_up,
     has_constraints_to_say,
@@ -50,30 +55,8 @@ from .agenda import (
     push_constraints,
     speak,
 )
-from .chance import below, happens
-from .goals import FAILS, NO_DETOUR, SECOND_THOUGHTS
-from .layout import NOT_SEARCHED, CompiledWorld, slots_of
-from .state import DialogueArrays, goal_domain
-from .wishes import contradicts, forget_outcome, is_misheard
 
 TURN_LIMIT = 20
-VARIED_QUIRKS = 0.15
-
-
-@rule
-def take_on_config(d: DialogueArrays, usual: Record) -> None:
-    own = d.now.users
-    own.noise, own.patience, own.acts_per_turn = usual.noise, usual.patience, usual.acts_per_turn
-    own.shuffle, own.books_first = usual.shuffle, usual.books_first
-    own.change_of_mind, own.another = usual.change_of_mind, usual.another
-    own.start_over, own.interrupts = usual.start_over, usual.interrupts
-    own.tolerance, own.mishearing = usual.tolerance, usual.mishearing
-    d.now.realistic = usual.realistic
-    if happens(d.now, usual.variety):
-        own.patience, own.acts_per_turn = 3 + below(d.now, 8), 1 + below(d.now, 6)
-        own.shuffle, own.books_first = happens(d.now, 0.5), happens(d.now, 0.5)
-        own.change_of_mind = own.another = own.start_over = VARIED_QUIRKS
-        own.interrupts = 0.7 * happens(d.now, 0.5)
 
 
 @rule

@@ -2,8 +2,7 @@
 
 from parlour.arrays import Record
 from parlour.compiled import rule
-
-from .acts import (
+from parlour.sim.kernel.acts import (
     ANOTHER,
     BYE,
     GENERAL,
@@ -20,11 +19,11 @@ from .acts import (
     remove,
     size,
 )
-from .chance import below
-from .goals import is_constraint
-from .layout import CompiledWorld, slots_of
-from .state import DialogueArrays
-from .wishes import say
+from parlour.sim.kernel.chance import below
+from parlour.sim.kernel.goals import is_constraint
+from parlour.sim.kernel.layout import CompiledWorld, slots_of
+from parlour.sim.kernel.state import DialogueArrays
+from parlour.sim.kernel.wishes import say
 
 
 @rule
