@@ -44,14 +44,14 @@ def per_second(job: Callable[[], float]) -> str:
 
 
 def stepping(env: VecEnv, frames: int) -> Callable[[], float]:
-    """With masks fetched as MaskablePPO fetches them, and the first allowed action played."""
+    """The expert plays, so that dialogues have their usual length."""
     steps = frames // env.num_envs
 
     def job() -> float:
         env.seed(0)
         env.reset()
         for _ in range(steps):
-            env.step(np.stack(env.env_method("action_masks")).argmax(axis=1))
+            env.step(np.array(env.env_method("expert_action")))
         return steps * env.num_envs
 
     return job
@@ -76,8 +76,8 @@ def speeds() -> None:
         "`DummyVecEnv` of 64 single environments": stepping(singles, FRAMES // 10),
         "`ConciergeVecEnv(64)`": stepping(ConciergeVecEnv(64, world=town), FRAMES),
         "`ConciergeVecEnv(1024)`": stepping(ConciergeVecEnv(1024, world=town), FRAMES),
-        "A function, one state at a time": scoring(first_allowed, DIALOGUES),
-        "A batched function": scoring(first_allowed_in_each, DIALOGUES, batched=True),
+        "A function, one state at a time": scoring(first_allowed, DIALOGUES, world=town),
+        "A batched function": scoring(first_allowed_in_each, DIALOGUES, world=town, batched=True),
         "The expert, with a Python user": scoring("rule", DIALOGUES // 5, users=TERSE),
     }
     heading("Interface", "Turns a second")
