@@ -4,8 +4,9 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
-from helpers import Played, acts, transcripts
+from helpers import Played, acts, transcripts, write_csv
 
+import parlour
 from parlour.agent.policies import BUILT_IN
 from parlour.corpora.dialogues.task_oriented import simulated_turns
 from parlour.evaluation.dialogue_statistics import dialogue_statistics
@@ -147,6 +148,23 @@ def test_values_are_misheard_as_often_as_the_nlu_mishears_them(town):
     assert all(
         turn["user"] == turn["heard"] for transcript in clear for turn in transcript["turns"]
     )
+
+
+@pytest.mark.parametrize("names", [["Night Coach"], ["Red", "Blue", "Green"]])
+def test_rows_that_share_a_name_do_not_fail_the_oracle(tmp_path, names):
+    rows = [
+        {
+            "Name": names[n % len(names)],
+            "From": "ABC"[n % 3],
+            "To": "XY"[n // 3 % 2],
+            "Departs": f"{5 + n // 6}:00",
+            "Seats": ["deck", "cabin"][n % 5 % 2],
+            "Fare": 10 + n % 7,
+        }
+        for n in range(96)
+    ]
+    world = parlour.load(write_csv(tmp_path / "coaches.csv", rows), key="Name").world
+    assert scores(world, "oracle")["success"] >= 0.98
 
 
 def first_user(world, fits, **settings):

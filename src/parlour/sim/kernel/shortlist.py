@@ -88,7 +88,7 @@ def search(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
     spoken_of = topic.shortlist[0]
     kept = topic.pinned and is_match(d, spoken_of)
     listed = _rank_matches(world, d, domain, order, slot)
-    if kept and (d.listings[domain].order or (order and _is_news(d, slot))):
+    if kept and (d.listings[domain].order or (order and was_just_heard(d, slot))):
         kept = cell(world, slot, spoken_of) == cell(world, slot, topic.shortlist[0])
     if kept:
         put_first(topic, listed, spoken_of)
@@ -97,7 +97,7 @@ def search(world: CompiledWorld, d: DialogueArrays, domain: int) -> None:
 
 
 @rule
-def _is_news(d: DialogueArrays, slot: int) -> bool:
+def was_just_heard(d: DialogueArrays, slot: int) -> bool:
     return d.values[slot].heard_turn == d.now.user_turns
 
 

@@ -3,6 +3,7 @@
 from parlour.compiled import rule
 from parlour.sim.kernel.acts import (
     AT_LEAST,
+    DAY,
     EXCLUDE,
     GIVE_UP,
     HIGHEST,
@@ -132,7 +133,15 @@ def _is_preferred(world: CompiledWorld, d: DialogueArrays, domain: int, row: int
     _search_acceptable(world, d, domain)
     order = LOWEST if wanted_relation(world, d, slot) == AT_LEAST else HIGHEST
     nearest = extreme_match(world, d, slot, order)
-    return abs(cell(world, slot, row) - cell(world, slot, nearest)) <= NEAR_ENOUGH
+    time, told = cell(world, slot, row), d.values[slot].answer
+    if (
+        d.topics[domain].booked_row == NOWHERE and told != NONE
+    ):  # rows may share a name, or lack one
+        is_past_midnight = (
+            world.slots[slot].overnight and cell(world, slot, nearest) - told > DAY // 2
+        )
+        time = told + DAY if is_past_midnight else told
+    return abs(time - cell(world, slot, nearest)) <= NEAR_ENOUGH
 
 
 @rule

@@ -43,7 +43,7 @@ from parlour.sim.kernel.acts import (
 from parlour.sim.kernel.database import cell, match_after
 from parlour.sim.kernel.expert import is_needed
 from parlour.sim.kernel.layout import NOT_SEARCHED, CompiledWorld, listed, slots_of
-from parlour.sim.kernel.shortlist import find_matches, ranking
+from parlour.sim.kernel.shortlist import find_matches, ranking, was_just_heard
 from parlour.sim.kernel.state import DialogueArrays
 
 from .kinds import RANKED, Part
@@ -94,6 +94,7 @@ def _tell(world: CompiledWorld, d: DialogueArrays, domain: int, move: int) -> No
     name = cell(world, key, row) if key >= 0 else NONE
     is_known = topic.on_offer or about.service or (key < 0 and topic.pinned)
     is_new = not is_known and (key < 0 or name != topic.offered_name)
+    may_be_a_namesake = not (is_known or is_new)  # so say that it has what was just asked for
     introduces = not is_known or move & Part.OFFER != 0
     if introduces and not about.service:
         is_answer = d.flags[key].open if key >= 0 else False
@@ -110,6 +111,7 @@ def _tell(world: CompiledWorld, d: DialogueArrays, domain: int, move: int) -> No
         else:
             is_news = introduces and (kind.itinerary != 0 or (order != 0 and slot == ranked_by))
             is_news |= move & Part.ECHO != 0 and is_doubted(d, slot)
+            is_news |= may_be_a_namesake and flags.filled and was_just_heard(d, slot)
             is_news &= (is_new or not flags.told) and cell(world, slot, row) != UNKNOWN
         if flags.open or is_news or move & Part.RECITE:
             _state(world, d, INFORM, domain, slot)
