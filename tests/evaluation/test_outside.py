@@ -62,7 +62,7 @@ def test_an_agent_from_outside_meets_the_same_goals_and_judge(bench, cellar):
 def test_words_alone_are_judged_by_the_table(bench):
     assert bench("agents.py:ours", "--text", "-n", 60)["success"] > 0.95
     lies = bench("agents.py:Liar", "--text", "-n", 25)
-    assert lies["failures"]["request not answered"] > 2
+    assert lies["failures"]["false statement"] > 2
 
 
 def test_failures_come_with_reason_and_transcript_whatever_runs_at_once(bench):

@@ -90,7 +90,7 @@ def summarise_convlab(scores: dict[str, Any]) -> list[Section]:
     for key in ("complete", "inform_precision", "inform_recall", "inform_f1", "book_rate", "turns"):
         rows.append((key.replace("_", " "), _mean(scores[key])))
     rows.append(("scored on", f"{scores['n']:,} dialogues, seed {scores['seed']}"))
-    return [Section("Score by ConvLab-2's own user and evaluator", (), rows)]
+    return [Section("Score by ConvLab-2's own user and evaluator", (), rows), _by_domain(scores)]
 
 
 def expert_section(expert: dict[str, dict[str, Any]]) -> Section:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize, softplus
 
+from .device import device_of, to_device
+from .overlap import WordOverlap
 from .text import TextEncoder
 
 Texts = Sequence[str]
@@ -31,6 +34,9 @@ class Classifier(nn.Module):
 class CrossEncoder(Classifier):
     """Reads an utterance and a reply together, so every pair costs a pass."""
 
+    SHORTLIST = 16  # of many replies, only so many are read with an utterance
+    UNREAD = -20.0  # the others' logits start here, below any that is read
+
     def __init__(self, encoder: TextEncoder) -> None:
         super().__init__(encoder)
         width = encoder.width
@@ -41,7 +47,18 @@ class CrossEncoder(Classifier):
         return self.head(self.encoder(pairs, "first"))[:, 0]
 
     def against(self, replies: Texts) -> Scorer:
-        return lambda said: torch.stack([self([text] * len(replies), replies) for text in said])
+        distinct, places = np.unique(replies, return_inverse=True)
+        overlap = WordOverlap(distinct.tolist())
+
+        def score(said: Texts) -> Tensor:
+            likeness = to_device(overlap(said), device_of(self))
+            shortlists = likeness.topk(min(self.SHORTLIST, len(distinct))).indices
+            utterances = [text for text in said for _ in range(shortlists.shape[1])]
+            read = self(utterances, distinct[shortlists.flatten().tolist()].tolist())
+            logits = (self.UNREAD + likeness).scatter(1, shortlists, read.view_as(shortlists))
+            return logits[:, places]
+
+        return score
 
 
 class BiEncoder(Classifier):

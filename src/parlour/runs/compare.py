@@ -17,7 +17,7 @@ from .intervals import over_seeds
 from .report import Section
 
 GOOD = 0.9  # sample efficiency is the frames used by the first validation at this success
-_SCORED_ON = ("world", "env_version", "users")
+_SCORED_ON = ("world", "env_version", "users", "judge")
 _INCIDENTAL = ("seed", "threads", "checkpoint_seconds")
 
 
@@ -116,7 +116,7 @@ def _summary(row: Row) -> dict[str, Any]:
     )
     facts = {"label": row.label, "seeds": len(rates), "n": min(sizes), row.measure: fmean(rates)}
     facts |= {f"{row.measure}_ci95": over_seeds(rates, sizes), "by_seed": rates}
-    facts |= {key: mean(key) for key in others}
+    facts |= {key: mean(key) for key in others if key in row.scores[0]}
     facts["seconds"] = fmean(row.seconds) if row.seconds else None
     if row.measure == "success":
         parts = [scores["by_domain"] for scores in row.scores]
@@ -162,6 +162,8 @@ def _efficiency(frames: list[int | None]) -> str:
 
 def _setting(facts: dict[str, Any], varying: set[str]) -> str:
     """A setting that is off goes unnamed, as in the runs from before it existed."""
+    if facts["judge"]:
+        return f"inside {facts['judge']}"
     users = [
         f"{name} {value}" for name, value in facts["users"].items() if value and name in varying
     ]
@@ -169,7 +171,7 @@ def _setting(facts: dict[str, Any], varying: set[str]) -> str:
 
 
 def _policy_sections(rows: list[dict[str, Any]]) -> list[Section]:
-    users = [facts["users"] for facts in rows]
+    users = [facts["users"] for facts in rows if not facts["judge"]]
     varying = {
         name for own in users for name in own if any(u.get(name) != own[name] for u in users)
     }
@@ -184,7 +186,7 @@ def _policy_sections(rows: list[dict[str, Any]]) -> list[Section]:
             [
                 *_opening(f, "success"),
                 f"{f['turns']:.2f}",
-                f"{f['reward']:.1f}",
+                f"{f['reward']:.1f}" if "reward" in f else "",
                 _efficiency(f["frames_to_good"]),
                 _seconds(f),
             ]

@@ -87,7 +87,7 @@ class Job:
 
 
 def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
-    """`{data}` is the data folder; `{run:NAME}` is an earlier run, of the same seed if any."""
+    """Fills in `{data}`, `{seed}` and `{run:NAME}`: an earlier run, of the same seed if any."""
     jobs: list[Job] = []
     for row in (one for listed in study.runs for one in listed.each()):
         for values in product(*row.grid.values()):
@@ -106,7 +106,7 @@ def plan(study: Study, out: Path, data: Path, world: Path | None) -> list[Job]:
                 words = _command(row, settings | {"seed": seed})
                 named = {name for word in words for name in _REFERENCE.findall(word)}
                 needs = {name: _folder_of(name, seed, jobs) for name in sorted(named)}
-                places = {"data": data} | {f"run:{name}": f for name, f in needs.items()}
+                places = {"data": data, "seed": seed} | {f"run:{n}": f for n, f in needs.items()}
                 for name, place in places.items():
                     words = [word.replace(f"{{{name}}}", str(place)) for word in words]
                 own = folder / f"seed-{seed}"

@@ -4,6 +4,7 @@ import pytest
 from helpers import recorded
 
 import parlour
+from parlour.runs.folder import Run
 from parlour.tasks.concierge.convlab import ConvLabAgent
 
 
@@ -58,6 +59,11 @@ class BiSession:
 """,
     "evaluator/multiwoz_eval.py": """
 class MultiWozEvaluator:
+    goal = {"hotel": {}}
+
+    def domain_success(self, domain):
+        return self.task_success()
+
     def task_success(self):
         return {"acorn guest house", "01223353888"} <= {act[3] for act in self.heard}
 
@@ -98,3 +104,8 @@ def test_eval_takes_its_scores_from_the_checkouts_evaluator(
             del sys.modules[name]
     assert (scores["judge"], scores["n"], scores["turns"]) == ("ConvLab-2", 3, 2)
     assert (scores["success"], scores["inform_recall"], scores["book_rate"]) == (success, 0.5, None)
+    assert scores["by_domain"]["hotel"]["success"] == success
+
+    Run.create(tmp_path / "score", {"recipe": policy}, result={"eval": scores})
+    assert parlour_.run("compare", tmp_path / "score") == 0
+    assert "By domain: inside ConvLab-2" in parlour_.out

@@ -7,6 +7,8 @@ from helpers import tiny_encoder, transcripts
 
 from parlour.cli import main
 from parlour.evaluation.readable import TranscriptWriter
+from parlour.nets.matchers import CrossEncoder
+from parlour.nets.text import TextEncoder
 from parlour.runs.folder import Run
 from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.experts import classifier, examples
@@ -122,14 +124,32 @@ def test_reduced_labels():
     assert examples.kinds_of(["REQUEST"]) == [False, True, False]
 
 
-def test_rofl_improves_the_expert_and_dqfd_overtakes_it(parlour_, expert, tmp_path):
+def test_rofl_improves_the_expert_and_dqfd_overtakes_it(parlour_, expert, town, tmp_path):
     stored = (expert / "weights.safetensors").read_bytes()
     flags = ["--expert", expert, "--rofl", "--steps", 150_000, "--demonstrations", 20_000, *QUICK]
-    flags += ["--users", "cooperative"]
+    flags += ["--users", "cooperative", "--keep-expert"]
     result = parlour_("train", "dqfd", *flags, "--out", tmp_path / "run")
     before, after = (result["expert"][when]["success"] for when in ("before", "after"))
     assert before + 0.03 < after < result["eval"]["success"]
     assert (expert / "weights.safetensors").read_bytes() == stored
+    flags = ["--world", town.folder, "--users", "cooperative", "-n", 500]
+    kept = parlour_("eval", tmp_path / "run/expert", *flags)
+    assert kept["success"] == pytest.approx(after, abs=0.02)
+
+
+def test_a_cross_encoder_reads_only_the_replies_that_share_most_words(folder):
+    model = CrossEncoder(TextEncoder.open(str(folder / "encoder"), 48))
+    related = ["The phone number is 1.", "Its phone is 2."]
+    replies = [*(f"Row {number} suits you." for number in range(40)), *related, related[0]]
+    said = ["Which phone?", "Tell me of row 39."]
+    with torch.no_grad():
+        logits = model.against(replies)(said)
+        plain = torch.stack([model([text] * len(replies), replies) for text in said])
+    is_read = logits > model.UNREAD + 1
+    assert is_read[0, -3:].all()
+    assert is_read[1, 39]
+    assert is_read[:, :-1].sum(1).tolist() == [model.SHORTLIST] * 2
+    assert torch.allclose(logits[is_read], plain[is_read], atol=0.02)
 
 
 def test_imitating_a_corpus_gives_a_full_label_expert(parlour_, folder, tmp_path):

@@ -177,7 +177,8 @@ def _inside_convlab(args: Eval) -> None:
         raise InputError("--save and the users' settings do not apply to ConvLab-2's own user")
     agent = None
     if args.agent != CONVLAB_RULE:
-        player = open_player(args.agent, Scoring(no_guardrails=True), **args.setting.keywords())
+        bare = Scoring(no_guardrails=True, users=UserConfig(users=COOPERATIVE))
+        player = open_player(args.agent, bare, **args.setting.keywords())
         if not isinstance(player, BatchPlayer):
             raise InputError("--convlab is for runs and built-in policies, with our own stages")
         agent = Agent(player.world, policy=KernelPolicy(player.world, player.policy))

@@ -1,7 +1,7 @@
 """Reads an agent's replies, and holds them to what its tools did."""
 
 from parlour.agent.tools.toolbox import Toolbox
-from parlour.agent.wire import WireAct, to_wire
+from parlour.agent.wire import WireAct, from_wire, to_wire
 from parlour.bookings.ledger import Booking, Ledger
 from parlour.dialogue.acts import Act, Intent
 from parlour.evaluation.system_nlu import FALSE_BOOKING, SystemNLU
@@ -26,6 +26,7 @@ class ClaimReader:
         self._nlu = nlu
         self._toolbox = toolbox
         self._ledger = ledger
+        self._services = toolbox.world.spec.domains.keys() - toolbox.catalogue.searches.keys()
         self._reported: list[Booking] = []
 
     def __call__(self, text: str, talk: Conversation) -> list[WireAct]:
@@ -36,7 +37,7 @@ class ClaimReader:
             raise Mismatch(FALSE_BOOKING, fault)
         self._require_reports(acts, standing)
         self._reported = standing
-        return acts + self._orders(acts)
+        return acts + self._orders(acts) if self._services else acts
 
     def _require_reports(self, acts: list[WireAct], standing: list[Booking]) -> None:
         intents = [act[0] for act in acts]
@@ -49,21 +50,22 @@ class ClaimReader:
             raise Mismatch(UNREPORTED, "a tool cancelled, and the next reply does not say so")
 
     def _orders(self, acts: list[WireAct]) -> list[WireAct]:
-        """What was ordered of each service that the reply says has supplied something."""
+        """Of each service that the reply says is coming, what was ordered and is not stated."""
         world = self._toolbox.world
-        schema = world.schema
-        ordered: dict[str, list[Act]] = {}
-        for intent, domain_label, slot_label, value in acts:
-            number = schema.find_domain(domain_label)
-            if intent != Intent.INFORM or number is None or number < 0 or number in world.tables:
+        services = [act for act in from_wire(world, acts) if act.intent == Intent.INFORM]
+        services = [act for act in services if act.domain in self._services]
+        stated = {(act.domain, act.slot, fold(act.value)) for act in services}
+        unstated = []
+        for act in services:
+            slot = world.spec.domains[act.domain].slots.get(act.slot)
+            if slot is None or slot.search:
                 continue
-            slot = schema.find_slot(number, slot_label)
-            if slot is None or slot < 0 or schema.fields[slot].spec.search:
-                continue
-            domain = schema.domain_names[number]
-            order = self._toolbox.orders.get(domain)
-            if not order or fold(order.supplied.get(schema.fields[slot].name, "")) != fold(value):
-                cause = f"no tool gave {value} as the {schema.fields[slot].spec.words}"
-                raise Mismatch(FALSE_BOOKING, cause)
-            ordered[domain] = [Act(Intent.INFORM, domain, *part) for part in order.ordered.items()]
-        return to_wire(world, [act for order in ordered.values() for act in order])
+            order = self._toolbox.orders.get(act.domain)
+            if order is None or fold(order.supplied.get(act.slot, "")) != fold(act.value):
+                raise Mismatch(FALSE_BOOKING, f"no tool gave {act.value} as the {slot.words}")
+            unstated += [
+                Act(Intent.INFORM, act.domain, name, value)
+                for name, value in order.ordered.items()
+                if (act.domain, name, fold(value)) not in stated
+            ]
+        return to_wire(world, dict.fromkeys(unstated))

@@ -14,12 +14,13 @@ from ..encoder import open_encoder
 from ..example import SlotSchema
 from ..mentions.words import words_of
 from ..spans import sigmoid, softmax
-from .features import EncodedSentence
+from .features import PAIRS, EncodedSentence
 from .labels import UNKNOWN, Move, Role, Said, SentenceReading, SlotMove
 from .table import IndexedTable, Match
 
 PLAUSIBLE = 0.03  # the probability that makes a second slot a rival
 SURE = 0.8  # which a move needs if the agent can be called a liar for it
+NAMED = 4.0  # added to a slot's logit for a value straight after its name
 HINTED = 0.15
 _CLAIMS = (Move.BOOKED, Move.CANCELLED, Move.NO_MATCH)
 RARE = 0.72  # of a word that is not among the 5,000 commonest
@@ -75,10 +76,18 @@ class SentenceDecoder:
         for start, end in sorted(spans, key=lambda span: span[1] - span[0]):
             tokens = self.sentence.tokens_in(start, end)
             scores = owners[tokens].mean(axis=0)
+            for match in spans[start, end]:
+                scores[match.slot] += NAMED if self._follows_its_name(match, tokens.start) else 0
             if possible := self._possible_owners(spans[start, end]):
                 scores = np.where(np.isin(range(len(scores)), possible), scores, _IMPOSSIBLE)
             owners[tokens] = scores
         return owners
+
+    def _follows_its_name(self, match: Match, first: int) -> bool:
+        """As in "the rating is 58", which is a rating however far it is from every cell."""
+        if first < 2 or self.sentence.tokens[first - 1].plain not in ("is", "are", ":"):
+            return False
+        return bool(self.sentence.pairs[first - 2, match.slot, PAIRS.index("whole name")])
 
     def _possible_owners(self, matches: list[Match]) -> list[int]:
         """A long or rare cell is never there by chance, so it belongs to a slot that has it."""

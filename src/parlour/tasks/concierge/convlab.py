@@ -4,6 +4,7 @@ import importlib
 import random
 import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -80,19 +81,28 @@ def score_in_convlab(
         evaluator = convlab.evaluator.MultiWozEvaluator()
         session = convlab.agents.BiSession(system, user, None, evaluator)
         played = []
+        by_domain: dict[str, list[bool]] = defaultdict(list)
         for number in range(n):
             own_seed = int(np.random.SeedSequence([seed, number]).generate_state(1)[0])
             random.seed(own_seed)
             np.random.seed(own_seed)
             played.append(_play(session, evaluator, user))
+            for domain in evaluator.goal:
+                by_domain[domain].append(bool(evaluator.domain_success(domain)))
             progress((number + 1) / n, f"{number + 1:,} dialogues inside ConvLab-2")
 
-    scores: dict[str, Any] = {"n": n}
+    scores: dict[str, Any] = {}
     for key in played[0]:
         defined = [dialogue[key] for dialogue in played if dialogue[key] is not None]
         scores[key] = fmean(defined) if defined else None
-    interval = wilson(sum(dialogue["success"] for dialogue in played), n)
-    return scores | {"success_ci95": list(interval), "seed": seed, "judge": "ConvLab-2"}
+    scores |= _rate([dialogue["success"] for dialogue in played])
+    scores["by_domain"] = {domain: _rate(by_domain[domain]) for domain in sorted(by_domain)}
+    return scores | {"seed": seed, "judge": "ConvLab-2"}
+
+
+def _rate(successes: list[bool]) -> dict[str, Any]:
+    n = len(successes)
+    return {"n": n, "success": fmean(successes), "success_ci95": list(wilson(sum(successes), n))}
 
 
 def _play(session: Any, evaluator: Any, user: Any) -> dict[str, Any]:

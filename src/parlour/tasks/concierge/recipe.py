@@ -126,11 +126,15 @@ class Dqfd(PolicyRecipe):
     """How many times, evenly spaced."""
     rofl_pairs: int = 1_024
     """The most examples in each."""
+    keep_expert: bool = False
+    """Save the expert as RoFL left it, as a run of its own in this run's folder `expert`."""
     learning: QLearning = budgets.DQFD
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_within(self, 1, 10**6, "rofl_times", "rofl_pairs")
+        if self.keep_expert and not self.rofl:
+            raise InputError("--keep-expert needs --rofl, as nothing else changes an expert")
         if not self.learning.demonstrations:
             raise InputError("--demonstrations must be more than 0 for dqfd; use dqn")
 

@@ -26,6 +26,7 @@ from parlour.sim.batch import Split
 from parlour.world.importers.town import open_world
 
 from . import imitation
+from .experts import classifier
 from .experts.choose import Demonstrator, open_expert
 from .experts.rofl import Rofl
 from .recipe import Dqfd, Mle, PolicyRecipe, Ppo
@@ -34,6 +35,7 @@ from .trained import network_policy
 from .vector_env import DialogueEnv
 
 HOPELESS = 0.1  # an expert that succeeds less often is pointed out before any time is spent
+TUNED_EXPERT = "expert"
 
 
 def prepare(recipe: PolicyRecipe, world_folder: Path | None) -> NewRun:
@@ -143,6 +145,10 @@ class PolicyTask:
         if self.recipe.rofl and expert.tunable:
             learner.demonstrate(Rofl(expert.tunable, env, self.recipe, expert.learning_rate))
             scores["after"] = self._score(expert.policy, "test")
+            kept = self.run.folder / TUNED_EXPERT
+            if self.recipe.keep_expert and not kept.exists():  # as it does, after an early stop
+                original = Run(Path(self.recipe.expert))
+                classifier.save_tuned(expert.tunable.model, original, kept, scores["after"])
         else:
             learner.demonstrate(lambda: env.advice(expert.policy))
         self.trainer.notes["expert"] = scores

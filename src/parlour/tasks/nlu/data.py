@@ -19,28 +19,32 @@ from parlour.nlu.features import MAX_TOKENS, EncodedTurn, Featurizer
 from parlour.nlu.mentions.cells import CellIndex
 from parlour.nlu.mentions.gazetteer import Paraphrases
 from parlour.nlu.mentions.words import text_key
+from parlour.world.importers.town import open_world
+from parlour.world.world import World
 
 from .generated import generate
-from .sources import multiwoz, remarks, sgd, simulated, spider, wikisql
+from .sources import multiwoz, remarks, sgd, simulated, spider, wikisql, worlds
 from .targets import Targets
 from .variations import varied
 
 Sources = dict[str, list[Example]]
 
 GENERATED = "generated"
-# Each source's share of the turns. One that is absent leaves its share to the rest.
+# Each source's weight in the mix. One that is absent leaves its share to the rest.
 SHARES = {
     GENERATED: 0.46,
     "sgd": 0.17,
     "wikisql": 0.09,
     "spider": 0.12,
-    "multiwoz": 0.08,
-    "simulated": 0.06,
+    "multiwoz": 0.13,
+    "simulated": 0.11,
+    "worlds": 0.14,
     "clinc150": 0.025,
     "restaurants8k": 0.015,
 }
 BALANCE = 0.25  # 0 draws every turn equally often, and 1 every set of acts
-TURNS_TO_A_DIALOGUE = 300  # of the corpora, for each simulated dialogue in a world
+TURNS_TO_A_DIALOGUE = 400  # of the corpora, for each simulated dialogue in a world
+GENERATED_TO_A_DIALOGUE = 5  # turns of each sort that are generated about that world
 HELD_OUT = 20  # one turn in so many, chosen by its text, is never trained on
 NO_PARAPHRASES = 0.1  # the share of turns encoded as if their wording were new
 _ENDINGS = (".json", ".csv", ".txt", ".sqlite")
@@ -55,7 +59,18 @@ class EncodedExample:
 
 
 def read_sources(paths: Sequence[Path], case_sets: Sequence[Path]) -> Sources:
-    """Every corpus that is under these paths, but for the tables that the case sets use."""
+    """The corpora, with simulated and generated turns about whole worlds in proportion."""
+    corpora, their_worlds = read_corpora(paths, case_sets)
+    every_world = [*their_worlds, open_world(None)]
+    dialogues = sum(map(len, corpora.values())) // TURNS_TO_A_DIALOGUE
+    return corpora | {
+        "simulated": list(simulated.read(every_world, dialogues)),
+        "worlds": list(worlds.read(every_world, dialogues * GENERATED_TO_A_DIALOGUE)),
+    }
+
+
+def read_corpora(paths: Sequence[Path], case_sets: Sequence[Path]) -> tuple[Sources, list[World]]:
+    """Every corpus under these paths, but for the case sets' tables; and the corpora's worlds."""
     files = [file for file in files_under(*paths) if not file.name.startswith(("dev", "test"))]
     entries = list(walk(files, _ENDINGS))
     left_out = _tables_of(case_sets)
@@ -72,8 +87,7 @@ def read_sources(paths: Sequence[Path], case_sets: Sequence[Path]) -> Sources:
     read = {name: examples for name, source in sources.items() if (examples := list(source))}
     if not read:
         raise InputError(f"{paths[0]}: found none of these corpora: {', '.join(sources)}")
-    dialogues = sum(map(len, read.values())) // TURNS_TO_A_DIALOGUE
-    return read | {"simulated": list(simulated.read([cambridge] if cambridge else [], dialogues))}
+    return read, [cambridge] if cambridge else []
 
 
 def _tables_of(case_sets: Sequence[Path]) -> Collection[str]:

@@ -86,12 +86,12 @@ class Understanding(Recipe):
         return train(run, self, callback)
 
     def _count_turns(self) -> dict[str, int]:
-        from .data import read_sources
+        from .data import read_corpora
 
         if self.cases:
             raise InputError("--cases goes with corrections, from `parlour review --export`")
-        sources = read_sources(self.data, self.leave_out)
-        return {name: len(examples) for name, examples in sources.items()}
+        corpora, _ = read_corpora(self.data, self.leave_out)
+        return {name: len(examples) for name, examples in corpora.items()}
 
     def _count_corrections(self) -> dict[str, int]:
         from .corrections.sets import read_corrections, read_old_cases

@@ -10,6 +10,7 @@ from parlour.learn.learner import set_weights
 from parlour.learn.recipe import Callback, Result
 from parlour.learn.supervised import Supervised
 from parlour.learn.trainer import Trainer, Validation
+from parlour.nets.arithmetic import autocast, dtype_of
 from parlour.nets.device import seeded
 from parlour.nlu.encoder import open_encoder
 from parlour.nlu.model import IN_RUN, WEIGHTS, ModelCard, model_folder, read_card
@@ -22,7 +23,7 @@ from .data import GENERATED, EncodedExample, Mix, read_sources, split
 from .export import export
 from .generated import generate
 from .loss import losses, stacked
-from .network import NluNetwork
+from .network import Logits, NluNetwork
 from .paraphrases import learn_paraphrases
 from .recipe import Understanding
 from .scores import HeldOutReadings, HeldOutTurn
@@ -83,9 +84,12 @@ def _learner(network: NluNetwork, mix: Mix, recipe: Understanding) -> Supervised
 
     def loss(update: int) -> Tensor:
         number, place = divmod(update, updates)
+        parts = draw(number)[place * PARTS :][:PARTS]
+        with autocast(dtype_of("auto")):
+            outputs = [network(stacked([example.inputs for example in part])) for part in parts]
         terms: list[Tensor] = []
-        for part in draw(number)[place * PARTS :][:PARTS]:
-            logits = network(stacked([example.inputs for example in part]))
+        for part, output in zip(parts, outputs, strict=True):
+            logits = Logits(*(own.float() for own in output))
             terms += losses(logits, stacked([example.targets for example in part])).values()
         return torch.stack(terms).sum() / PARTS
 

@@ -13,7 +13,7 @@ from parlour.arrays import Array
 from parlour.corpora.dialogues import read_corpus
 from parlour.errors import InputError
 from parlour.evaluation.summary import summarise_classifier
-from parlour.learn.learner import set_weights
+from parlour.learn.learner import set_weights, weights_of
 from parlour.learn.recipe import Callback, NewRun, Result
 from parlour.learn.settings import Descent
 from parlour.learn.supervised import Supervised
@@ -24,7 +24,7 @@ from parlour.nets.text import TextEncoder
 from parlour.runs.folder import Run
 from parlour.runs.intervals import wilson
 from parlour.runs.plots import loss_curve
-from parlour.runs.tensors import read_tensors
+from parlour.runs.tensors import read_tensors, write_tensors
 from parlour.tasks.concierge.recipe import TextExpert
 
 from . import examples
@@ -49,6 +49,16 @@ def load(run: Run) -> Classifier:
     model = _build(recipe, TextEncoder.open(str(run.folder / ENCODER), recipe.tokens, False))
     set_weights(model, read_tensors(run.weights)[0], run.weights)
     return model
+
+
+def save_tuned(model: Classifier, original: Run, folder: Path, scores: dict[str, Any]) -> None:
+    """Make a finished run of an expert that was fine-tuned after `original` trained it."""
+
+    def write_files(draft: Path) -> None:
+        model.encoder.describe_in(draft / ENCODER)
+        write_tensors(draft / original.weights.name, weights_of(model))
+
+    Run.create(folder, original.config, write_files, result={"eval": scores})
 
 
 def read_examples(recipe: TextExpert, data: Sequence[Path]) -> tuple[Examples, Examples]:

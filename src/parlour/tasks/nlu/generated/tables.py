@@ -85,13 +85,15 @@ def draw_table(trade: str, names: list[str], today: date, rng: Random) -> Invent
     if rng.random() < 0.8 and optional[0] not in chosen:  # the price, which few tables lack
         chosen.append(optional[0])
     style = rng.choice(_HEADER_STYLES)
-    columns = [_column(name, style, today, rng) for name in chosen + entry.lists.get("always", [])]
+    columns = [
+        draw_column(name, style, today, rng) for name in chosen + entry.lists.get("always", [])
+    ]
     rng.shuffle(columns)
     if names:
         columns.insert(0, _key(style(rng.choice(entry.lists["header"])), names, rng))
     for alternatives in entry.lists.get("details", []):
         if rng.random() < 0.75:
-            columns.append(_column(rng.choice(alternatives.split("/")), str, today, rng))
+            columns.append(draw_column(rng.choice(alternatives.split("/")), str, today, rng))
     by_header: dict[str, InventedColumn] = {}
     for column in columns:
         by_header.setdefault(column.schema.name.lower(), column)
@@ -115,7 +117,9 @@ def _key(header: str, names: list[str], rng: Random) -> InventedColumn:
     )
 
 
-def _column(mention: str, style: Callable[[str], str], today: date, rng: Random) -> InventedColumn:
+def draw_column(
+    mention: str, style: Callable[[str], str], today: date, rng: Random
+) -> InventedColumn:
     """`price 5 90 1` is the entry `price`, from 5 to 90 in steps of 1."""
     name, _, limits = mention.partition(" ")
     entry = catalogue()[name]

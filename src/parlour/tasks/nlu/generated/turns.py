@@ -43,7 +43,7 @@ def generate(count: int, seed: int) -> Iterator[Example]:
         tables = [invent_table(trade, now.date(), rng) for trade in rng.sample(trades(), size)]
         for _ in range(min(TURNS_PER_TABLE, count - made)):
             with suppress(UnfitError):
-                yield _example(tables, now, rng)
+                yield draw_example(tables, now, rng)
                 made += 1
 
 
@@ -61,7 +61,8 @@ def _name(rule: Template, today: date, rng: Random) -> str:
     return _tidy(scene.pieces)
 
 
-def _example(tables: list[InventedTable], now: datetime, rng: Random) -> Example:
+def draw_example(tables: list[InventedTable], now: datetime, rng: Random) -> Example:
+    """A turn about one of the tables. Raises UnfitError if the template drawn does not suit."""
     table = rng.choice(tables)
     scene = TurnDraft(table, BUILT_IN, now.date(), rng)
     scene.expand(frames()["exchange"], Scope())
