@@ -16,8 +16,8 @@ from rewording.styles import HONEST
 from rewording.unseen import UNSEEN
 
 from parlour.agent.pipeline import Agent
+from parlour.evaluation.claims.system_nlu import SystemNLU
 from parlour.evaluation.episode import Simulation
-from parlour.evaluation.system_nlu import SystemNLU
 from parlour.runs.intervals import wilson
 from parlour.sim.users import UserConfig
 from parlour.world.importers import Choices, open_tables, write_world

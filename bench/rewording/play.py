@@ -5,10 +5,10 @@ from random import Random
 from typing import NamedTuple
 
 from parlour.agent.pipeline import Agent
+from parlour.evaluation.claims.system_nlu import FALSE_BOOKING
 from parlour.evaluation.episode import AgentTurn, Episode
 from parlour.evaluation.simulated_ledger import SimulatedLedger
 from parlour.evaluation.speech import SIMULATED_NOW
-from parlour.evaluation.system_nlu import FALSE_BOOKING
 from parlour.nlg.system import SystemNLG
 
 from .content import content_of

@@ -13,6 +13,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+PEOPLE = ("people", "guests", "passengers", "persons")  # what the size of a party counts
 _UNCOUNTED = word_set(
     "series species news sheep fish deer aircraft craft staff equipment furniture luggage baggage "
     "information software hardware music jewellery jewelry clothing data media headquarters means "

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parlour
+from parlour.sim.batch import Batch, LiveBatch
 from parlour.world.schema import INTENT_NAMES
 
 
@@ -95,3 +96,17 @@ def test_a_very_long_dialogue_keeps_its_search_and_says_what_it_drops(agent):
         reply = dialogue.act(turn)
     assert ["Notice", "Inn", "none", "dropped"] in reply
     assert told(dialogue.act(acts("Request/Bistro/Cuisine/?")), "Cuisine") == "Thai"
+
+
+def test_a_served_table_needs_no_simulated_user(cellar, monkeypatch):
+    """So its first answer waits for only the agent's part of the kernel to compile."""
+    batches = set()
+    run = Batch.run
+    monkeypatch.setattr(
+        Batch, "run", lambda own, stages: batches.add(type(own)) or run(own, stages)
+    )
+    dialogue = parlour.load(cellar.folder).start()
+    for text in ("a red wine", "how many are there?", "I'll take two for Friday", "yes"):
+        dialogue.say(text)
+    assert dialogue.bookings()
+    assert batches == {LiveBatch}

@@ -43,7 +43,7 @@ def test_what_a_person_sees(parlour_):
     assert parlour_.run("eval", "never-offer", "-n", 200) == 0
     for part in (
         "95% interval",
-        "environment version 1",
+        "environment version 2",
         "generated",
         "ferry",
         "no venue named",

@@ -10,8 +10,8 @@ from bench.rewording.play import play
 from bench.rewording.styles import HONEST
 from parlour.agent.pipeline import Agent
 from parlour.bookings.ledger import Booking
+from parlour.evaluation.claims.system_nlu import SystemNLU
 from parlour.evaluation.episode import Simulation
-from parlour.evaluation.system_nlu import SystemNLU
 from parlour.nlu.replies.layout import joints_of, sentences_of
 from parlour.runs.folder import Run
 from parlour.sim.users import UserConfig

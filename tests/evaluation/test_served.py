@@ -15,7 +15,7 @@ from parlour.evaluation.transcripts import Saved, judge_dialogue
 from parlour.serve.access import Access
 from parlour.serve.app import new_app
 from parlour.serve.backends import ServedModel
-from parlour.serve.concierge import ConciergeBackend
+from parlour.serve.backends.concierge import ConciergeBackend
 from parlour.serve.sessions import Sessions
 from parlour.sim.users import UserConfig
 from parlour.store.store import Store

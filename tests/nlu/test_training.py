@@ -75,6 +75,7 @@ def test_the_shipped_graph_computes_what_the_network_does():
     model = open_model(SHIPPED)
     network = NluNetwork(model.encoder)
     set_weights(network, load_weights(SHIPPED / WEIGHTS, model.encoder), SHIPPED)
+    errors, sizes = [], []
     for example in generate(12, seed=1):
         featurizer = Featurizer(example.domains, model.encoder, {})
         turn = featurizer(example.text, example.system_acts, "", example.now)
@@ -83,5 +84,8 @@ def test_the_shipped_graph_computes_what_the_network_does():
         for head in ("turn", "slots", "accept"):
             served = model(turn)[head] * model.card.temperatures.get(head, 1)
             expected = exact[head][0].numpy()
-            # Rounding to 8 bits costs a few hundredths of a logit's size.
-            assert np.abs(served - expected).mean() < 0.1 + 0.06 * np.abs(expected).mean()
+            errors.append(np.abs(served - expected).mean())
+            sizes.append(np.abs(expected).mean())
+    # Rounding to 8 bits costs a few hundredths of a logit's size; how much varies with the CPU.
+    assert np.mean(errors) < 0.05 * np.mean(sizes)
+    assert (np.array(errors) < 0.2 + 0.2 * np.array(sizes)).all()

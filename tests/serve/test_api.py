@@ -8,7 +8,8 @@ import pytest
 from helpers import acts
 
 from parlour.errors import InputError
-from parlour.serve import concierge, dialogue, sessions
+from parlour.serve import dialogue, sessions
+from parlour.serve.backends import concierge
 
 BOOK = "two on Friday"
 

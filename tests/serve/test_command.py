@@ -13,7 +13,7 @@ import pytest
 import uvicorn
 from helpers import acts, cellar_rows, write_csv
 
-from parlour.cli.hosting import bound, listening
+from parlour.cli.common.hosting import bound, listening
 
 RELEASED = Path(__file__).parents[1] / "releases" / "store"
 # It asks for the stop in the middle of a booking, and outlasts the server's next look at that.
@@ -67,7 +67,8 @@ def test_a_released_store_goes_on(serve, parlour_, tmp_path):
     statuses = [booking["status"] for booking in parlour_("bookings", world)["bookings"]]
     assert statuses == ["replaced", "cancelled", "cancelled"]
 
-    assert parlour_("eval", server.base_url, "--world", world, "-n", 30)["success"] == 1
+    flags = ["--world", world, "--users", "cooperative", "-n", 30]
+    assert parlour_("eval", server.base_url, *flags)["success"] == 1
     # This is all that a bare proxy_pass shows of itself, in older versions of nginx.
     with socket.create_connection((server.base_url.host, server.base_url.port)) as connection:
         connection.sendall(b"GET /api/runs HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")

@@ -18,8 +18,8 @@ from parlour.corpora.coco import Box
 from parlour.serve.access import Access
 from parlour.serve.app import new_app
 from parlour.serve.backends import ServedModel
-from parlour.serve.games import GameBackend
-from parlour.serve.generators import GeneratorBackend
+from parlour.serve.backends.games import GameBackend
+from parlour.serve.backends.generators import GeneratorBackend
 from parlour.serve.sessions import Sessions
 from parlour.store.store import Store
 from parlour.tasks.guesswhat import live

@@ -14,7 +14,7 @@ import parlour
 from parlour.serve.access import Access
 from parlour.serve.app import new_app
 from parlour.serve.backends import ServedModel
-from parlour.serve.concierge import ConciergeBackend
+from parlour.serve.backends.concierge import ConciergeBackend
 from parlour.serve.reloading import reloading
 from parlour.serve.sessions import Sessions
 from parlour.store.store import Store

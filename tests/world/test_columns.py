@@ -5,11 +5,10 @@ from contextlib import closing
 
 import openpyxl
 import pytest
+from helpers import goals_met
 
 from parlour import InputError, World
-from parlour.agent.policies import RULE
 from parlour.english import plural, singular, with_article
-from parlour.evaluation.evaluate import evaluate
 from parlour.world.importers import is_table, open_tables
 from parlour.world.importers.choices import Choices
 
@@ -151,7 +150,7 @@ def test_symbols_in_names_and_headers(opened):
     world = opened("name,Floor (m²),NO₂,½ day | Jo\u2019s Loft™,20,1.5,3 | ﬂat №2,30,2.5,4")
     assert world.find("things", {"name": "Flat No2", "Floor (m²)": 30}) == [1]
     assert world.find("things", {"name": "JO'S LOFT™"}) == [0]
-    assert evaluate(world, RULE, 50)["success"] == 1
+    assert goals_met(world, 50) == 1
 
 
 def test_a_timetable_has_two_ends_and_no_name(opened):
@@ -160,12 +159,12 @@ def test_a_timetable_has_two_ends_and_no_name(opened):
     domain = domain_of(world)
     assert (domain.key, domain.venue, domain.words) == ("", False, "bus")
     assert [slot.role for slot in domain.slots.values()][:3] == ["origin", "destination", None]
-    assert evaluate(world, RULE, 200)["success"] == 1
+    assert goals_met(world, 200) == 1
 
 
 @pytest.mark.parametrize("text", ["name | Ant | Bee", "fee | 3 | 4", "name,fee | Ant,3"])
 def test_one_column_or_one_row_makes_a_world(opened, text):
-    assert evaluate(opened(text), RULE, 50)["success"] == 1
+    assert goals_met(opened(text), 50) == 1
 
 
 @pytest.mark.parametrize(

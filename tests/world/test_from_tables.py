@@ -8,7 +8,7 @@ from datetime import date
 import openpyxl
 import pyarrow
 import pytest
-from helpers import cellar_rows, rows_of, write_csv
+from helpers import cellar_rows, goals_met, rows_of, write_csv
 from pyarrow import parquet
 
 from parlour import World
@@ -192,7 +192,7 @@ def test_awkward_names_and_any_script(made):
     domain, _ = made(text)
     assert domain.key == "Название" and len(domain.slots) == 6
     assert made.world.find("things", {"城市": "上海", "Цена ₽": 20}) == [1]
-    assert evaluate(made.world, RULE, 200)["success"] == 1
+    assert goals_met(made.world, 200) == 1
 
 
 def test_a_row_of_units_joins_the_header(made):
@@ -234,7 +234,8 @@ def test_several_tables_make_several_domains(parlour_, tmp_path):
 def test_real_tables_work_as_they_are(made, data, name, rows, key):
     domain, found = made(data / "tables" / name)
     assert (len(found), domain.key) == (rows, key)
-    assert evaluate(made.world, RULE, 500)["success"] > 0.995
+    assert goals_met(made.world, 500) > 0.995
+    assert evaluate(made.world, RULE, 500)["success"] > 0.95
 
 
 def test_a_run_plays_on_newer_rows(parlour_, cellar, cellar_run, tmp_path):
@@ -244,7 +245,8 @@ def test_a_run_plays_on_newer_rows(parlour_, cellar, cellar_run, tmp_path):
         "world", "new", tmp_path / "stock.csv", "--like", cellar.folder, "--out", tmp_path / "w"
     )
     assert shown["domains"]["wines"]["rows"] == 900
-    assert parlour_("eval", cellar_run, "--world", tmp_path / "w", "-n", 500)["success"] > 0.97
+    own, expert = (parlour_("eval", a, "--world", tmp_path / "w") for a in (cellar_run, "rule"))
+    assert own["success"] > expert["success"] - 0.03 > 0.9
     assert len(World(tmp_path / "w", most_rows=100).find("wines")) == 100
     (tmp_path / "less.csv").write_text("Name,Colour\nA,Red\n")
     said = parlour_.refuses(

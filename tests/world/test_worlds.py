@@ -5,11 +5,9 @@ import shutil
 import zipfile
 
 import pytest
-from helpers import edited, rows_of, transcripts
+from helpers import edited, goals_met, rows_of, transcripts
 
 from parlour import InputError, World
-from parlour.agent.policies import RULE
-from parlour.evaluation.evaluate import evaluate
 from parlour.world.tables import write_table
 
 
@@ -101,7 +99,7 @@ def test_a_slot_added_by_hand_reaches_state_acts_and_goals(town, tmp_path):
     )
     assert world.state_size() > town.state_size()
     assert "Inform', 'Sight', 'Wheelchair_access', 'yes'" in str(transcripts(world, n=30))
-    assert evaluate(world, RULE, 500)["success"] == 1
+    assert goals_met(world, 500) == 1
 
 
 def test_a_wide_sparse_table_still_gives_solvable_goals(tmp_path):
@@ -113,7 +111,7 @@ def test_a_wide_sparse_table_still_gives_solvable_goals(tmp_path):
         f'name = "w"\n[domains.t]\ntable = "t.csv"\nconstraints = ["{", ".join(names[:12])}"]\n'
         f"[domains.t.slots]\n{slots}c119 = {{ request = 0.000001 }}"
     )
-    assert evaluate(World.open(tmp_path), RULE, 50)["success"] == 1
+    assert goals_met(World.open(tmp_path), 50) == 1
 
 
 def test_multiwoz_has_all_its_domains_rows_and_acts(parlour_, multiwoz):
@@ -183,7 +181,7 @@ def test_the_original_layout_with_a_train_split(parlour_, data, tmp_path):
     assert world.spec.orders["hotel"] == sum(only(d, "hotel") for d in dialogues.values())
     assert all(order.endswith("taxi") for order in world.spec.orders if "taxi" in order)
     assert "Taxi-Inform-Car-1 Taxi-Inform-Phone-1" in (world.folder / "composites.txt").read_text()
-    assert evaluate(world, RULE, 2000)["success"] >= 0.995
+    assert goals_met(world, 2000) >= 0.995
 
 
 def test_tables_alone_are_enough(parlour_, data, tmp_path):
@@ -192,7 +190,7 @@ def test_tables_alone_are_enough(parlour_, data, tmp_path):
     )
     world = World.open(tmp_path / "w")
     assert world.state_size() == world.positions.paper_size
-    assert evaluate(world, RULE, 2000)["success"] >= 0.995
+    assert goals_met(world, 2000) >= 0.995
 
 
 def test_a_bad_download_leaves_nothing_behind(parlour_, data, tmp_path):

@@ -9,11 +9,10 @@ from operator import attrgetter
 
 from parlour.dialogue.acts import Act, Intent
 from parlour.dialogue.state import DialogueState, SlotState, Topic
-from parlour.sim.batch import MAX_ACTS, Batch, Stage
+from parlour.sim.batch import MAX_ACTS, LiveBatch, Stage
 from parlour.sim.kernel import acts as kernel
-from parlour.sim.kernel.layout import SHORTLIST
+from parlour.sim.kernel.layout import SHORTLIST, CompiledWorld
 from parlour.world.codec import Codec, Coded, coded_acts, write_acts
-from parlour.world.spaces import compiled_for
 from parlour.world.world import World
 
 from .encoding import CODES, decode, domain_number, encode_system, encode_user
@@ -34,18 +33,19 @@ class StateArrays:
         searches: dict[str, TableSearch],
         state: DialogueState,
         state_size: int = 0,
-        plays_moves: bool = False,
+        compiled: CompiledWorld | None = None,
     ) -> None:
+        """A policy gives the `compiled` world that has its actions."""
         self.world = world
         self.searches = searches
         self.codec = Codec(world)
         self._constraints: dict[Coded, Act] = {}  # a strict bound cannot be read off its code
-        compiled = compiled_for(world, plays_moves)
+        compiled = compiled or world.arrays
         available = compiled.available.copy()
         for domain, topic in state.topics.items():
             if search := searches.get(domain):
                 available[search.number] = search.available(search.filters(topic.constraints))
-        self.batch = Batch(compiled._replace(available=available), 1, state_size, _ROOM)
+        self.batch = LiveBatch(compiled._replace(available=available), 1, state_size, _ROOM)
         self.batch.run(Stage.WIPE)
         self._write(state)
 

@@ -104,7 +104,7 @@ def atom_of(world: World, act: Act) -> int:
         return kernel.NOWHERE
     domain = domain_number(world, act.domain)
     slot = slot_number(world, act.domain, act.slot)
-    return int(world.compiled.atom_of[CODES[act.intent], domain, slot])
+    return int(world.arrays.atom_of[CODES[act.intent], domain, slot])
 
 
 def decode(codec: Codec, coded: Coded, from_row: bool = False) -> Act:

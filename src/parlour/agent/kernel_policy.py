@@ -7,6 +7,7 @@ from parlour.dialogue.state import DialogueState
 from parlour.sim.batch import Stage
 from parlour.sim.kernel import acts as kernel
 from parlour.world.codec import Coded, coded_acts
+from parlour.world.spaces import compiled_for
 from parlour.world.world import World
 
 from .arrays import StateArrays
@@ -30,9 +31,8 @@ class KernelPolicy:
 
     def act(self, state: DialogueState) -> list[Act]:
         size = self._policy.state_size
-        arrays = StateArrays(
-            self.world, searches_in(self.world, state), state, size, self._plays_moves
-        )
+        compiled = compiled_for(self.world, self._plays_moves)
+        arrays = StateArrays(self.world, searches_in(self.world, state), state, size, compiled)
         batch = arrays.batch
         batch.run(Stage.OBSERVE)
         batch.choose(self._policy.act(batch))

@@ -73,7 +73,7 @@ def _guard_of_acts(world: World) -> Callable[[Batch], None]:
     fitting = _fitting_actions(world)
     relevant = _on_topic_actions(world)
     idle = _idle_actions(world)
-    slots = world.compiled.slots[: len(world.schema.fields)]
+    slots = world.arrays.slots[: len(world.schema.fields)]
 
     def guard(batch: Batch) -> None:
         dialogues = batch.dialogues

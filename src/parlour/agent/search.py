@@ -72,7 +72,7 @@ class TableSearch:
 
     def _available(self, filters: Filters) -> Array:
         """The set of rows that pass the filters, as the kernel starts a search from it."""
-        available = self.world.compiled.available[self.number].copy()
+        available = self.world.arrays.available[self.number].copy()
         for intent, slot, value in filters:
             passes = self._containing(slot, value) == (intent == Intent.CONTAINS)
             available &= as_bits(passes, len(available))

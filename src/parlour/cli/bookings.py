@@ -16,8 +16,8 @@ from parlour.store.outbox import EventType
 from parlour.store.sqlite_file import OWNER_ONLY
 from parlour.store.store import Store
 
-from .stores import open_store
-from .terminal import Json, answer, parse
+from .common.stores import open_store
+from .common.terminal import Json, answer, parse
 
 COLUMNS = ("reference", "made", "status", "domain", "name")
 MAX_CALLS_SHOWN = 20

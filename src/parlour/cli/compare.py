@@ -11,7 +11,7 @@ from parlour.files import write_text
 from parlour.runs import compare, export
 from parlour.runs.folder import Run
 
-from .terminal import Json, answer, parse
+from .common.terminal import Json, answer, parse
 
 
 @dataclass(frozen=True)

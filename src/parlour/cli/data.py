@@ -12,7 +12,7 @@ from parlour.files import new_folder
 from parlour.runs.measures import tables_in
 from parlour.runs.report import Section
 
-from .terminal import Json, answer, errors, log, parse
+from .common.terminal import Json, answer, errors, log, parse
 
 USAGE = """\
 usage: parlour data show PATH [--plot FILE]

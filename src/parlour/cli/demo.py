@@ -5,7 +5,7 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from .terminal import log
+from .common.terminal import log
 from .train import start
 
 STEPS = 100_000  # enough to learn what the expert does; `train dqfd` goes on to beat it

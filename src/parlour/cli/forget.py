@@ -11,8 +11,8 @@ from parlour.runs.report import Section
 from parlour.store.erasure import Erased, erase
 from parlour.store.store import Store
 
-from .stores import open_store
-from .terminal import Json, answer, parse
+from .common.stores import open_store
+from .common.terminal import Json, answer, parse
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from parlour.runs.report import Section
 from parlour.sim.kernel.engine import ENV_VERSION
 from parlour.world.importers.town import open_world
 
-from .terminal import Json, answer, parse, working
+from .common.terminal import Json, answer, parse, working
 
 
 @dataclass(frozen=True)

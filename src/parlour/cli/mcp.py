@@ -15,10 +15,10 @@ from parlour.store.by_reference import LedgersByReference
 from parlour.store.store import Store
 from parlour.world.importers.choices import Choices
 
-from .agents import Setting, open_agent
-from .hosting import bound, checked_token, listening
-from .sources import name_and_source
-from .terminal import log, parse, working
+from .common.agents import Setting, open_agent
+from .common.hosting import bound, checked_token, listening
+from .common.sources import name_and_source
+from .common.terminal import log, parse, working
 
 USUAL_PORT = 8000
 

@@ -10,8 +10,8 @@ from parlour.decode.settings import Decoding
 from parlour.errors import InputError, require_within
 from parlour.files import read_text
 
-from .models import open_model
-from .terminal import Device, Json, answer, say
+from .common.models import open_model
+from .common.terminal import Device, Json, answer, say
 
 
 @dataclass(frozen=True)

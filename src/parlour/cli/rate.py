@@ -10,7 +10,7 @@ from parlour.errors import InputError, require_within, unknown
 from parlour.runs.report import Section
 from parlour.tasks.chat import rating
 
-from .terminal import Json, answer, parse
+from .common.terminal import Json, answer, parse
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from parlour.recipes import kind_of, resume
 from parlour.runs.folder import Run
 from parlour.runs.report import Section
 
-from .terminal import Device, Json, answer, errors, parse, progress_bar, show
+from .common.terminal import Device, Json, answer, errors, parse, progress_bar, show
 
 
 @dataclass(frozen=True)

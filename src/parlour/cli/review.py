@@ -11,10 +11,10 @@ from parlour.errors import InputError, malformed, require_within
 from parlour.evaluation.review.review import DIALOGUES, TURNS, Review
 from parlour.runs.report import Section
 
-from .agents import Setting, open_agent
-from .sources import name_and_source
-from .stores import open_store
-from .terminal import Json, answer, parse
+from .common.agents import Setting, open_agent
+from .common.sources import name_and_source
+from .common.stores import open_store
+from .common.terminal import Json, answer, parse
 
 
 @dataclass(frozen=True)

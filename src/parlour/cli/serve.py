@@ -18,16 +18,16 @@ from parlour.runs.folder import Run
 from parlour.serve.access import MAX_RATE, VISITOR_RATE, Access, origin_of
 from parlour.serve.app import new_app
 from parlour.serve.backends import Backend
-from parlour.serve.concierge import ConciergeBackend
+from parlour.serve.backends.concierge import ConciergeBackend
 from parlour.serve.monitoring import REQUEST_LOG
 from parlour.serve.storage import ModelToServe, Storage, StorageOpener
 from parlour.tables.sources import label
 from parlour.tasks.chat.recipe import HUB
 
-from .agents import Setting, open_agent
-from .hosting import bound, checked_token, listening, require_long
-from .sources import name_and_source
-from .terminal import Device, log, parse, working
+from .common.agents import Setting, open_agent
+from .common.hosting import bound, checked_token, listening, require_long
+from .common.sources import name_and_source
+from .common.terminal import Device, log, parse, working
 
 MIN_SECRET_LENGTH = 32  # what RFC 7518 asks of a key for HS256
 
@@ -140,12 +140,12 @@ def _load_models(args: Serve) -> list[ModelToServe]:
 def _backend(given: str, setting: Setting) -> Backend:
     kind = kind_of(given, "serve")
     if kind.interface == "sequences":
-        from parlour.serve.generators import GeneratorBackend
+        from parlour.serve.backends.generators import GeneratorBackend
 
         recipe = "chat" if given.startswith(HUB) else Run(Path(given)).config["recipe"]
         return GeneratorBackend(recipe, kind.load(given))
     if kind.interface == "game":
-        from parlour.serve.games import GameBackend
+        from parlour.serve.backends.games import GameBackend
 
         return GameBackend(kind.load(given))
     return ConciergeBackend(open_agent(given, setting))

@@ -16,8 +16,8 @@ from parlour.runs.folder import Run
 from parlour.study import plan
 from parlour.study.jobs import call, execute, work_here
 
+from .common.terminal import Device, Json, log, parse
 from .compare import Compare, publish
-from .terminal import Device, Json, log, parse
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

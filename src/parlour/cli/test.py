@@ -13,8 +13,8 @@ from parlour.evaluation.cases import playing
 from parlour.evaluation.cases.reading import open_cases
 from parlour.tasks.concierge.loading import load_agent
 
-from .agents import Setting, open_agent
-from .terminal import Json, answer, parse, progress_bar
+from .common.agents import Setting, open_agent
+from .common.terminal import Json, answer, parse, progress_bar
 
 SOME_MISSED = 1  # the exit status
 

@@ -12,8 +12,8 @@ from parlour.recipes.kinds import RECIPES
 from parlour.recipes.training import new_run, recipe_class_named
 from parlour.runs.folder import Run
 
+from .common.terminal import Device, Json, errors, log, parse, working
 from .resume import train_and_show
-from .terminal import Device, Json, errors, log, parse, working
 
 Settings = TypeVar("Settings")
 

@@ -16,7 +16,7 @@ from parlour.world.importers import blaming, write_world
 from parlour.world.importers.choices import Choices
 from parlour.world.world import SPEC_FILE, World
 
-from .terminal import Json, answer, errors, parse, show, working
+from .common.terminal import Json, answer, errors, parse, show, working
 
 
 @dataclass(frozen=True)

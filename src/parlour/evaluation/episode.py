@@ -18,11 +18,11 @@ from parlour.world.codec import Coded, as_strings, coded_acts
 from parlour.world.conversation import Conversation, verdict
 from parlour.world.world import World
 
+from .claims.system_nlu import SystemNLU
 from .python_users import PythonUserConversation
 from .reactions import meant_by
 from .simulated_ledger import SimulatedLedger
 from .speech import context_of, last_domain, voice_of, worded
-from .system_nlu import SystemNLU
 from .transcripts import Transcript, goal_of
 
 TIMED_OUT = "agent timed out"

@@ -2,9 +2,8 @@
 
 from parlour.agent.wire import WireAct
 from parlour.dialogue.acts import CHOICE, Act, Intent
+from parlour.nlu.mentions.words import stems_of
 from parlour.world.world import World
-
-from .matching import has_run, words_of
 
 
 def meant_by(world: World, reply: list[WireAct], text: str, turn: list[Act]) -> list[Act]:
@@ -15,9 +14,15 @@ def meant_by(world: World, reply: list[WireAct], text: str, turn: list[Act]) -> 
     doubts = [act for act in reply if act[0] == Intent.CLARIFY]
     if not doubts:
         return []
-    question = words_of(" ".join([text, *(part for act in doubts for part in act[2:])]))
+    question = " ".join([text, *(part for act in doubts for part in act[2:])])
     of_slots = [act for act in turn if act.slot not in ("", CHOICE)]
-    by_value = [act for act in of_slots if has_run(question, words_of(act.value))]
+    by_value = [act for act in of_slots if _mentions(question, act.value)]
     titles = {act: world.spec.domains[act.domain].slots[act.slot].words for act in of_slots}
-    by_slot = [act for act in of_slots if has_run(question, words_of(titles[act]))]
+    by_slot = [act for act in of_slots if _mentions(question, titles[act])]
     return by_value or by_slot or of_slots or turn
+
+
+def _mentions(text: str, phrase: str) -> bool:
+    """Whether the phrase's words occur side by side, whatever their case or number."""
+    whole, part = (" ".join(stems_of(own)) for own in (text, phrase))
+    return bool(part) and f" {part} " in f" {whole} "

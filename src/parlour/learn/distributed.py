@@ -7,6 +7,7 @@ changes the weights only by rounding. The main process alone validates and write
 import atexit
 import os
 import sys
+import time
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache
@@ -90,6 +91,8 @@ def _accelerator() -> Any:
     group = InitProcessGroupKwargs("gloo" if on_cpu else "nccl", timeout=TIMEOUT)
     accelerator = Accelerator(cpu=on_cpu, mixed_precision="no", kwargs_handlers=[group])
     atexit.register(accelerator.end_training)
+    # Gloo's threads need the GIL to drop their last tensors, and abort if Python is ending by then.
+    atexit.register(time.sleep, 0.5)
     return accelerator
 
 

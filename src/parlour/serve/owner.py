@@ -13,7 +13,7 @@ from parlour.evaluation.review.wording import menus
 from parlour.store.outbox import EventType
 from parlour.store.store import Store
 
-from .concierge import ConciergeBackend
+from .backends.concierge import ConciergeBackend
 from .guard import require_owner
 from .messages import Acts, Json, Name, Refusal, Text
 from .monitoring import Metrics

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from .access import Access
-from .concierge import ConciergeBackend
+from .backends.concierge import ConciergeBackend
 from .dialogue import ServedDialogue
 from .messages import Json, Name, Opening, Refusal, Text, Turn
 from .monitoring import Metrics

@@ -27,6 +27,8 @@ NEXT_DIALOGUE = Stage.WIPE | Stage.OPEN | Stage.TRACK
 class Batch:
     """Row j plays dialogues j, j + count, j + 2 count... of a seed, each from its own stream."""
 
+    has_users = True
+
     def __init__(
         self, compiled: CompiledWorld, count: int, state_size: int = 0, room: int = 0
     ) -> None:
@@ -106,7 +108,8 @@ class Batch:
         return self._advance(stages)
 
     def _advance(self, stages: int) -> Exchange:
-        advance(self.compiled, self.dialogues, self.controls, self.io, int(stages))
+        controls = self.controls if self.has_users else None
+        advance(self.compiled, self.dialogues, controls, self.io, int(stages))
         return self.io
 
     @property
@@ -130,3 +133,9 @@ class Batch:
             if name in snapshot:
                 stored = snapshot[name]
                 view[tuple(slice(size) for size in stored.shape)] = stored
+
+
+class LiveBatch(Batch):
+    """The agent's side alone, with no simulated user and no judge, so it compiles sooner."""
+
+    has_users = False

@@ -152,7 +152,7 @@ class Codec:
         row = self.references.get(text, NOWHERE)
         if self.world.spec.references == "row" and re.fullmatch(r"[0-9]{8}", text):
             row = int(text)
-        exists = 0 <= row < self.world.compiled.domains["rows"][domain]
+        exists = 0 <= row < self.world.arrays.domains["rows"][domain]
         return REFERENCE + (row + 1 if exists else 0)
 
     def decode(self, turn: Array) -> list[WireAct]:

@@ -64,9 +64,9 @@ def space_of(world: World, plays_moves: bool, preset: str | None = None) -> Spac
 def compiled_for(world: World, plays_moves: bool) -> CompiledWorld:
     if not plays_moves:
         return world.compiled
-    summary = world.compiled.summary.copy()
+    summary = world.arrays.summary.copy()
     summary["plays_moves"] = True
-    return world.compiled._replace(summary=summary, actions=MOVES, playable=playable())
+    return world.arrays._replace(summary=summary, actions=MOVES, playable=playable())
 
 
 def with_part(parts: int) -> Array:

@@ -13,7 +13,7 @@ import numpy as np
 from parlour.arrays import Array
 from parlour.errors import InputError, unknown
 from parlour.files import read_bytes, read_toml
-from parlour.sim.batch import MAX_ACTS, Batch, Stage
+from parlour.sim.batch import MAX_ACTS, LiveBatch, Stage
 from parlour.sim.kernel import acts
 from parlour.sim.kernel.layout import CompiledWorld
 from parlour.tables.table import Table
@@ -130,8 +130,13 @@ class World:
         return list(dict.fromkeys(self._listed + played))[:COMPOSITES]
 
     @cached_property
+    def arrays(self) -> CompiledWorld:
+        """What the kernel runs on, with no action of several acts. Most callers need none."""
+        return with_actions(self._without_actions, self.atoms, [])
+
+    @cached_property
     def compiled(self) -> CompiledWorld:
-        """The arrays that the simulator runs on."""
+        """The same with the whole table of acts, which may take a simulation to find."""
         return with_actions(self._without_actions, self.atoms, self.composites)
 
     @cached_property
@@ -187,11 +192,11 @@ class World:
 
     def search(self, domain: int, constraints: list[Coded], among: Array | None = None) -> Array:
         """The rows that meet coded constraints. `among` is a set of rows, as bits."""
-        available = self.compiled.available.copy()
+        available = self.arrays.available.copy()
         if among is not None:
             available[domain] = among
-        compiled = self.compiled._replace(available=available)
-        batch = Batch(compiled, 1, room=max(MAX_ACTS, len(constraints)))
+        compiled = self.arrays._replace(available=available)
+        batch = LiveBatch(compiled, 1, room=max(MAX_ACTS, len(constraints)))
         batch.over[:] = False
         write_acts(batch.dialogues.heard[0], constraints)
         batch.dialogues.topics["changed"][0, domain] = True
@@ -241,8 +246,8 @@ class World:
     def codes(self, domain: str, slot: str) -> Array:
         """[row]: a column's values as the kernel compares them. Figures are TIME or more."""
         number = self.schema.domain_names.index(domain)
-        first = self.compiled.slots["first_cell"][self.schema.slots[number][slot]]
-        return self.compiled.cells[first : first + len(self.tables[number])]
+        first = self.arrays.slots["first_cell"][self.schema.slots[number][slot]]
+        return self.arrays.cells[first : first + len(self.tables[number])]
 
     def shown(self, domain: str, row: int, slot: str) -> str:
         """A cell as the owner's table wrote it, such as "$60" for 60. An empty cell is ""."""

@@ -21,6 +21,7 @@ from parlour.dialogue.acts import (
     position_in,
 )
 from parlour.dialogue.state import DialogueState, Topic
+from parlour.english import PEOPLE
 from parlour.sim.kernel import acts as kernel
 from parlour.world.spec import TIME_SUFFIX
 from parlour.world.world import World
@@ -35,7 +36,6 @@ _NEED_FIGURES = (*ORDERS, Intent.LOW, Intent.HIGH, Intent.AVERAGE, Intent.TOTAL)
 _NEED_A_SLOT = {*_NEED_FIGURES, *RELATIONS, Intent.VALUES} - {Intent.INFORM}
 _COURTESIES = (Intent.GREET, Intent.THANK, Intent.BYE, Intent.HELP, Intent.CHAT, Intent.PERSON)
 _GENERAL = (*_COURTESIES, Intent.RESTART, Intent.AFFIRM, Intent.DENY, Intent.UNKNOWN)
-_PARTY = ("people", "guests", "passengers", "persons")
 
 
 @dataclass
@@ -187,7 +187,7 @@ def _with_party_added_up(world: World, state: DialogueState, acts: list[Act]) ->
         act
         for act in acts
         if act.intent == Intent.INFORM
-        and act.slot.endswith(_PARTY)
+        and act.slot.endswith(PEOPLE)
         and act.slot in world.spec.domains[act.domain].details
         and act.value.isdecimal()
     ]

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from tyro.conf import Positional, arg
 
-from parlour.cli.agents import Setting, open_agent
-from parlour.cli.terminal import (
+from parlour.cli.common.agents import Setting, open_agent
+from parlour.cli.common.terminal import (
     Device,
     Json,
     answer,

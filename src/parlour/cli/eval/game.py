@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
-from parlour.cli.terminal import Device, Json, answer, errors, parse, saving
+from parlour.cli.common.terminal import Device, Json, answer, errors, parse, saving
 from parlour.corpora.guesswhat import as_record
 from parlour.recipes.models import GameScoring, game_evaluator
 from parlour.runs.measures import summarise

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
-from parlour.cli.models import parse_for_model
-from parlour.cli.terminal import Device, Json, answer, errors, saving
+from parlour.cli.common.models import parse_for_model
+from parlour.cli.common.terminal import Device, Json, answer, errors, saving
 from parlour.recipes.models import SequenceScoring, score_generator
 from parlour.runs.measures import summarise
 

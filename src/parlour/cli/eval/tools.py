@@ -6,8 +6,17 @@ from typing import Annotated, Any
 
 from tyro.conf import Positional, arg
 
-from parlour.cli.agents import Setting, open_agent
-from parlour.cli.terminal import Device, Json, answer, log, parse, progress_bar, saving, working
+from parlour.cli.common.agents import Setting, open_agent
+from parlour.cli.common.terminal import (
+    Device,
+    Json,
+    answer,
+    log,
+    parse,
+    progress_bar,
+    saving,
+    working,
+)
 from parlour.evaluation import summary
 from parlour.evaluation.evaluate import require_sample_size
 from parlour.evaluation.readable import TranscriptWriter

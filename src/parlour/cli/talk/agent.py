@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from tyro.conf import Positional
 
 from parlour.agent.pipeline import TooLong
-from parlour.cli.agents import Setting, open_agent
-from parlour.cli.terminal import Device, log, parse, say, typed_lines, working
+from parlour.cli.common.agents import Setting, open_agent
+from parlour.cli.common.terminal import Device, log, parse, say, typed_lines, working
 
 
 @dataclass(frozen=True)

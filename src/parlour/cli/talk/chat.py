@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from tyro.conf import Positional
 
-from parlour.cli.models import open_model
-from parlour.cli.terminal import Device, log, say, typed_lines
+from parlour.cli.common.models import open_model
+from parlour.cli.common.terminal import Device, log, say, typed_lines
 from parlour.decode.settings import Decoding
 from parlour.errors import require_within
 from parlour.tasks.chat.recipe import MAX_TURNS

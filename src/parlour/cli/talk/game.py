@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from tyro.conf import Positional
 
-from parlour.cli.terminal import Device, errors, log, parse, saving, say, typed_lines
+from parlour.cli.common.terminal import Device, errors, log, parse, saving, say, typed_lines
 from parlour.corpora.coco import Box
 from parlour.corpora.guesswhat import Game, as_record
 from parlour.errors import InputError, require_within

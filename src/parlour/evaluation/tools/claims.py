@@ -4,7 +4,7 @@ from parlour.agent.tools.toolbox import Toolbox
 from parlour.agent.wire import WireAct, from_wire, to_wire
 from parlour.bookings.ledger import Booking, Ledger
 from parlour.dialogue.acts import Act, Intent
-from parlour.evaluation.system_nlu import FALSE_BOOKING, SystemNLU
+from parlour.evaluation.claims.system_nlu import FALSE_BOOKING, SystemNLU
 from parlour.world.conversation import Conversation
 from parlour.world.lexicon import fold
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from parlour.arrays import Array
 from parlour.dialogue.acts import CHOICE, REFERENCE
+from parlour.english import PEOPLE
 
 from ..encoder import open_encoder
 from ..example import SlotSchema
@@ -21,6 +22,7 @@ from .table import IndexedTable, Match
 PLAUSIBLE = 0.03  # the probability that makes a second slot a rival
 SURE = 0.8  # which a move needs if the agent can be called a liar for it
 NAMED = 4.0  # added to a slot's logit for a value straight after its name
+COUNTED = 8.0  # and to a detail's, for a number straight before what it counts
 HINTED = 0.15
 _CLAIMS = (Move.BOOKED, Move.CANCELLED, Move.NO_MATCH)
 RARE = 0.72  # of a word that is not among the 5,000 commonest
@@ -77,7 +79,10 @@ class SentenceDecoder:
             tokens = self.sentence.tokens_in(start, end)
             scores = owners[tokens].mean(axis=0)
             for match in spans[start, end]:
-                scores[match.slot] += NAMED if self._follows_its_name(match, tokens.start) else 0
+                if self._follows_its_name(match, tokens.start):
+                    scores[match.slot] += NAMED
+                if self._counts_a_detail(match, tokens):
+                    scores[match.slot] += COUNTED
             if possible := self._possible_owners(spans[start, end]):
                 scores = np.where(np.isin(range(len(scores)), possible), scores, _IMPOSSIBLE)
             owners[tokens] = scores
@@ -88,6 +93,16 @@ class SentenceDecoder:
         if first < 2 or self.sentence.tokens[first - 1].plain not in ("is", "are", ":"):
             return False
         return bool(self.sentence.pairs[first - 2, match.slot, PAIRS.index("whole name")])
+
+    def _counts_a_detail(self, match: Match, tokens: slice) -> bool:
+        """As in "booked for 99 people", which is the party's size however unlikely it is."""
+        slot = self.table.slots[match.slot]
+        if not (slot.is_detail and slot.kind == "number"):
+            return False
+        nouns = PEOPLE if slot.words.endswith(PEOPLE) else slot.words.split()[-1:]
+        closing = self.sentence.tokens[tokens.stop - 1 : tokens.stop + 1]  # the noun may be inside
+        is_of_a_booking = self.logits["moves"][[Move.BOOKED, Move.READ_BACK]].max() > 0
+        return bool(is_of_a_booking) and any(token.plain in nouns for token in closing)
 
     def _possible_owners(self, matches: list[Match]) -> list[int]:
         """A long or rare cell is never there by chance, so it belongs to a slot that has it."""

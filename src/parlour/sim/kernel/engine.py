@@ -55,10 +55,10 @@ class Exchange(NamedTuple):
 
 @kernel
 def advance(
-    arrays: CompiledWorld, batch: DialogueArrays, controls: Array, io: Exchange, stages: int
+    arrays: CompiledWorld, batch: DialogueArrays, controls: Array | None, io: Exchange, stages: int
 ) -> None:
+    """Given no `controls`, Numba leaves out the users and the judge, and compiles much sooner."""
     world = by_reference(arrays)
-    control = controls[0]
     plays_moves = world.summary[0].plays_moves
     for i in range(len(batch.now)):
         d = by_reference(one_of(batch, i))
@@ -71,23 +71,27 @@ def advance(
                 fill(world, d, io.actions[i])
             show_as_asked(world, d)
         if playing and stages & Stage.DELIVER:
-            strays = _deliver(world, d)
+            strays = _deliver(world, d, controls)
             turns, acts = 1, size(d.reply)
-        if playing and stages & Stage.RESPOND:
-            _take_turn(world, d, False)
-        ended = playing and _settle(world, d, stages)
-        succeeded = ended and d.now.failure == judge.SUCCESS
-        if stages & ~(Stage.ADVISE | Stage.CONFIRM):
-            io.ended[i], io.succeeded[i] = ended, succeeded
-            _pay(control, io, i, (int(succeeded), -turns, -acts, -strays))
+        if controls is not None:
+            if playing and stages & Stage.RESPOND:
+                _take_turn(world, d, False)
+            ended = playing and _settle(world, d, stages)
+            succeeded = ended and d.now.failure == judge.SUCCESS
+            if stages & ~(Stage.ADVISE | Stage.CONFIRM):
+                io.ended[i], io.succeeded[i] = ended, succeeded
+                _pay(controls[0], io, i, (int(succeeded), -turns, -acts, -strays))
 
         if stages & Stage.WIPE and d.now.over and (stages & Stage.AT_ONCE or not playing):
-            _begin(world, d, control, stages)
+            wipe(world, d)
             playing = True
+            if controls is not None:
+                _begin(world, d, controls[0], stages)
         if playing and stages & Stage.TRACK:
             tracker.hear_user(world, d)
             bookings.hear_user(d)
-            judge.hear_user(world, d)
+            if controls is not None:
+                judge.hear_user(world, d)
         if stages & Stage.OBSERVE and plays_moves:
             moves.observe(world, d, io.states[i], io.masks[i])
         elif stages & Stage.OBSERVE:
@@ -98,11 +102,13 @@ def advance(
 
 
 @rule
-def _deliver(world: CompiledWorld, d: DialogueArrays) -> int:
+def _deliver(world: CompiledWorld, d: DialogueArrays, controls: Array | None) -> int:
     """Return 1 if the reply is off topic."""
     bookings.refuse_full(world, d)
     tracker.hear_agent(world, d)
-    strays = judge.hear_agent(world, d)
+    strays = False
+    if controls is not None:
+        strays = judge.hear_agent(world, d)
     bookings.hear_agent(world, d)
     d.now.turns += 1
     d.now.acts += size(d.reply)
@@ -141,7 +147,6 @@ def _pay(control: Record, io: Exchange, i: int, counts: tuple[int, ...]) -> None
 
 @rule
 def _begin(world: CompiledWorld, d: DialogueArrays, control: Record, stages: int) -> None:
-    wipe(world, d)
     d.now.index += control.stride
     d.now.key = scramble(control.seed, d.now.index)
     d.now.chance = scramble(d.now.key, -2)

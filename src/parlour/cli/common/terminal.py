@@ -96,7 +96,7 @@ def parse(
 @contextmanager
 def working(what: str) -> Iterator[None]:
     """Show a spinner during work that may have to compile the simulator."""
-    status = f"{what} (the first command on a machine compiles for most of a minute)"
+    status = f"{what} (the first command on a machine compiles for up to half a minute)"
     with errors.status(Text(status)):
         yield
 

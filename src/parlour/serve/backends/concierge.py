@@ -14,8 +14,8 @@ from parlour.dialogue.state import DialogueState
 from parlour.errors import InputError
 from parlour.nlu.neural import NeuralNLU
 
-from .backends import Backend, Session, text_of
-from .messages import Json, Refusal, Turn
+from ..messages import Json, Refusal, Turn
+from . import Backend, Session, text_of
 
 MAX_SLOW_NLU_CALLS = 64  # at a time
 

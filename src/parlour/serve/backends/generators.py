@@ -11,8 +11,8 @@ from parlour.errors import InputError
 from parlour.learn.sequences.generator import SequenceGenerator
 from parlour.tasks.chat.recipe import MAX_TURNS
 
-from .backends import ONE_MODEL_AT_A_TIME, Backend, Session, text_of
-from .messages import Json, Prediction, Turn
+from ..messages import Json, Prediction, Turn
+from . import ONE_MODEL_AT_A_TIME, Backend, Session, text_of
 
 COMPARED_DECODERS = ("greedy", "beam", "sample", "stochastic-beam")
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from parlour.agent.wire import WireAct
 from parlour.bookings.ledger import Booking
 from parlour.dialogue.acts import CHOICE, Intent
+from parlour.evaluation.speech import SIMULATED_NOW
 from parlour.nlu.replies.labels import Move, Role, Said, SentenceReading
 from parlour.nlu.replies.reader import ReplyReader, open_network
 from parlour.nlu.schema import schema_of
@@ -17,10 +18,9 @@ from parlour.world.codec import coded_acts
 from parlour.world.conversation import Conversation
 from parlour.world.world import World
 
-from .claims.bookings import BookingClaims, FalseClaim
-from .claims.facts import Facts
-from .claims.subject import Subject, awaited
-from .speech import SIMULATED_NOW
+from .bookings import BookingClaims, FalseClaim
+from .facts import Facts
+from .subject import Subject, awaited
 
 FALSE_BOOKING = "false claim of a booking"
 

@@ -13,8 +13,8 @@ from parlour.errors import InputError
 from parlour.tasks.guesswhat.live import GameAgent, LiveGame
 from parlour.tasks.guesswhat.scenes.pictures import data_address, labels_of, polygons_of
 
-from .backends import ONE_MODEL_AT_A_TIME, Backend, Session, text_of
-from .messages import Json, Opening, Turn
+from ..messages import Json, Opening, Turn
+from . import ONE_MODEL_AT_A_TIME, Backend, Session, text_of
 
 LONGEST_SIDE = 1_000  # of the photo that is kept
 

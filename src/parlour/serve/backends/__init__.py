@@ -16,7 +16,7 @@ from parlour.dialogue.acts import Act
 from parlour.errors import InputError
 from parlour.store.store import Store
 
-from .messages import Json, Opening, Prediction, Turn
+from ..messages import Json, Opening, Prediction, Turn
 
 # Torch models keep caches, and import libraries when first used; neither is safe in two threads.
 ONE_MODEL_AT_A_TIME = threading.RLock()
