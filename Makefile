@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-BENCHES := recipes concierge tables stores cases reading interfaces sequences chat guesswhat
+BENCHES := recipes concierge realistic research tables stores cases replies reading interfaces \
+	sequences chat guesswhat
 DATA ?= $(PARLOUR_DATA)
 
 .PHONY: demo test lint pytest soak installs install bench

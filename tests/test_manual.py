@@ -24,7 +24,15 @@ from parlour.world.spec import Spec
 ROOT = Path(__file__).parents[1]
 FIRST = ["README.md", "docs/tables.md", "docs/chat.md"]  # the others use what these make
 PAGES = [*dict.fromkeys([*(ROOT / name for name in FIRST), *sorted(ROOT.glob("docs/*.md"))])]
-ONLY_PARSED = ("study ", "--convlab", "data get", "http://", "--device cuda", "runs/on-gpu")
+ONLY_PARSED = (
+    "study ",
+    "--convlab",
+    "data get",
+    "eval http://",
+    "--base-url",
+    "--device cuda",
+    "runs/on-gpu",
+)
 ONLY_PARSED += ("torchrun", "hf:", "--image", "postgresql://")  # these have tests of their own
 POLICY = "--steps 2000 --validations 1 --validation-dialogues 5 --test-dialogues 5"
 SEQUENCE = "--steps 2 --width 16 --validations 1 --validation-examples 2 --test-examples 4"

@@ -42,6 +42,30 @@ def guarded(world: World, policy: Policy) -> Policy:
     return replace(policy, act=act)
 
 
+def candid_actions(world: World) -> Callable[[Batch], Array]:
+    """The possible actions that keep to the domain and refuse nothing falsely.
+
+    It is the least that a policy needs to be told if it sees neither the table nor the dialogue.
+    """
+    table = cache(partial(_candid_acts, world))
+
+    def candid(batch: Batch) -> Array:
+        focus = batch.dialogues.now["focus"]
+        has_match = batch.dialogues.topics["count"][np.arange(batch.count), focus] > 0
+        if batch.plays_moves:
+            return batch.io.masks & ~(has_match[:, None] & with_part(Part.REFUSE))
+        return batch.io.masks & table()[has_match.astype(int), focus]
+
+    return candid
+
+
+def _candid_acts(world: World) -> Array:
+    """[whether a row matches, domain, action]"""
+    intents = np.array([atom.intent for atom in world.atoms])
+    allowed = _on_topic_actions(world) & ~(world.parts @ (intents == kernel.NO_BOOK))
+    return np.stack([allowed, allowed & ~(world.parts @ (intents == kernel.NO_OFFER))])
+
+
 def guard_moves(batch: Batch) -> None:
     """Narrow the batch's masks to the moves that fit."""
     batch.io.masks[:] = _fitting_moves()[batch.dialogues.now["features"] % SITUATIONS]

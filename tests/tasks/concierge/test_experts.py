@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
 from helpers import tiny_encoder, transcripts
@@ -111,12 +112,21 @@ def test_cached_scores_allow_the_best_possible_actions(expert, town, plays_moves
                 )
             assert allowed[row].sum() in (3, 5)
             assert allowed[row, chosen[row]]
-            assert dialogues.legal[row, allowed[row]].all()
-            assert (
-                plain[allowed[row]].min()
-                >= plain[dialogues.legal[row] & ~allowed[row]].max() - 0.02
-            )
+            candid = acting.candidates(dialogues.batch)[row]
+            assert (dialogues.legal[row] & candid)[allowed[row]].all()
+            assert plain[allowed[row]].min() >= plain[candid & ~allowed[row]].max() - 0.02
         dialogues.step(chosen)
+
+
+@pytest.mark.parametrize("users", ["cooperative", "realistic"])
+def test_the_control_never_denies_a_match_as_a_random_policy_does(parlour_, tmp_path, users):
+    def denials(agent):
+        parlour_("eval", agent, "--users", users, "-n", 200, "--save", tmp_path / agent)
+        saved = map(json.loads, (tmp_path / agent).read_text().splitlines())
+        replies = [turn["system"] or [] for dialogue in saved for turn in dialogue["turns"]]
+        return np.mean([any(act[0] == "NoOffer" for act in reply) for reply in replies])
+
+    assert denials("random-candid") < denials("random")
 
 
 def test_reduced_labels():

@@ -57,9 +57,9 @@ class Eval:
 
     agent: Positional[str]
     """A table, a world or a run; an address; file.py:name or module:name of an agent, or of a
-    function of state and mask; rule, confirm, oracle, random, never-offer, offer-only, never-ask,
-    recite-all, liar, eager-booker or convlab-rule; or understanding, to score the NLU on the
-    labelled turns of --data."""
+    function of state and mask; rule, confirm, oracle, random, random-candid, never-offer,
+    offer-only, never-ask, recite-all, liar, eager-booker or convlab-rule; or understanding, to
+    score the NLU on the labelled turns of --data."""
     dialogues: Annotated[int | None, arg(aliases=["-n"])] = None
     """How many to play; 5,000, or 500 with --text or an agent from outside."""
     save: Path | None = None

@@ -17,6 +17,7 @@ from . import budgets
 TRAINING_ROWS = 50_000
 LONG_RUN = 1_000_000  # frames; a shorter run has too few for large batches
 GOOD_EXPERTS = ("rule", "confirm")
+CONTROL = "random-candid"  # chooses by chance among the actions that a text expert chooses among
 
 
 @dataclass(frozen=True)

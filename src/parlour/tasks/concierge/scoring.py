@@ -28,7 +28,7 @@ from parlour.sim.users import UserConfig
 from parlour.world.world import World
 
 from .loading import STAGES, Source, load_agent
-from .recipe import TextExpert
+from .recipe import CONTROL, TextExpert
 from .stored import recipe_of, usual_users
 from .tool_agents import USUAL_N, ToolPlayer, ToolScoring, is_tool_agent
 
@@ -182,7 +182,7 @@ def open_player(
 
     run = run_named(name)
     recipe = recipe_of(run) if run else None
-    if isinstance(recipe, TextExpert):
+    if name == CONTROL or isinstance(recipe, TextExpert):
         from .experts.choose import open_expert  # it loads torch
 
         world = _only_a_world(name, options)

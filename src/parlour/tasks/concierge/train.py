@@ -29,7 +29,7 @@ from . import imitation
 from .experts import classifier
 from .experts.choose import Demonstrator, open_expert
 from .experts.rofl import Rofl
-from .recipe import Dqfd, Mle, PolicyRecipe, Ppo
+from .recipe import CONTROL, Dqfd, Mle, PolicyRecipe, Ppo
 from .stored import WORLD, new_policy_run, world_of
 from .trained import network_policy
 from .vector_env import DialogueEnv
@@ -49,7 +49,7 @@ def prepare(recipe: PolicyRecipe, world_folder: Path | None) -> NewRun:
     if isinstance(recipe, Dqfd | Mle):
         rofl = isinstance(recipe, Dqfd) and recipe.rofl
         open_expert(recipe.expert, world, recipe.actions == "moves", rofl)
-        if recipe.expert not in BUILT_IN:
+        if recipe.expert not in (*BUILT_IN, CONTROL):
             recipe = replace(recipe, expert=str(Path(recipe.expert).resolve()))
     return new_policy_run(recipe, world)
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from parlour.agent.policies import BUILT_IN, Policy
+from parlour.agent.masks import candid_actions
+from parlour.agent.policies import BUILT_IN, Policy, any_of
 from parlour.errors import InputError, unknown
 from parlour.runs.folder import Run
-from parlour.tasks.concierge.recipe import TextExpert
+from parlour.tasks.concierge.recipe import CONTROL, TextExpert
 from parlour.tasks.concierge.stored import recipe_of
 from parlour.tasks.concierge.trained import open_policy
 from parlour.world.world import World
@@ -40,8 +41,12 @@ def open_expert(name: str, world: World, plays_moves: bool, rofl: bool = False) 
 def _open(name: str, world: World, plays_moves: bool) -> Demonstrator:
     if name in BUILT_IN:
         return Demonstrator(BUILT_IN[name])
+    if name == CONTROL:
+        return Demonstrator(Policy(any_of(candid_actions(world)).act, plays_moves=plays_moves))
     if not Path(name).exists():
-        raise InputError(f"{unknown('expert', name, BUILT_IN)} (or name a run's folder)")
+        raise InputError(
+            f"{unknown('expert', name, [*BUILT_IN, CONTROL])} (or name a run's folder)"
+        )
     run = Run(Path(name))
     recipe = recipe_of(run)
     if isinstance(recipe, TextExpert):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from parlour.agent.masks import candid_actions
 from parlour.agent.policies import any_of
 from parlour.arrays import Array
 from parlour.nets.matchers import Classifier, Tagger
@@ -30,6 +31,7 @@ class ActingExpert:
         turns = spell_moves(world) if plays_moves else spell_actions(world)
         self.replies = word_replies(world, turns)
         self._kinds = np.array([kinds_of([act[0] for act in turn]) for turn in turns], bool)
+        self.candidates = candid_actions(world)
         self.policy = replace(any_of(self._allow), plays_moves=plays_moves)
         self.refresh()
 
@@ -64,7 +66,7 @@ class ActingExpert:
 
     def _allow(self, batch: Batch) -> Array:
         probabilities = self._probabilities(batch)
-        legal = batch.io.masks
+        legal = self.candidates(batch)
         replies = self.reply_numbers(batch)
         if isinstance(self.model, Tagger):
             likely = probabilities >= np.minimum(0.5, probabilities.max(axis=1, keepdims=True))
