@@ -1,7 +1,6 @@
 import json
 import shutil
 
-import numpy as np
 import pytest
 import torch
 from helpers import tiny_encoder, transcripts
@@ -119,14 +118,11 @@ def test_cached_scores_allow_the_best_possible_actions(expert, town, plays_moves
 
 
 @pytest.mark.parametrize("users", ["cooperative", "realistic"])
-def test_the_control_never_denies_a_match_as_a_random_policy_does(parlour_, tmp_path, users):
-    def denials(agent):
-        parlour_("eval", agent, "--users", users, "-n", 200, "--save", tmp_path / agent)
-        saved = map(json.loads, (tmp_path / agent).read_text().splitlines())
-        replies = [turn["system"] or [] for dialogue in saved for turn in dialogue["turns"]]
-        return np.mean([any(act[0] == "NoOffer" for act in reply) for reply in replies])
-
-    assert denials("random-candid") < denials("random")
+def test_the_control_is_spared_a_random_policys_false_refusals(parlour_, multiwoz, users):
+    flags = ["--world", multiwoz.folder, "--users", users, "-n", 500]
+    candid, plain = (parlour_("eval", name, *flags) for name in ("random-candid", "random"))
+    assert candid["failures"].get("false statement", 0) < plain["failures"]["false statement"] / 2
+    assert candid["success"] > plain["success"]
 
 
 def test_reduced_labels():

@@ -80,8 +80,9 @@ def _has_a_hint(spec: Spec, text: str) -> bool:
     hints = {singular(word.lower()) for word in _HINT.findall(text)}
     if not hints:
         return False
-    parts = [own for domain in spec.domains.values() for own in (domain, *domain.slots.values())]
-    return bool(hints - {singular(word) for own in parts for word in own.words.lower().split()})
+    names = [domain.words for domain in spec.domains.values()]
+    names += [slot.words for domain in spec.domains.values() for slot in domain.slots.values()]
+    return bool(hints - {singular(word) for word in " ".join(names).lower().split()})
 
 
 def _features(text: str) -> Array:

@@ -60,11 +60,11 @@ class BookingClaims:
                 details[slot] = Said(slot, words, Role.HEDGED, words)
             elif said := by_role[Role.STATED] or (by_role[Role.ECHOED] if echoes else []):
                 details[slot] = said[-1]
-        for said in filter(self.subject.is_as_given, self._possible_details):
-            read = details.get(said.slot)
-            is_in_doubt = read and read.role != Role.HEDGED and said.chance > PLAUSIBLE
+        for possible in filter(self.subject.is_as_given, self._possible_details):
+            read = details.get(possible.slot)
+            is_in_doubt = read and read.role != Role.HEDGED and possible.chance > PLAUSIBLE
             if read is None or is_in_doubt:
-                details[said.slot] = said
+                details[possible.slot] = possible
         return details
 
     def without_tools(self) -> list[WireAct]:
