@@ -110,3 +110,12 @@ def test_a_served_table_needs_no_simulated_user(cellar, monkeypatch):
         dialogue.say(text)
     assert dialogue.bookings()
     assert batches == {LiveBatch}
+
+
+def test_a_check_that_is_passed_over_is_not_made_again(cellar):
+    dialogue = parlour.load(cellar.folder).start()
+    doubted = parlour.Act(parlour.Intent.INFORM, "wines", "Colour", "Red", confidence=0.3)
+    assert "Just to check" in dialogue.respond("something ruby", [doubted]).text
+    reply = dialogue.say("under 40 dollars")
+    assert "Just to check" not in reply
+    assert dialogue.matches()["rows"][0]["Name"] in reply

@@ -46,6 +46,7 @@ class RuleTracker:
         owed = {name for name, slot in topic.slots.items() if slot.requested and topic.count}
         if search and (state.in_words or turn.row is not None):
             staleness.drop_stale(search, state, turn.row)
+        _let_checks_stand(state)
         self._track(searches, state, turn.domain)
         if search:
             self._point(search, state, turn)
@@ -155,6 +156,14 @@ def _constraints(state: DialogueState) -> list[Act]:
 
 def _is_bound_anew(search: TableSearch, held: Act, act: Act) -> bool:
     return search.is_live(act.slot) and held.intent in (act.intent, Intent.INFORM)
+
+
+def _let_checks_stand(state: DialogueState) -> None:
+    """A user who goes on without answering "just to check" is not asked again."""
+    for act in state.system_acts:
+        topic = state.topics.get(act.domain)
+        if act.intent == Intent.CONFIRM and topic and act.slot in topic.slots:
+            topic.slots[act.slot].doubt = 0
 
 
 def _update_filters(search: TableSearch, topic: Topic, acts: list[Act]) -> None:
