@@ -3,18 +3,28 @@
 import sys
 import tempfile
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from timing import command, flags, heading, report
+from cases import SETS
+from timing import command, flags, heading, report, scored
 
 import parlour
+from parlour.agent.kernel_policy import KernelPolicy
+from parlour.agent.masks import guarded
+from parlour.agent.policies import BUILT_IN, RULE
+from parlour.evaluation.cases.playing import play_on_tables, score_cases
+from parlour.evaluation.cases.reading import open_cases
+from parlour.evaluation.evaluate import evaluate
+from parlour.runs.folder import Run
 from parlour.runs.intervals import wilson
+from parlour.tasks.concierge.trained import open_policy
 
 SEEDS = range(3)
 DIALOGUES = 10_000
 IN_WORDS = 300  # dialogues for each seed
-BUILT_IN = (
+BASELINES = (
     "oracle",
     "rule",
     "offer-only",
@@ -53,6 +63,30 @@ def row(name: str, agents: list[list], n: int = DIALOGUES, **settings: object) -
     report(name, *cells)
 
 
+def guarded_random(worlds: list[Path]) -> None:
+    """How much of a learner's score is owed to the guardrails."""
+    cells = []
+    for world in map(parlour.World.open, worlds):
+        policy = guarded(world, BUILT_IN["random"])
+        cells.append(pooled([evaluate(world, policy, DIALOGUES, seed) for seed in SEEDS]))
+    report("`random`, under guardrails", *cells)
+
+
+def on_cases(run: Run, folder: Path) -> None:
+    """Moves are the same in every world, so a policy learnt on one table can play any other."""
+    _, learnt = open_policy(run)
+
+    def learner(world: parlour.World) -> KernelPolicy:
+        return KernelPolicy(world, learnt if len(world.spec.domains) == 1 else RULE)
+
+    heading("Cases", "The expert", "The learner")
+    for name in SETS:
+        with open_cases(folder / name, with_tables=True) as cases:
+            loaders = (parlour.load, partial(parlour.load, policy=learner))
+            scores = [score_cases(play_on_tables(load, cases)) for load in loaders]
+        report(name.partition(".")[0], *map(scored, scores))
+
+
 def main() -> None:
     args = flags(__doc__)
     heading("Success (95% interval); reward", *WORLDS)
@@ -64,9 +98,10 @@ def main() -> None:
         def built_in(name: str) -> list[list]:
             return [[(name, {"world": world})] * len(SEEDS) for world in worlds]
 
-        for name in BUILT_IN:
+        for name in BASELINES:
             row(f"`{name}`", built_in(name))
         row("`liar`, cooperative users", built_in("liar"), users="cooperative")
+        guarded_random(worlds)
 
         runs = [
             [parlour.train("dqfd", world=world, seed=seed, out=f"{world}-{seed}") for seed in SEEDS]
@@ -78,6 +113,7 @@ def main() -> None:
         row("`rule`, served, in words", built_in("rule"), IN_WORDS, text=True)
         for key in ("seconds", "frames_per_second"):
             report(key, *(f"{fmean(run.result[key] for run in own):,.0f}" for own in runs))
+        on_cases(runs[1][0], args.data.parent / "cases")
 
 
 if __name__ == "__main__":

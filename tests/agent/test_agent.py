@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parlour
+from parlour.agent.kernel_policy import KernelPolicy
+from parlour.agent.policies import RULE
 from parlour.sim.batch import Batch, LiveBatch
 from parlour.world.schema import INTENT_NAMES
 
@@ -119,3 +121,8 @@ def test_a_check_that_is_passed_over_is_not_made_again(cellar):
     reply = dialogue.say("under 40 dollars")
     assert "Just to check" not in reply
     assert dialogue.matches()["rows"][0]["Name"] in reply
+
+
+def test_a_function_of_the_world_can_make_the_policy(cellar):
+    dialogue = parlour.load(cellar.folder, policy=lambda world: KernelPolicy(world, RULE)).start()
+    assert "How about" in dialogue.say("a red wine")

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from functools import partial
+from inspect import isfunction
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -122,7 +123,9 @@ def _open_rows(given: Sequence[Source], choices: Choices) -> _Opened:
 def _maker(kind: str, given: Any, base_url: str) -> StageMaker:
     """A stage that is given ready-made serves newer rows as it is."""
     if not isinstance(given, str | os.PathLike):
-        return given if isinstance(given, type) else lambda _: given
+        # A function may itself be an NLU or an NLG, and can only make the other stages.
+        is_maker = isinstance(given, type) or (isfunction(given) and kind not in ("nlu", "nlg"))
+        return given if is_maker else lambda _: given
     name = os.fspath(given)
     if kind == "nlu" and (
         name.startswith(LANGUAGE_MODEL) or Path(name).is_dir() or ":" not in name
