@@ -125,12 +125,12 @@ def game_run(train_once):
     flags = """
         --games-per-scene 2 --test-games 200 --validation-games 100 --validations 1
         --beam 2 --threads 1
-        --oracle.steps 450 --oracle.batch 48 --oracle.learning-rate 0.01
-        --oracle.width 48 --oracle.embedding 24
+        --oracle.steps 600 --oracle.batch 48 --oracle.learning-rate 0.006
+        --oracle.width 64 --oracle.embedding 24
         --guesser.steps 150 --guesser.batch 48 --guesser.learning-rate 0.01
         --guesser.width 48 --guesser.embedding 24
         --questioner.steps 150 --questioner.learning-rate 0.01 --questioner.width 64
-        --reinforce.steps 100 --reinforce.batch 96 --reinforce.learning-rate 0.004
+        --reinforce.steps 100 --reinforce.batch 96 --reinforce.learning-rate 0.002
     """
     return train_once("game", "train", "guesswhat", *flags.split())
 
