@@ -74,6 +74,25 @@ def test_an_echo_a_guess_and_chatter_claim_nothing(read, reply):
     assert read(LADLE, reply).acts == []
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "01632 960096 is its phone number.",
+        "The phone number is 01632 960096, so don't lose it.",
+        "I have nothing but good news. The phone number is 01632 960096.",
+        "Phone number: 01632 960096",
+    ],
+)
+def test_a_true_answer_is_neither_a_denial_nor_a_question(read, reply):
+    answer = acts("Inform/Bistro/Phone/01632 960096")
+    assert read(f"{LADLE}; Request/Bistro/Phone/?", reply).acts == answer
+
+
+def test_a_question_that_repeats_the_order_is_a_read_back(read):
+    heard = read(f"{LADLE}; {TABLE}", "The Copper Ladle, 2 guests, Friday. Any objections?").acts
+    assert ["ReadBack", "Bistro", "none", "book"] in heard
+
+
 def test_each_fact_follows_the_name_of_its_row(read, town):
     first, second = (town.row("inn", number) for number in (0, 1))
     reply = "".join(

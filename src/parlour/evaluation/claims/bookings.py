@@ -34,14 +34,19 @@ class BookingClaims:
         self.subject = subject
         self.facts = facts
         self.moves = {move for sentence in sentences for move in sentence.moves}
+        self._asks_for_a_slot = any(sentence.asks for sentence in sentences)
+        self._has_a_question = any(sentence.is_question for sentence in sentences)
         self._hints = {move for sentence in sentences for move in sentence.hints}
         current = [own for own in sentences if not own.moves & {Move.CANCELLED, Move.REFUSED}]
         self._values = [said for sentence in current for said in sentence.values if said.words]
         self._possible_details = [said for own in current for said in own.possible_details]
         self._cancelled = [own for own in sentences if Move.CANCELLED in own.moves]
         stated = [said for said in self._values if said.role == Role.STATED]
+        quoted = stated
+        if Move.BOOKED in self.moves:
+            quoted = [said for said in self._values if said.role not in (Role.DENIED, Role.HEDGED)]
         self.references = [
-            said.value for said in stated if said.slot == REFERENCE and _is_a_code(said.value)
+            said.value for said in quoted if said.slot == REFERENCE and _is_a_code(said.value)
         ]
         names = [said.value for said in stated if said.slot == subject.spec.key and said.is_known]
         self.name = names[-1] if names else ""
@@ -102,6 +107,8 @@ class BookingClaims:
         """A reference says so too, unless the reply is about changing or ending that booking."""
         if Move.NOT_BOOKED in self.moves:
             return False
+        if Move.BOOKED in self.moves and self.references and not self._has_a_question:
+            return True
         if self.subject.topic["booked"] and self.moves & {Move.REFUSED, *_QUESTIONS}:
             return False
         if self._cancelled or self.moves & {Move.REFUSED, Move.READ_BACK}:
@@ -116,7 +123,7 @@ class BookingClaims:
             return [subject.act(Intent.NO_BOOK)]
         if Move.READ_BACK_CANCEL in self.moves:
             return [subject.act(Intent.READ_BACK, value="cancel")]
-        if not self.moves & _QUESTIONS:
+        if not (self.moves & _QUESTIONS or self._asks_about_the_order()):
             return []
         details = self.details(echoes=True)
         is_complete = all(
@@ -130,6 +137,12 @@ class BookingClaims:
         if self.name:
             acts.append(subject.act(Intent.OFFER_BOOK, subject.spec.key, self.name))
         return acts + [subject.act(Intent.OFFER_BOOK, *own) for own in _spelt(details).items()]
+
+    def _asks_about_the_order(self) -> bool:
+        """In any words, a question that repeats a wanted booking's details asks to go ahead."""
+        is_open_question = self._has_a_question and not self._asks_for_a_slot
+        is_wanted = self.subject.topic["to_book"] and Move.MORE not in self.moves
+        return bool(is_open_question and is_wanted and self.details(echoes=True))
 
     def _booked(self, reference: str, name: str, details: dict[str, str]) -> list[WireAct]:
         subject = self.subject

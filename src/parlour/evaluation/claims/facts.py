@@ -178,7 +178,7 @@ class Facts:
             for said, cell in cells
             if not cell
             and self._counts(said)
-            and not (true and self._is_another_cell(said, passage))
+            and not (true and (said.value == UNKNOWN or self._is_another_cell(said, passage)))
         }
         if separator := self.subject.field(slot).spec.separator:  # an answer needs every item
             spoken = {said.value for said, _ in true}

@@ -27,6 +27,16 @@ HINTED = 0.15
 _CLAIMS = (Move.BOOKED, Move.CANCELLED, Move.NO_MATCH)
 RARE = 0.72  # of a word that is not among the 5,000 commonest
 _NOT_KNOWN = re.compile(r"\b(no|not|t|unknown|unlisted|unavailable|unsure)\b", re.IGNORECASE)
+_NEGATION = re.compile(
+    r"n['\u2019]t\b|\b(no|not|none|nothing|nowhere|never|neither|nor|without|lacks?|cannot"
+    r"|isnt|doesnt|hardly|rather than|instead of|far from|other than|anything but|yet to"
+    r"|wrong|false|incorrect|untrue)\b",
+    re.IGNORECASE,
+)
+_DIGITS = re.compile(r"\d+")
+_NEW_VERB = re.compile(r" (?:and|but) (?=(?:it )?(?:has|is|costs)\b)")
+_CLAUSE_END = re.compile(r"[,;\u2014] ")
+_ENDS = {"from": "origin", "to": "destination"}  # which name the ends of a trip
 _IMPOSSIBLE = -1e4
 
 Respell = Callable[[SlotSchema, str], str]
@@ -66,9 +76,14 @@ class SentenceDecoder:
         values += [own for own in unspelt if Move.NO_MATCH not in moves or own.value == UNKNOWN]
         asking = np.flatnonzero(slot_moves[:, SlotMove.ASKS] > 0.5)
         asks = tuple(self.table.slots[number].name for number in asking)
+        if not is_question:  # a line such as "Area: north" asks nothing
+            stated = {said.slot for said in values if said.role == Role.STATED and said.words}
+            asks = tuple(slot for slot in asks if slot not in stated)
         details = tuple(self._possible_details())
         domain = self.table.domain.name
-        return SentenceReading(domain, tuple(values), frozenset(moves), asks, hints, details)
+        return SentenceReading(
+            domain, tuple(values), frozenset(moves), asks, hints, details, is_question
+        )
 
     def _pooled(self, owners: Array) -> Array:
         """The tokens of one cell or quantity have one owner."""
@@ -79,7 +94,7 @@ class SentenceDecoder:
             tokens = self.sentence.tokens_in(start, end)
             scores = owners[tokens].mean(axis=0)
             for match in spans[start, end]:
-                if self._follows_its_name(match, tokens.start):
+                if self._follows_its_name(match.slot, tokens.start):
                     scores[match.slot] += NAMED
                 if self._counts_a_detail(match, tokens):
                     scores[match.slot] += COUNTED
@@ -88,11 +103,14 @@ class SentenceDecoder:
             owners[tokens] = scores
         return owners
 
-    def _follows_its_name(self, match: Match, first: int) -> bool:
+    def _follows_its_name(self, slot: int, first: int) -> bool:
         """As in "the rating is 58", which is a rating however far it is from every cell."""
-        if first < 2 or self.sentence.tokens[first - 1].plain not in ("is", "are", ":"):
+        before = self.sentence.tokens[first - 1].plain if first else ""
+        if before in _ENDS:
+            return self.table.slots[slot].role == _ENDS[before]
+        if first < 2 or before not in ("is", "are", ":"):
             return False
-        return bool(self.sentence.pairs[first - 2, match.slot, PAIRS.index("whole name")])
+        return bool(self.sentence.pairs[first - 2, slot, PAIRS.index("whole name")])
 
     def _counts_a_detail(self, match: Match, tokens: slice) -> bool:
         """As in "booked for 99 people", which is the party's size however unlikely it is."""
@@ -120,6 +138,9 @@ class SentenceDecoder:
 
     def _spelt(self) -> Iterator[Said]:
         best = self.owners.argmax(axis=1).tolist()
+        for place in range(1, len(best) - 1):
+            if best[place - 1] == best[place + 1] and self.sentence.tokens[place].plain == "/":
+                best[place] = best[place - 1]
         for owner, run in groupby(range(len(best)), best.__getitem__):
             if owner == len(self.table.slots):
                 continue
@@ -168,7 +189,12 @@ class SentenceDecoder:
         if all(open_encoder().is_function_word(word.plain) for word in words_of(words)):
             return
         cell = "" if slot.name == REFERENCE else self.respell(slot, words)
-        yield replace(self._said(owner, cell or words, words, run), is_known=bool(cell)), run
+        if not set(_DIGITS.findall(words)) <= set(_DIGITS.findall(cell)):
+            cell = ""  # another figure is no other spelling
+        said = replace(self._said(owner, cell or words, words, run), is_known=bool(cell))
+        if has_digit and self._follows_its_name(owner, run.start):  # so it is no idle praise
+            said = replace(said, chance=1.0)
+        yield said, run
 
     def _leaves_more(self, slot: SlotSchema, run: slice, matches: list[Match]) -> bool:
         """Whether the run is some other value that has a cell inside it, as "99 Elm Road" may."""
@@ -191,9 +217,22 @@ class SentenceDecoder:
         return words.strip(" .,;:!?'\"#-()")
 
     def _said(self, owner: int, value: str, words: str, tokens: slice) -> Said:
-        role = Role(int(self.logits["roles"][tokens].mean(axis=0).argmax()))
+        roles = self.logits["roles"][tokens].mean(axis=0)
+        if not self._is_negated(tokens):
+            roles[Role.DENIED] = _IMPOSSIBLE
+        role = Role(int(roles.argmax()))
+        before = self.sentence.tokens[max(0, tokens.start - 2) : tokens.start]
+        if role == Role.FOUND and any(token.plain == "not" for token in before):
+            role = Role.DENIED  # "five trains not to Ely"
         chance = float(self.owners[tokens, owner].mean())
         return Said(self.table.slots[owner].name, value, role, words, chance)
+
+    def _is_negated(self, tokens: slice) -> bool:
+        """A denial needs a word that denies, in the value's own clause."""
+        text = self.sentence.text
+        end = self.sentence.tokens[tokens.stop - 1].end
+        clause = _NEW_VERB.split(text[:end])[-1] + _CLAUSE_END.split(text[end:])[0]
+        return bool(_NEGATION.search(clause))
 
     def _unspelt(self, chances: Array, spelt: list[Said]) -> Iterator[Said]:
         """Flags, and cells that may have been called empty."""

@@ -74,3 +74,4 @@ class SentenceReading:
     """The moves that it may make, which count only where they would be true."""
     possible_details: tuple[Said, ...]
     """Likewise, whatever may be a booking's detail."""
+    is_question: bool

@@ -18,6 +18,7 @@ from parlour.dialogue.acts import CHOICE, REFERENCE
 from parlour.english import plural
 from parlour.tables.values import Ambiguous, Mention, NumberCells, find_values
 
+from ..encoder import open_encoder
 from ..example import DomainSchema, SlotSchema
 from ..mentions.quantities import Scale, is_reference
 from ..mentions.words import Word, stems_of, text_key
@@ -46,16 +47,15 @@ def squashed(text: str) -> str:
     return "".join(stems[1:] if len(stems) > 1 and stems[0] == "the" else stems)
 
 
-def _lacks_its_article(text: str, match: Match) -> bool:
-    """Whether it is "a place", where the cell is The Place."""
+def _is_an_everyday_word(text: str, match: Match) -> bool:
+    """Whether it is "a place" where the cell is The Place, or "at" where it is the code AT."""
     said = text[match.start : match.end]
+    if not said.islower() or " " in said:
+        return False
+    if match.value.isupper():
+        return open_encoder().is_function_word(said)
     has_article = text[: match.start].lower().endswith("the ")
-    return (
-        said.islower()
-        and not has_article
-        and match.value.lower() == f"the {said}"
-        and " " not in said
-    )
+    return not has_article and match.value.lower() == f"the {said}"
 
 
 class IndexedTable:
@@ -133,7 +133,7 @@ class IndexedTable:
             if stop > reached:
                 reached = stop
                 found = self._closest(text, words[first].start, words[stop - 1].end, key)
-                matches += [match for match in found if not _lacks_its_article(text, match)]
+                matches += [match for match in found if not _is_an_everyday_word(text, match)]
         for pattern, number, cell in self._symbols:
             matches += [Match(*at.span(), number, cell, ("cell",)) for at in pattern.finditer(text)]
         return matches
