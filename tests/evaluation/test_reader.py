@@ -185,3 +185,12 @@ def test_a_tiny_training_learns_and_its_run_reads(parlour_, town, tmp_path):
     assert "no train/schema.json" in parlour_.refuses(
         "train", "reader", "--data", run, "--out", tmp_path / "no"
     )
+
+
+def test_a_value_that_a_count_rules_out_is_not_stated_of_the_row(read):
+    reply = (
+        "I have 18 ferries to Skerry Point leaving no earlier than 18:00 not on Friday. "
+        "The latest is ferry W123. It is on Monday."
+    )
+    days = [act[3] for act in read("Inform/Ferry/Port/Skerry Point", reply).acts if "Day" in act]
+    assert days == ["Monday"]

@@ -222,7 +222,7 @@ class SentenceDecoder:
             roles[Role.DENIED] = _IMPOSSIBLE
         role = Role(int(roles.argmax()))
         before = self.sentence.tokens[max(0, tokens.start - 2) : tokens.start]
-        if role == Role.FOUND and any(token.plain == "not" for token in before):
+        if role in (Role.FOUND, Role.ECHOED) and any(token.plain == "not" for token in before):
             role = Role.DENIED  # "five trains not to Ely"
         chance = float(self.owners[tokens, owner].mean())
         return Said(self.table.slots[owner].name, value, role, words, chance)
