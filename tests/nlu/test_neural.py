@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -185,3 +186,9 @@ def test_among_many_tables_a_value_picks_the_one_that_has_it(tmp_path):
         dialogue = agent.start()
         dialogue.say(text)
         assert (dialogue.matches()["domain"], dialogue.matches()["count"]) == ("goods", count)
+
+
+def test_an_amount_goes_to_the_column_that_has_its_unit():
+    nlu = parlour.load(Path(__file__).parents[2] / "examples/tents.csv").nlu
+    acts = read(nlu, "I need a winter tent that sleeps two, under 3 kg", [])
+    assert acts == {"Inform Season winter", "Inform Berths 2", "Below Weight (kg) 3"}

@@ -1,6 +1,6 @@
 """The acts that come from particular words: values, and words that could not be used."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -20,6 +20,7 @@ CLOSE = 0.75  # of the best reading's probability, which another needs to be ask
 SURE = 0.85
 MAX_ALTERNATIVES = 3
 _UNLIKELY = -5.0  # a score too low to be worth decoding
+_WRONG_UNIT = 3.0  # taken from the score of "3 kg" as a count, where a column has weights
 _BOUNDS = {
     "at least": (Intent.AT_LEAST, Intent.ABOVE, Intent.NEAR),
     "at most": (Intent.AT_MOST, Intent.BELOW, Intent.NEAR),
@@ -117,6 +118,9 @@ class SpanDecoder:
         """The best candidate of each set of rivals, if that is likelier than none of them."""
         candidates = self.turn.candidates
         scores = with_venues(self.turn, self.logits["accept"][: len(candidates)], self.domain)
+        scores = scores - _WRONG_UNIT * np.array(
+            [_belongs_elsewhere(c, candidates) for c in candidates]
+        )
         odds = np.exp(scores.clip(max=30))
         left = [int(number) for number in np.argsort(-scores) if scores[number] > _UNLIKELY]
         while left:
@@ -242,3 +246,16 @@ def _with_values(act: Act, slot: SlotSchema, candidate: Candidate) -> list[Act]:
         act = replace(act, intent=Intent.CONTAINS)
         values = candidate.parts
     return [replace(act, value=value) for value in values]
+
+
+def _belongs_elsewhere(candidate: Candidate, candidates: Sequence[Candidate]) -> bool:
+    """Whether its unit is that of another column, and nothing names its own."""
+    reasons = ("same unit", "named before", "named after", "detail", "asked")
+    if not candidate.evidence.get("has unit") or any(map(candidate.evidence.get, reasons)):
+        return False
+    return any(
+        other.evidence.get("same unit")
+        and (other.domain, other.start, other.end)
+        == (candidate.domain, candidate.start, candidate.end)
+        for other in candidates
+    )
