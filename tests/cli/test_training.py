@@ -169,3 +169,9 @@ def test_a_damaged_or_altered_run_is_refused_and_left_as_it_is(parlour_, tmp_pat
     ]:
         run.config_file.write_text(json.dumps(config | change))
         assert cause in parlour_.refuses("resume", run.folder)
+
+
+def test_the_demo_ends_with_a_booking_made_in_words(parlour_, tmp_path):
+    assert parlour_.run("demo", "--steps", 20_000, *QUICK, "--out", tmp_path / "run") == 0
+    assert "for 3 on Friday at 19:30. Your reference is" in parlour_.out.splitlines()[-1]
+    assert f"talk {tmp_path / 'run'}" in parlour_.err
