@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from helpers import acts
@@ -11,7 +12,7 @@ from parlour.evaluation.nlu_scores import score_understanding
 TURNS = [
     ("cheap inn", "Inform/Inn/Rate/60", "thank/general/none/none; AtMost/Inn/Rate/60"),
     ("book for two", "Inform/Inn/Guests/2", "Request/Inn/Ref/?; Inform/Inn/Guests/2"),
-    ("sea view", "Inform/Inn/View/sea", "Inform/Inn/View/garden"),
+    ("sea view", "Inform/Inn/View/sea", "Affirm/general/none/none; Inform/Inn/View/garden"),
     ("phone?", "Request/Inn/Phone/?; Request/Inn/Fax/?", "Request/Inn/Phone/?"),
     ("", "Request/Inn/Address/?", ""),
     ("x" * 3_000, "Request/Inn/Address/?", "Request/Inn/Address/?"),
@@ -34,9 +35,11 @@ def corpus(tmp_path):
     return [tmp_path / "corpus.json"]
 
 
-def test_an_act_is_right_only_whole_and_every_labelled_turn_counts(town, corpus):
+@pytest.mark.parametrize("confidence", [1.0, 0.55])
+def test_an_act_is_right_only_whole_and_every_labelled_turn_counts(town, corpus, confidence):
     def nlu(text, state):
-        return from_wire(town, acts(next(heard for said, _, heard in TURNS if said == text)))
+        heard = next(heard for said, _, heard in TURNS if said == text)
+        return [replace(act, confidence=confidence) for act in from_wire(town, acts(heard))]
 
     scores = score_understanding(town, nlu, corpus)
     assert (scores["n"], len(scores["misses"])) == (6, 4)

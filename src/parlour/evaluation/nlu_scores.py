@@ -137,9 +137,11 @@ def _as_labelled(codec: Codec, understood: list[Act]) -> list[Coded]:
     """In the acts that corpora have.
 
     "Book it for two" is just its detail, and a bare domain or a courtesy is labelled only where
-    nothing else is.
+    nothing else is. A yes, a count and the other acts that follow Show are never labelled.
     """
-    turn = encode_user(codec, [_as_stated(codec.world, act) for act in understood])
+    stated = [_as_stated(codec.world, act) for act in understood]
+    turn = [act._replace(doubt=0) for act in encode_user(codec, stated)]  # a label has none
+    turn = [act for act in turn if act.intent <= kernel.SHOW]
     if any(act.slot >= 0 and codec.schema.fields[act.slot].spec.booking for act in turn):
         turn = [act for act in turn if act.slot != kernel.REF]
     bare = [act for act in turn if (act.intent, act.slot) == (kernel.INFORM, kernel.NO_SLOT)]
