@@ -123,7 +123,7 @@ def main(
     out: Path,
     /,
     model_name: str = "HuggingFaceTB/SmolLM2-135M-Instruct",
-    steps: int = 3,
+    steps: int = 40,
 ) -> None:
     """Imitate the dialogues, and then practise in the world for some steps."""
     tokenizer = AutoTokenizer.from_pretrained(model_name)

@@ -107,7 +107,11 @@ class BookingClaims:
         """A reference says so too, unless the reply is about changing or ending that booking."""
         if Move.NOT_BOOKED in self.moves:
             return False
-        if Move.BOOKED in self.moves and self.references and not self._has_a_question:
+        known = self.subject.talk.codec.references
+        is_first = not self.subject.topic["booked"] and Move.REFUSED not in self.moves
+        is_new = any(reference not in known for reference in self.references)
+        is_made = Move.BOOKED in self.moves or (not self._cancelled and (is_first or is_new))
+        if is_made and self.references and not self._has_a_question:
             return True
         if self.subject.topic["booked"] and self.moves & {Move.REFUSED, *_QUESTIONS}:
             return False

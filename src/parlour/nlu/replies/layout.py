@@ -17,6 +17,7 @@ _ABBREVIATION = re.compile(
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 _MARKS = re.compile(r"[*`]+|(?<!\w)_+|(?<!_)_+(?!\w)|</?[a-z]{1,6}>|^[ \t]*(#+|>) ", re.MULTILINE)
 _BULLET = re.compile(r"^[ \t]*(\d{1,2}[.)]|[-*+•·–])[ \t]+", re.MULTILINE)  # noqa: RUF001
+_NOT_AVAILABLE = re.compile(r"\bN/A\b", re.IGNORECASE)
 _RULE = re.compile(r"[\s|:-]+")
 _PLAIN_HEADERS = {"", "value", "detail", "details", "info", "information"}
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"", "™®©℠")  # noqa: RUF001
@@ -36,6 +37,7 @@ def sentences_of(reply: str, joints: Collection[Joint] = ()) -> list[str]:
     """Each item of a list and each row of a table is a sentence. None ends at one of `joints`."""
     text = plain(reply.encode(errors="replace").decode())
     text = _MARKS.sub("", _BULLET.sub("- ", _LINK.sub(r"\1", text)))
+    text = _NOT_AVAILABLE.sub("not listed", text)
     sentences: list[str] = []
     for is_table, group in groupby(text.splitlines(), lambda line: line.count("|") > 1):
         lines = list(group)
