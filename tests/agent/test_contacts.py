@@ -36,6 +36,8 @@ def contacts_after(agent, *texts):
         ("name: Ana de la Cruz; tel: +34 612 345 678", "Ana de la Cruz||+34612345678"),
         ("sam\nsam at example dot org\n(020) 7946 0018", "sam|sam@example.org|+442079460018"),
         ("Dr. J. O'Neil-Smith", "Dr. J. O'Neil-Smith||"),
+        ("priya", "priya||"),
+        ("cheerio", "||"),
         ("Smoky Pine", "Smoky Pine||"),
         ("india green", "india green||"),
         ("An Nguyen", "An Nguyen||"),

@@ -49,7 +49,7 @@ def test_what_a_person_sees(parlour_):
         "no venue named",
         "I need a",
     ):
-        assert part in parlour_.out
+        assert part in " ".join(parlour_.out.split())
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ MAX_WORDS = 6
 MAX_CLAUSES = 12  # each may cost a call of the NLU
 MIN_ALIKE = 70  # of 100, for one spelling to be a correction of another
 MIN_OTHER = 0.8  # the NLU's confidence that the words do something else than give a name
+MIN_COURTESY = 0.95  # as it half takes any short, strange word for a goodbye
 
 _WORD = re.compile(r"[^\s\d,;:!?()\"/\0]+|\S")
 _TITLES = word_set("mr mrs ms mx dr prof st rev jr sr")
@@ -63,6 +64,7 @@ _NO_NAMES = _TRAILING | word_set(
     " you your two three four five six seven eight nine ten twelve dozen interested spelt spelled"
     " misspelt misspelled incorrect"
 )
+_COURTESIES = {Intent.BYE, Intent.THANK}
 _AS_A_NAME = {Intent.INFORM, Intent.CONTAINS, Intent.UNKNOWN, Intent.CHAT, Intent.GREET}
 
 
@@ -158,8 +160,11 @@ class NameFinder:
         return _is_in_full(words) or (not names_the_rows and self._asks_nothing(words))
 
     def _asks_nothing(self, words: str) -> bool:
-        acts = self._nlu(words)
-        return not any(a.intent not in _AS_A_NAME and a.confidence >= MIN_OTHER for a in acts)
+        return not any(
+            act.confidence >= (MIN_COURTESY if act.intent in _COURTESIES else MIN_OTHER)
+            for act in self._nlu(words)
+            if act.intent not in _AS_A_NAME
+        )
 
 
 def _is_in_full(name: str) -> bool:
