@@ -13,7 +13,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -26,12 +26,11 @@ Model = TypeVar("Model", bound=BaseModel)
 LEGACY_ENCODING = "cp1252"
 ENCODINGS = ["utf_8", "utf_16", LEGACY_ENCODING]
 _UTF_8_AS_LEGACY = re.compile("[ÃÂ][\xa0-\xbf]|â€[™œ“”¦]")
-_FOREIGN_WORD = re.compile(r"[A-Za-z]?[^\0-\x7f][^\0-@]*")
-_ODD_SPELLING = re.compile(
-    r"([À-ÿ])(?!\1)([À-ÿ])(?!\1|\2)[À-ÿ]{2}"  # as Cyrillic, Greek or Hebrew comes out
-    "|[\xa1-\xbf\u201a][À-ÿ].?[\xa1-\xbf\u201a]|[À-ÿ][\xa1-\xbf].?[À-ÿ]"  # Chinese or Japanese
-    "|[a-zà-ÿ][³¹¯¿±¶¼¾¥£][a-zà-ÿ]|[a-z][À-ÖØ-ÞŽ]"  # Polish, or a Mac's
+_RIVAL_ENCODINGS = (
+    *(f"cp125{number}" for number in range(8)),  # Windows, from Polish to Baltic
+    *("cp874", "koi8_r", "mac_roman", "gb18030", "big5", "cp932", "cp949", "euc_jp"),
 )
+_CLEAR_LEAD = 0.015  # in chardet's confidence; a few names or symbols fit many encodings alike
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FORMULA = re.compile(r"'*\s*[=+@-]")
 
@@ -83,7 +82,7 @@ def encoding_of(
     if not fits:
         raise InputError(f"{place}: not text in UTF-8, UTF-16 or Windows-1252; {cure}")
     fit = min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))
-    if fit.encoding == LEGACY_ENCODING and _is_garbled(str(fit)):
+    if fit.encoding == LEGACY_ENCODING and _is_garbled(data):
         raise InputError(f"{place}: its encoding is unclear, or it mixes two; {cure}")
     return "utf-8-sig" if fit.encoding == "utf_8" else fit.encoding
 
@@ -98,11 +97,20 @@ def _checked(encoding: str, data: bytes, place: object) -> str:
     return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
 
-def _is_garbled(text: str) -> bool:
-    """Whether it has pieces of UTF-8, or many words that no Western language would spell so."""
-    words = [word[0] for word in islice(_FOREIGN_WORD.finditer(text), 2_000)]
-    odd = sum(_ODD_SPELLING.search(word) is not None for word in words)
-    return _UTF_8_AS_LEGACY.search(text) is not None or 5 * odd > len(words)
+def _is_garbled(data: bytes) -> bool:
+    """Whether, as Windows-1252, it has pieces of UTF-8 or reads clearly worse than otherwise."""
+    if _UTF_8_AS_LEGACY.search(data.decode(LEGACY_ENCODING)):
+        return True
+    import chardet  # slow to import, and most text is UTF-8
+
+    sample = b"".join(islice(dropwhile(bytes.isascii, io.BytesIO(data)), 2_000))
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_RIVAL_ENCODINGS)
+    western = sample.decode(LEGACY_ENCODING)
+    return not any(
+        sample.decode(guess["encoding"] or LEGACY_ENCODING, "replace") == western
+        for guess in guesses
+        if guess["confidence"] >= guesses[0]["confidence"] - _CLEAR_LEAD
+    )
 
 
 def lines_in(data: bytes, encoding: str) -> Iterator[str]:

@@ -97,6 +97,10 @@ def test_a_name_that_spans_columns_joins_those_below_it(read):
         ("dish,fee\n김치,5\n비빔밥,3", "euc_kr"),
         ("dish,fee\nΣαλάτα,5\nΨωμί,3", "cp1253"),
         ("dish,fee\nkiełbasa,5\ngołąbki,3", "cp1250"),
+        ("město,cena\nPlzeň,5\nDěčín,3\nTřebíč,4", "cp1250"),
+        ("étel,ár\nFőzelék,5\nTöltött fűszeres szőlő,3", "cp1250"),
+        ("yemek,fiyat\nŞiş kebap,5\nKarnıyarık,3\nYoğurt,2", "cp1254"),
+        ("pilsēta,cena\nRīga,5\nJūrmala,3\nLiepāja,4", "cp1257"),
         ("dish,fee\nsoufflé,5\npurée,3", "mac_roman"),
     ],
 )

@@ -1,11 +1,12 @@
 import json
+from collections import Counter
 
+import nltk
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from PYEVALB import parser, scorer
 
 import parlour
 from parlour import InputError
@@ -59,8 +60,16 @@ def test_punctuation_particles_and_repeated_brackets_count_as_in_evalb():
         assert brackets.counts(gold, broken) == (0, 5, 0, False)
 
 
-def test_brackets_agree_with_pyevalb_on_real_trees(data):
-    """PYEVALB keeps punctuation and miscounts repeated brackets, so both are left out."""
+def phrases(tree):
+    """Each phrase's label and the places of its words, as NLTK reads the tree."""
+    parsed = nltk.Tree.fromstring(str(tree))
+    for number, leaf in enumerate(parsed.treepositions("leaves")):
+        parsed[leaf] = number
+    above_tags = parsed.subtrees(lambda subtree: subtree.height() > 2)
+    return Counter((subtree.label(), *subtree.leaves()) for subtree in above_tags)
+
+
+def test_brackets_agree_with_a_plain_count_on_real_trees(data):
     rng = np.random.default_rng(0)
     compared = 0
     for entry in list(tree_files([data / "ptb-sample"]))[:30]:
@@ -71,15 +80,9 @@ def test_brackets_agree_with_pyevalb_on_real_trees(data):
             for place in rng.integers(1, len(said) - 2, 6):
                 if {said[place][0], said[place + 1][0]} in ({"X", ")"}, {"X", "("}):
                     said[place : place + 2] = said[place + 1], said[place]
-            if (
-                brackets.brackets(said, gold.tags)
-                and max(brackets.brackets(symbols, gold.tags).values()) == 1
-            ):
-                pair = (gold, Tree(said, gold.words, gold.tags))
-                theirs = scorer.Scorer().score_trees(
-                    *(parser.create_from_bracket_string(str(t)) for t in pair)
-                )
-                wanted = (theirs.matched_brackets, theirs.gold_brackets, theirs.test_brackets)
+            if brackets.brackets(said, gold.tags):
+                true, found = phrases(gold), phrases(Tree(said, gold.words, gold.tags))
+                wanted = ((true & found).total(), true.total(), found.total())
                 assert brackets.counts(gold, said)[:3] == wanted
                 compared += 1
     assert compared > 100
