@@ -39,7 +39,7 @@ SEQUENCE = "--steps 2 --width 16 --validations 1 --validation-examples 2 --test-
 GAME = "--steps 2 --games-per-scene 2 --validations 1 --validation-games 4 --test-games 4"
 GAME += " --beam 2 --questions 2 --words 4"
 TINY = {
-    "train (dqfd|ppo)": POLICY,
+    "train (dqfd|dqn|ppo)": POLICY,
     "train parse": SEQUENCE,
     "train chat": f"{SEQUENCE} --judge words --subwords 400 --most-tokens 8",
     "train guesswhat": f"{GAME} --oracle.encoder lstm --guesser.encoder lstm --reinforce.batch 4",
