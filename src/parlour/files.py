@@ -103,7 +103,8 @@ def _is_garbled(data: bytes) -> bool:
         return True
     import chardet  # slow to import, and most text is UTF-8
 
-    sample = b"".join(islice(dropwhile(bytes.isascii, io.BytesIO(data)), 2_000))
+    lines = dropwhile(lambda line: line.isascii(), io.BytesIO(data))
+    sample = b"".join(islice(lines, 2_000))
     guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_RIVAL_ENCODINGS)
     western = sample.decode(LEGACY_ENCODING)
     return not any(
