@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 BENCHES := recipes concierge realistic research tables stores cases replies reading interfaces \
-	sequences chat guesswhat
+	sequences chat guesswhat detector
 DATA ?= $(PARLOUR_DATA)
 
 .PHONY: demo test lint pytest soak installs install bench

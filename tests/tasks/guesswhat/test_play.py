@@ -10,6 +10,7 @@ from parlour.decode.settings import Decoding
 from parlour.runs.folder import Run
 from parlour.tasks.guesswhat import scores
 from parlour.tasks.guesswhat.evaluate import GameEvaluator
+from parlour.tasks.guesswhat.models.batches import SceneBatch
 from parlour.tasks.guesswhat.models.guesser import new_guesser
 from parlour.tasks.guesswhat.models.questioner import Questioner
 from parlour.tasks.guesswhat.models.words import QUESTION_MARK, STOP
@@ -43,7 +44,7 @@ def questioner_of(players, **settings):
 
 
 @pytest.mark.parametrize("decoder", ["greedy", "sample", "beam"])
-@pytest.mark.parametrize("sees", ["candidates", "nothing"])
+@pytest.mark.parametrize("sees", ["detections", "candidates", "nothing"])
 @pytest.mark.parametrize("architecture", ["lstm", "hred"])
 @torch.no_grad()
 def test_carried_state_gives_what_reading_the_whole_dialogue_does(
@@ -67,7 +68,8 @@ def test_carried_state_gives_what_reading_the_whole_dialogue_does(
     match = Match(questioner, players["guesser"], board, 3, decoding)
     played = play(match, answers_of(players["oracle"], board, targets), lambda *_: stream)
 
-    chose = questioner(board, played.dialogues, played.beliefs)
+    beliefs = scores.beliefs_for(questioner, players, board, played.dialogues)
+    chose = questioner(board, played.dialogues, beliefs)
     each = questioner.policy(chose).gather(1, chose.words[:, None])[:, 0]
     turns = (chose.turns * len(samples) + chose.games).unique(return_inverse=True)[1]
     assert len(at_play) > len(samples)
@@ -95,6 +97,26 @@ def test_a_belief_hangs_on_its_own_game_so_far_and_not_on_the_objects_order(
             ]
             assert alone == pytest.approx(in_batch[turns, order], abs=1e-4)
         assert in_batch[-1] == pytest.approx(in_batch[len(game.turns)])
+
+
+@pytest.mark.parametrize(("sees", "is_alike"), [("detections", True), ("candidates", False)])
+def test_the_true_objects_reach_a_questioner_only_through_the_detector_and_the_answers(
+    players, samples, sees, is_alike
+):
+    questioner = questioner_of(players, sees=sees)
+    lexicon = players.lexicon
+
+    def questions(true_scenes):
+        views = [lexicon.view(game.objects) for game, _ in true_scenes]
+        for view, (game, _) in zip(views, samples, strict=True):
+            lexicon.detect(view, game.objects[:2])
+        board = SceneBatch(views, lexicon)
+        match = Match(questioner, players["guesser"], board, 3, Decoding("greedy", most_tokens=4))
+        stream = OneStream(np.random.default_rng(0))
+        played = play(match, lambda turn: turn.asked.nonzero()[:, 0] % 2, lambda *_: stream)
+        return played.dialogues.texts.tolist()
+
+    assert (questions(samples) == questions(samples[::-1])) == is_alike
 
 
 def test_a_game_is_the_same_in_any_batch(players, samples, monkeypatch):

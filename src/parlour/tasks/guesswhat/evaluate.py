@@ -171,7 +171,8 @@ class GameEvaluator:
         sees = self.players.recipe.questioner.sees
         seen = self.players.lexicon.facts["seen"]
         image = "a summary of the boxes" if seen == "boxes" else "the photo"
-        return {"candidates": "the candidates' boxes", "image": image}.get(sees, sees)
+        boxes = {"detections": "simulated detections", "candidates": "the candidates' boxes"}
+        return {**boxes, "image": image}.get(sees, sees)
 
     def _new_objects(self) -> list[GameExample]:
         """Training scenes, each with a target drawn afresh."""

@@ -28,15 +28,14 @@ from parlour.files import read_bytes
 from parlour.nets.detector import Detector
 from parlour.nets.images import photo_features
 from parlour.runs.folder import Run
-from parlour.tasks.guesswhat.script.players import MAX_OBJECTS, candidates
 
 from .models.batches import DialogueBatch, SceneBatch
 from .play import Match, answers_of
 from .players import Players
 from .questions import doubt_about, numbers_asked
 from .recipe import CONFIDENCE, DETR
+from .scenes.detections import kept
 from .scenes.drawings import drawn_photo, drawn_scene, is_drawn
-from .scenes.geometry import distinct
 from .scenes.pictures import looks
 
 NEVER_TRAINED_ON = 10**6  # the number of the first such drawing
@@ -84,7 +83,7 @@ class GameAgent:
         self, photo: Image, name: str, detector: str = DETR, confidence: float = CONFIDENCE
     ) -> list[Box]:
         """From left to right."""
-        found = candidates(distinct(_detector(detector)(photo, confidence))[:MAX_OBJECTS])
+        found = kept(_detector(detector)(photo, confidence))
         if len(found) < 2:
             seen = f"only a {found[0].category}" if found else "no object"
             raise InputError(f"{name}: a game needs two objects or more, and {seen} was found")
@@ -112,7 +111,9 @@ class LiveGame:
             features = looks(
                 agent.look, photo, objects, "crop" in self.players.recipe.oracle.inputs
             )
-        self.board = SceneBatch([lexicon.view(objects, features)], lexicon)
+        view = lexicon.view(objects, features)
+        lexicon.detect(view, objects)  # a person is shown just what the detector found
+        self.board = SceneBatch([view], lexicon)
         self.picture = Picture(seed, name, *photo.size)
         self.rng = np.random.default_rng(seed)
         self.target = int(self.rng.integers(len(objects)))  # the model's, if it is the oracle

@@ -50,15 +50,16 @@ class Match:
         self.board = board
         self.decoding = decoding
         self.asking = QuestionDecoder(questioner, board)
-        self.objects = guesser.knowledge(board)
         self.dialogues = DialogueBatch.blank(
             len(board.games), turns, decoding.most_tokens, board.device
         )
         self.playing = torch.ones_like(board.games, dtype=torch.bool)
         self.turn = 0
-        self.logits = None  # the guesser's so far, for a questioner that sees them
-        if questioner.sees == "candidates":
-            self.logits = guesser(board, self.objects, self.dialogues.turn(0))[:, 0]
+        self.logits = None  # the guesser's so far, over any boxes that the questioner sees
+        if questioner.sees_boxes:
+            self.sight = questioner.sight(board)
+            self.seen = guesser.knowledge(self.sight)
+            self.logits = guesser(self.sight, self.seen, self.dialogues.turn(0))[:, 0]
 
     def ask(self, streams: Callable[[Array, int], Streams]) -> DialogueBatch | None:
         """The next turn's questions, or None once all games are over."""
@@ -83,15 +84,13 @@ class Match:
             return
         self.asking.hear(turn)
         if self.logits is not None and isinstance(self.guesser, BeliefGuesser):
-            self.logits = self.logits + self.guesser.evidence(self.objects, turn)[:, 0]
+            self.logits = self.logits + self.guesser.evidence(self.seen, turn)[:, 0]
         elif self.logits is not None:
-            self.logits = self.guesser(self.board, self.objects, dialogues)[:, -1]
+            self.logits = self.guesser(self.sight, self.seen, dialogues)[:, -1]
 
     def outcome(self) -> PlayedBatch:
         """The games as they stand."""
-        return PlayedBatch(
-            self.dialogues, self.guesser(self.board, self.objects, self.dialogues).softmax(2)
-        )
+        return PlayedBatch(self.dialogues, self.guesser.beliefs(self.board, self.dialogues))
 
 
 @torch.no_grad()

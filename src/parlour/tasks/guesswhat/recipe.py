@@ -85,8 +85,13 @@ class QuestionerSettings(NetworkSettings):
     learning_rate: float = 5e-3
     architecture: Literal["lstm", "hred"] = "lstm"
     """One LSTM over the whole dialogue, or one over words and one over turns."""
-    sees: Literal["candidates", "image", "nothing"] = "candidates"
-    """Candidates are the objects' boxes, weighed by the guesser's belief."""
+    sees: Literal["detections", "candidates", "image", "nothing"] = "detections"
+    """The boxes that a detector finds; or the true ones, which makes the game easier."""
+
+    @property
+    def sees_boxes(self) -> bool:
+        """If so, it weighs them by how well the guesser thinks that each fits the answers."""
+        return self.sees in ("detections", "candidates")
 
 
 @dataclass(frozen=True)
@@ -175,7 +180,7 @@ class GuessWhat(Recipe):
 
     def needs(self, stage: str) -> list[str]:
         """The stages that must come before one."""
-        if stage == "questioner" and self.questioner.sees == "candidates":
+        if stage == "questioner" and self.questioner.sees_boxes:
             return ["guesser"]
         return ["oracle", "guesser", "questioner"] if stage == "reinforce" else []
 

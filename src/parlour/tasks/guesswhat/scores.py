@@ -18,6 +18,7 @@ from parlour.tasks.guesswhat.script.players import SCRIPTED, ScriptedOracle
 from parlour.tasks.guesswhat.script.topics import TOPICS, topic_of
 
 from .models.batches import DialogueBatch, GameExample, GameLexicon, SceneBatch
+from .models.questioner import Questioner
 from .play import Answering, Match, answers_of, play
 from .players import Players
 
@@ -54,12 +55,13 @@ def batch_of(
 
 
 @torch.no_grad()
-def beliefs_for(players: Players, board: SceneBatch, dialogues: DialogueBatch) -> Tensor | None:
-    """The guesser's belief after each answer, if the questioner sees it."""
-    if players.recipe.questioner.sees != "candidates":
+def beliefs_for(
+    questioner: Questioner, players: Players, board: SceneBatch, dialogues: DialogueBatch
+) -> Tensor | None:
+    """The belief after each answer in the boxes that the questioner sees, if it sees any."""
+    if not questioner.sees_boxes:
         return None
-    guesser = players["guesser"]
-    return guesser(board, guesser.knowledge(board), dialogues).softmax(2)
+    return players["guesser"].beliefs(questioner.sight(board), dialogues)
 
 
 @torch.no_grad()
@@ -107,7 +109,8 @@ def word_losses(players: Players, part: str, samples: Sequence[GameExample]) -> 
     def count(
         board: SceneBatch, dialogues: DialogueBatch, targets: Tensor
     ) -> tuple[Tensor, Tensor]:
-        chose = players[part](board, dialogues, beliefs_for(players, board, dialogues))
+        questioner = players[part]
+        chose = questioner(board, dialogues, beliefs_for(questioner, players, board, dialogues))
         losses = torch.nn.functional.cross_entropy(chose.logits, chose.words, reduction="none")
         return losses, chose.games
 

@@ -15,6 +15,7 @@ from .models.batches import GameExample, SceneBatch
 from .models.encoders import mlp
 from .play import Match, answers_of, play
 from .players import Players
+from .scores import beliefs_for
 
 BASELINE_UNITS = 100
 
@@ -49,10 +50,11 @@ class SelfPlayer(nn.Module):
             played = play(match, answers_of(players["oracle"], board, targets), lambda *_: stream)
 
         with autocast(dtype):
-            chose = questioner(board, played.dialogues, played.beliefs)
+            beliefs = beliefs_for(questioner, players, board, played.dialogues)
+            chose = questioner(board, played.dialogues, beliefs)
             log_policy = questioner.policy(chose)
         seen = board.places.new_zeros(len(chose.words), 2)
-        if questioner.sees == "candidates":
+        if questioner.sees_boxes:
             # A baseline may know the target, as that does not hang on the word being chosen.
             on_target = played.beliefs[chose.games, chose.turns, targets[chose.games]]
             seen = torch.stack([4 * on_target, on_target.clamp(1e-3).log()], 1)

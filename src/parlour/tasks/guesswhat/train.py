@@ -119,7 +119,8 @@ class Stages:
             with autocast(dtype):
                 if part != "questioner":
                     return network.loss(board, dialogues, targets)
-                return network.loss(board, dialogues, scores.beliefs_for(players, board, dialogues))
+                beliefs = scores.beliefs_for(network, players, board, dialogues)
+                return network.loss(board, dialogues, beliefs)
 
         learner = Supervised.shuffling(network, loss, len(games), players.settings(part), seed)
         return learner

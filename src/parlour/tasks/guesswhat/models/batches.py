@@ -19,12 +19,13 @@ from parlour.learn.sequences.batches import PADDING, padded
 from parlour.nets.device import chosen_device, to_device
 from parlour.nets.images import box_features
 from parlour.tasks.guesswhat.corpus import games_at
-from parlour.tasks.guesswhat.scenes import geometry
+from parlour.tasks.guesswhat.scenes import detections, geometry
 
 from .words import FIRST_ANSWER, numbered, words_of
 
 MAX_WORDS = 40  # of a question that an LSTM reads
 RANKS = np.arange(6)  # an object is told whether it is among the first 1, 2, ... of its like
+SOMETHING = Box("", 0, 0, 1, 1)  # what there is to ask about when a detector finds nothing
 
 
 @dataclass
@@ -35,6 +36,7 @@ class SceneFeatures:
     categories: Array  # 0 for one that training never met
     places: Array
     looks: Array | None  # of the image, and then of any crops
+    detected: "SceneFeatures | None" = None  # the scene as a detector finds it, once it has looked
 
 
 class GameExample(NamedTuple):
@@ -74,6 +76,13 @@ class GameLexicon:
         categories = np.array([self.numbers.get(box.category.lower(), 0) for box in objects])
         return SceneFeatures(objects, categories, geometry.spatial(objects), looks)
 
+    def detect(self, view: SceneFeatures, found: Sequence[Box] | None = None) -> SceneFeatures:
+        """Give a scene what a real detector found in it, or else a simulated one."""
+        if found is None:
+            found = detections.simulated(view.objects, [*self.kinds])
+        view.detected = self.view(found or [SOMETHING], view.looks)
+        return view.detected
+
     def samples(self, dataset: Dataset, rows: Array) -> list[GameExample]:
         """Every scene's first game, then every scene's second, and so on."""
         by_scene = []
@@ -100,6 +109,12 @@ class SceneBatch:
     def each(self, numbers: Sequence[int]) -> Tensor:
         """Such as each game's target, where the networks are."""
         return to_device(np.array(numbers, np.int64), self.device)
+
+    @cached_property
+    def detected(self) -> "SceneBatch":
+        """The same scenes, with what a detector finds in place of their objects."""
+        views = [view.detected or self.lexicon.detect(view) for view in self.views]
+        return SceneBatch(views, self.lexicon)
 
     @cached_property
     def surroundings(self) -> Tensor:

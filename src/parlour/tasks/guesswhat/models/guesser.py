@@ -34,6 +34,10 @@ class Guesser(nn.Module):
             states = states + 0.2 * self.image(board.image).tanh()[:, None]
         return _of_present(board, (states @ objects.mT).float())
 
+    def beliefs(self, board: SceneBatch, dialogues: DialogueBatch) -> Tensor:
+        """The probability of each object, at the start and after every answer."""
+        return self(board, self.knowledge(board), dialogues).softmax(2)
+
     def loss(self, board: SceneBatch, dialogues: DialogueBatch, targets: Tensor) -> Tensor:
         """Cross-entropy of the final guess."""
         return nn.functional.cross_entropy(

@@ -89,9 +89,10 @@ class Questioner(nn.Module):
         words = len(lexicon.vocabulary)
         gates = 4 * s.width
         self.sees = s.sees
+        self.sees_boxes = s.sees_boxes
         self.width = s.width
         self.words = WordReader(words, s.embedding, s.width)
-        hints = 2 if s.sees == "candidates" else 0
+        hints = 2 if s.sees_boxes else 0
         self.output = nn.Linear(s.width, words + hints)
         self.history = HierarchicalEncoder(lexicon, s) if s.architecture == "hred" else None
         if self.history:
@@ -101,17 +102,21 @@ class Questioner(nn.Module):
                 nn.Linear(lexicon.image_size, s.embedding),
                 nn.Linear(s.embedding, gates, bias=False),
             )
-        if s.sees == "candidates":
+        if s.sees_boxes:
             self.candidates = CandidateEncoder(lexicon, s.width)
         bans = torch.zeros(2, words)  # within a question, and for its first word
         bans[:, [START, UNKNOWN, *range(FIRST_ANSWER, FIRST_ANSWER + len(ANSWERS))]] = NEVER
         bans[0, STOP] = bans[1, QUESTION_MARK] = NEVER
         self.register_buffer("bans", bans, persistent=False)
 
+    def sight(self, board: SceneBatch) -> SceneBatch:
+        """The scenes with the boxes that it sees. Its beliefs are over these."""
+        return board.detected if self.sees == "detections" else board
+
     def knowledge(self, board: SceneBatch) -> Tensor:
         """What it makes of each scene, whatever will be said."""
-        if self.sees == "candidates":
-            return self.candidates.traits(board)
+        if self.sees_boxes:
+            return self.candidates.traits(self.sight(board))
         if self.sees == "image":
             return self.from_image(0.3 * board.image)
         return board.places.new_zeros(len(board.games), 4 * self.width)
@@ -120,7 +125,7 @@ class Questioner(nn.Module):
         self, knowledge: Tensor, beliefs: Tensor | None, history: Tensor | None, wanted: Tensor
     ) -> QuestionContext:
         """For each wanted one of [games, turns]."""
-        if self.sees == "candidates":
+        if self.sees_boxes:
             gates, hints = self.candidates(knowledge, beliefs, wanted)
         else:
             gates = knowledge.index_select(0, wanted.nonzero()[:, 0])
