@@ -38,13 +38,13 @@ def simulated(objects: Sequence[Box], categories: Sequence[str]) -> list[Box]:
     rng = np.random.default_rng(zlib.crc32(spatial(objects).tobytes()))
 
     def any_category() -> str:
-        return categories[rng.integers(len(categories))]
+        return categories[int(rng.integers(len(categories)))]
 
     found = []
     for box in objects:
         if rng.random() < FOUND[size_class(box)]:
             category = any_category() if rng.random() < MISNAMED else box.category
-            found.append(Box(category, *_blurred(box, rng)))
+            found.append(_blurred(box, category, rng))
     for place in rng.integers(len(objects), size=rng.poisson(FALSE_ALARMS * len(objects))):
         like = objects[place]
         category = like.category if rng.random() < FAMILIAR else any_category()
@@ -53,9 +53,9 @@ def simulated(objects: Sequence[Box], categories: Sequence[str]) -> list[Box]:
     return found[:MAX_OBJECTS]
 
 
-def _blurred(box: Box, rng: np.random.Generator) -> list[float]:
+def _blurred(box: Box, category: str, rng: np.random.Generator) -> Box:
     sides = np.array([box.width, box.height])
     corners = np.array([box.left, box.top]) + np.outer([0, 1], sides)
     corners += rng.normal(0, BLUR[size_class(box)], (2, 2)) * sides
-    first, last = np.sort(corners.clip(0, 1), axis=0)
-    return [*first, *last - first]
+    (left, top), (right, bottom) = np.sort(corners.clip(0, 1), axis=0)
+    return Box(category, left, top, right - left, bottom - top)
