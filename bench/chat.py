@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -43,6 +44,18 @@ def time_replies(run):
     report(f"{name}: one reply from Python, mean", *times)
 
 
+def ctranslate2_search(name, prompts, beam, tokens):
+    """Its beam search at its fastest, with 8-bit weights."""
+    import ctranslate2
+
+    with tempfile.TemporaryDirectory() as folder:
+        converter = ctranslate2.converters.TransformersConverter(name)
+        converter.convert(folder, quantization="int8", force=True)
+        generator = ctranslate2.Generator(folder, intra_threads=torch.get_num_threads())
+    settings = {"beam_size": beam, "max_length": tokens, "include_prompt_in_result": False}
+    return lambda: generator.generate_batch(prompts, **settings)
+
+
 def time_hub(name, prompts, beam, tokens=32):
     ours, theirs = (
         parlour.load(f"hf:{name}"),
@@ -58,6 +71,9 @@ def time_hub(name, prompts, beam, tokens=32):
         "ours": lambda: ours.decode(turns, decoding, 0),
         "theirs": lambda: theirs.generate(**given, **settings),
     }
+    if find_spec("ctranslate2"):
+        pieces = [ours.tokenizer.convert_ids_to_tokens(own) for own in numbers["input_ids"]]
+        jobs["CTranslate2"] = ctranslate2_search(name, pieces, beam, tokens)
     seconds = take_turns(jobs, 1)
     what = f"{name.split('/')[-1]}, {prompts} x beam {beam}, {tokens} tokens"
     report(what, *(f"{seconds[job]:.2f} s" for job in jobs))
@@ -107,7 +123,7 @@ def time_dump(comments, scratch):
 
 def main():
     args = flags(__doc__)
-    heading("Measure", "Parlour", "Peer")
+    heading("Measure", "Parlour", "Peer", "CTranslate2, if installed")
     for name in ("glimpse", "chat"):
         time_replies(run_of(name, args))
     for name in ("distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"):
