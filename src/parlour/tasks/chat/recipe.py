@@ -44,7 +44,7 @@ class Chat(SequenceRecipe):
     validation_examples: int = 2_000
     test_examples: int = 1_000
     learning: Descent = Descent(steps=7_000, batch=64, learning_rate=6e-3, l2=0.0)
-    decoding: Decoding = Decoding("stochastic-beam", length_power=1.0, boldness=1.3)
+    decoding: Decoding = Decoding("stochastic-beam", length_power=1.0)
 
     def __post_init__(self) -> None:
         super().__post_init__()
