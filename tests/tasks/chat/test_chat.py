@@ -80,6 +80,16 @@ def test_it_learns_and_stochastic_beam_avoids_stock_replies(trained, parlour_):
     assert sum(part["n"] for part in ours["by_length"].values()) == ours["n"]
 
 
+def test_perplexity_is_split_by_the_true_replys_length():
+    truths = ["word " * words for words in (10, 0, 23, 50)]
+    losses = np.array([[1.0, 1], [5, 2], [4, 1], [2, 1]])
+    bands = scores.perplexity_scores(losses, truths)["perplexity_by_length"]
+    assert {name: (band["n"], band["perplexity"]) for name, band in bands.items()} == {
+        "0 to 10 words": (2, pytest.approx(np.exp(2))),
+        "23 to 50 words": (2, pytest.approx(np.exp(3))),
+    }
+
+
 def test_any_prompt_gets_a_reply_and_the_same_one_in_any_company(trained):
     model = parlour.load(trained("chat"))
     prompts = [

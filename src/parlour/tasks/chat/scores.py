@@ -18,6 +18,12 @@ from .recipe import WORD_OVERLAP
 
 CHOICES = 20
 LENGTHS = {"0 to 5 words": 0, "6 to 10 words": 6, "11 to 20 words": 11, "21 or more words": 21}
+TRUE_LENGTHS = {
+    "0 to 10 words": 0,
+    "11 to 22 words": 11,
+    "23 to 50 words": 23,
+    "51 or more words": 51,
+}
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+(?:'\w+)*")
 
@@ -105,13 +111,30 @@ def reply_scores(
     scores = _measures(words, generic, relevant) | resampled("mean_length", lengths, ratio)
     for name, flags in (("relevance", relevant), ("generic_share", generic)):
         scores[f"{name}_ci95"] = wilson(int(flags.sum()), len(flags))
-    band = np.searchsorted(list(LENGTHS.values()), lengths[:, 0], "right") - 1
     scores["by_length"] = {}
-    for number, name in enumerate(LENGTHS):
-        rows = np.flatnonzero(band == number)
-        if len(rows):
-            measures = _measures([words[row] for row in rows], generic[rows], relevant[rows])
-            scores["by_length"][name] = {"n": len(rows), **measures}
+    for name, rows in _banded(words, LENGTHS).items():
+        measures = _measures([words[row] for row in rows], generic[rows], relevant[rows])
+        scores["by_length"][name] = {"n": len(rows), **measures}
     true_generic = are_generic(true_words, judge.last_turns)
     scores["corpus"] = {"true replies": _measures(true_words, true_generic, judge.is_right(truths))}
     return scores
+
+
+def perplexity(total: Array) -> float:
+    """From a summed loss and its number of tokens."""
+    return float(np.exp(total[0] / total[1]))
+
+
+def perplexity_scores(losses: Array, truths: Sequence[str]) -> dict[str, Any]:
+    """The true replies' perplexity, overall and by their length."""
+    by_length = {
+        name: {"n": len(rows), **resampled("perplexity", losses[rows], perplexity)}
+        for name, rows in _banded([*map(words_of, truths)], TRUE_LENGTHS).items()
+    }
+    return resampled("perplexity", losses, perplexity) | {"perplexity_by_length": by_length}
+
+
+def _banded(replies: Sequence[list[str]], bands: dict[str, int]) -> dict[str, Array]:
+    """The rows in each band that has any. A band is given by its fewest words."""
+    numbers = np.searchsorted([*bands.values()], [*map(len, replies)], "right") - 1
+    return {name: np.flatnonzero(numbers == n) for n, name in enumerate(bands) if n in numbers}

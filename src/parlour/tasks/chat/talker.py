@@ -15,10 +15,9 @@ from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
 from parlour.files import well_formed
 from parlour.learn.sequences.generator import Scored, SequenceGenerator
-from parlour.runs.intervals import resampled
 
 from .corpus import prompt_and_reply
-from .scores import RelevanceJudge, reply_scores
+from .scores import RelevanceJudge, perplexity_scores, reply_scores
 
 Turns = Sequence[str]
 
@@ -74,14 +73,9 @@ class Talker(SequenceGenerator):
         found = self.decode(prompts, decoding, seed)
         replies = [self.worded(p, best) for p, (best, *_) in zip(prompts, found, strict=True)]
         scores = {"n": len(rows), "judge": self.judge, **reply_scores(replies, truths, judge)}
-        scores |= resampled("perplexity", self.losses(prompts, truths), perplexity)
+        scores |= perplexity_scores(self.losses(prompts, truths), truths)
         outputs = [
             {"input": prompt, "output": reply, "reference": truth}
             for prompt, reply, truth in zip(prompts, replies, truths, strict=True)
         ]
         return Scored(scores, outputs)
-
-
-def perplexity(total: Array) -> float:
-    """From a summed loss and its number of tokens."""
-    return float(np.exp(total[0] / total[1]))

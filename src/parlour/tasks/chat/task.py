@@ -18,9 +18,9 @@ from parlour.nets.decoder import Attention, Decoder, EncoderDecoder
 from .corpus import conversations, prompt_and_reply
 from .glimpse import OPENING, GlimpseEncoder, GlimpseStepper, glimpses
 from .recipe import Chat
-from .scores import RelevanceJudge
+from .scores import RelevanceJudge, perplexity
 from .subwords import Shards, Subwords, learn_subwords
-from .talker import Talker, Turns, perplexity
+from .talker import Talker, Turns
 
 SUBWORD_SAMPLE = 200_000  # pairs that subwords are learnt from
 POOL = 1_000  # prompts kept as rivals
