@@ -56,7 +56,7 @@ def ctranslate2_search(name, prompts, beam, tokens):
     return lambda: generator.generate_batch(prompts, **settings)
 
 
-def time_hub(name, prompts, beam, tokens=32):
+def time_hub(name, prompts, beam, tokens=32, rounds=4):
     ours, theirs = (
         parlour.load(f"hf:{name}"),
         AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32),
@@ -74,9 +74,9 @@ def time_hub(name, prompts, beam, tokens=32):
     if find_spec("ctranslate2"):
         pieces = [ours.tokenizer.convert_ids_to_tokens(own) for own in numbers["input_ids"]]
         jobs["CTranslate2"] = ctranslate2_search(name, pieces, beam, tokens)
-    seconds = take_turns(jobs, 1)
+    seconds = take_turns(jobs, rounds)
     what = f"{name.split('/')[-1]}, {prompts} x beam {beam}, {tokens} tokens"
-    report(what, *(f"{seconds[job]:.2f} s" for job in jobs))
+    report(what, *(f"{seconds[job] / rounds:.2f} s" for job in jobs))
 
 
 def write_dump(path, comments):

@@ -1,6 +1,6 @@
 """A Hugging Face causal model as a stepper, with its key-value cache."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,27 @@ from torch import Tensor
 
 from parlour.arrays import Array
 
-from .stepper import by_beam
+from .stepper import Stepper, by_beam
 
 TOLERANCE = 0.05  # in log-probability; rounding in float32 gives far less
+
+
+class CausalModel:
+    """Any causal model, run by the library's own code."""
+
+    def __init__(self, model: Any, ends: tuple[int, ...]) -> None:
+        self.model = model
+        self.ends = ends
+
+    def start(self, prompts: Sequence[Array]) -> "CausalStepper":
+        """Return a stepper that has read these prompts."""
+        return CausalStepper(self.model, prompts, self.ends)
+
+    def log_probs(self, tokens: Tensor, count: int) -> Tensor:
+        """Return the log-probabilities of what follows each of the last `count` tokens."""
+        tokens = tokens[None].to(self.model.device)
+        output = self.model(input_ids=tokens, use_cache=False, logits_to_keep=count)
+        return output.logits[0, -count:].log_softmax(-1)
 
 
 class CausalStepper:
@@ -21,13 +39,9 @@ class CausalStepper:
         self.model = model
         self.ends = ends
         self.cache: Any = None
-        lengths = torch.tensor([len(prompt) for prompt in prompts])
-        longest = int(lengths.max())
-        mask = torch.arange(longest) >= longest - lengths[:, None, None]
-        tokens = torch.zeros_like(mask, dtype=torch.long)
-        tokens[mask] = torch.cat([torch.as_tensor(prompt) for prompt in prompts])
-        self.mask = mask.long().to(model.device)
-        tokens = tokens.to(model.device)
+        tokens, is_real = left_padded(prompts)
+        self.mask = is_real[:, None].long().to(model.device)
+        tokens = tokens[:, None].to(model.device)
         self.first = tokens[:, 0, -1]
         self.after_first: Tensor | None = self._forward(tokens)
 
@@ -67,16 +81,28 @@ class CausalStepper:
             self.cache.reorder_cache(reordered(rows).flatten())
 
 
-def check_stepping(model: Any, prompt: Array, ends: tuple[int, ...]) -> None:
+def left_padded(prompts: Sequence[Array]) -> tuple[Tensor, Tensor]:
+    """Return the prompts as one tensor, and which of its tokens are not padding."""
+    lengths = torch.tensor([len(prompt) for prompt in prompts])
+    longest = int(lengths.max())
+    is_real = torch.arange(longest) >= longest - lengths[:, None]
+    tokens = torch.zeros_like(is_real, dtype=torch.long)
+    tokens[is_real] = torch.cat([torch.as_tensor(prompt) for prompt in prompts])
+    return tokens, is_real
+
+
+def check_stepping(
+    start: Callable[[Sequence[Array]], Stepper], plain: CausalModel, prompt: Array
+) -> None:
     """Raise a ValueError unless a padded, reordered step gives what a plain forward pass does.
 
     Some architectures ignore the positions or the cache that they are given, and say nothing.
     """
-    stepper = CausalStepper(model, [prompt, np.tile(prompt, 2)], ends)
+    stepper = start([prompt, np.tile(prompt, 2)])
     token = stepper.step(stepper.first[:, None])[:1].argmax(-1)
     stepper.reorder(token.new_zeros(1), token.new_zeros(1, 2))
     stepped = stepper.step(token.expand(1, 2))[0, 1]
-    whole = torch.cat([torch.as_tensor(prompt).to(model.device)[None], token], 1)
-    plain = model(input_ids=whole, use_cache=False, logits_to_keep=1).logits[0, -1].log_softmax(-1)
-    if not torch.allclose(stepped, plain, atol=TOLERANCE):
-        raise ValueError(f"{type(model).__name__} answers otherwise in a padded batch than alone")
+    (wanted,) = plain.log_probs(torch.tensor([*prompt, token.item()]), 1)
+    if not torch.allclose(stepped, wanted, atol=TOLERANCE):
+        name = type(plain.model).__name__
+        raise ValueError(f"{name} answers otherwise in a padded batch than alone")

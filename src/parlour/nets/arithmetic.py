@@ -18,6 +18,8 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
 
 M_TRIM_THRESHOLD = -1  # the options of glibc's mallopt
 M_MMAP_THRESHOLD = -3
+HALF_UNDERFLOW = 2**-25  # the most that float16 loses of a bfloat16, which it does near 0
+FEW_ROWS = 12  # with more, a product's time goes on arithmetic and not on reading the weights
 
 Precision = Literal["auto", "bf16", "fp32"]
 Linear = Callable[[Tensor], Tensor]
@@ -97,6 +99,23 @@ def frozen_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Li
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
     product = torch.ops.mkldnn._linear_pointwise.default
     return lambda rows: product(rows, packed, bias, "none", [], "")
+
+
+def large_linear(weight: Tensor, bias: Tensor | None) -> Linear:
+    """Return a frozen float32 layer of a model that is too large for the processor's cache.
+
+    A product of few rows waits for the weights to come from memory. Most models are published in
+    16 bits, so they can be read in half the time and still be multiplied in float32.
+    """
+    linear = frozen_linear(weight, bias, torch.float32)
+    sample = weight[::64]
+    fits_16_bits = torch.allclose(sample.half().float(), sample, rtol=0, atol=HALF_UNDERFLOW)
+    if not (fits_16_bits and "fbgemm" in torch.backends.quantized.supported_engines):
+        return linear
+    halved = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+    product = torch.ops.quantized.linear_dynamic_fp16.default
+    most_numbers = FEW_ROWS * weight.shape[1]
+    return lambda rows: product(rows, halved) if rows.numel() <= most_numbers else linear(rows)
 
 
 def shrinking_linear(weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Linear:

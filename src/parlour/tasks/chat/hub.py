@@ -10,14 +10,16 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.decode.causal import CausalStepper, check_stepping
+from parlour.decode.causal import CausalModel, check_stepping
+from parlour.decode.llama import CausalLlama
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
 from parlour.errors import InputError
 from parlour.learn.sequences.generator import Scored
 from parlour.nets.arithmetic import frozen_linear
-from parlour.nets.device import chosen_device
+from parlour.nets.device import CPU, chosen_device
 from parlour.nets.hub import load_pretrained, loading
+from parlour.nets.llama import is_llama
 
 from .corpus import conversations
 from .everyday import PROMPTS
@@ -47,8 +49,8 @@ class HubTalker(Talker):
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, trust_remote_code=False
             )
-            self.model = load_pretrained(transformers.AutoModelForCausalLM, name)
-        _freeze(self.model.to(chosen_device()), transformers.pytorch_utils.Conv1D)
+            model = load_pretrained(transformers.AutoModelForCausalLM, name)
+        model.requires_grad_(False).to(chosen_device())
         self.context = getattr(config.get_text_config(), "max_position_embeddings", 2 * MAX_PROMPT)
         self.max_prompt = min(MAX_PROMPT, self.context // 2)
         added = self.tokenizer.added_tokens_decoder.values()
@@ -56,12 +58,17 @@ class HubTalker(Talker):
             "|".join(re.escape(token.content) for token in added if token.special) or "$^"
         )
         with loading(name, "cannot chat"), torch.inference_mode():
-            self.ends = self._end_tokens()
-            check_stepping(self.model, self.numbers(["Hello there, how are you?"]), self.ends)
+            self.ends = self._end_tokens(model.generation_config.eos_token_id)
+            plain = CausalModel(model, self.ends)
+            self.model: CausalModel | CausalLlama = plain
+            if is_llama(config) and model.device == CPU:
+                self.model = CausalLlama(model, self.ends)
+            else:
+                _freeze(model, transformers.pytorch_utils.Conv1D)
+            check_stepping(self.model.start, plain, self.numbers(["Hello there, how are you?"]))
 
-    def _end_tokens(self) -> tuple[int, ...]:
+    def _end_tokens(self, configured: int | list[int] | None) -> tuple[int, ...]:
         """Return the tokens that end a reply, first the one that the chat template ends it with."""
-        configured = self.model.generation_config.eos_token_id
         if configured is None:
             configured = self.tokenizer.eos_token_id
         if configured is None:
@@ -102,7 +109,7 @@ class HubTalker(Talker):
         return min(decoding.most_tokens, self.context - self.max_prompt)
 
     def start(self, sources: Sequence[Array], decoding: Decoding) -> Stepper:
-        return CausalStepper(self.model, sources, self.ends)
+        return self.model.start(sources)
 
     def worded(self, source: Turns, hypothesis: Hypothesis) -> str:
         return self.tokenizer.decode(hypothesis.tokens, skip_special_tokens=True).strip()
@@ -124,10 +131,10 @@ class HubTalker(Talker):
         tokens = self.tokenizer.encode(gap + self._plain(reply), add_special_tokens=False)
         targets = torch.tensor([*tokens, self.ends[0]][: self.max_prompt])
         fed = torch.cat([torch.from_numpy(self.numbers(prompt)), targets[:-1]])
-        device = self.model.device
-        output = self.model(fed[None].to(device), use_cache=False, logits_to_keep=len(targets))
-        logits = output.logits[0, -len(targets) :]
-        loss = torch.nn.functional.cross_entropy(logits, targets.to(device), reduction="sum")
+        log_probs = self.model.log_probs(fed, len(targets))
+        loss = torch.nn.functional.nll_loss(
+            log_probs, targets.to(log_probs.device), reduction="sum"
+        )
         return loss.item(), len(targets)
 
 
