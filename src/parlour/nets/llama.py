@@ -102,7 +102,7 @@ def _rms_norm(layer: Any) -> Callable[[Tensor], Tensor]:
 
     def normalised(states: Tensor) -> Tensor:
         rows = states.numpy()
-        mean_square = np.vecdot(rows, rows, keepdims=True) / len(gain)
+        mean_square = np.vecdot(rows, rows)[..., None] / len(gain)
         return torch.from_numpy(rows * (mean_square + epsilon) ** -0.5 * gain)
 
     return normalised
