@@ -1,5 +1,6 @@
 """The decorators behind every compiled function."""
 
+import gc
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -53,6 +54,18 @@ class _RuleCompiler(Compiler):
         super().__init__(typing, target, _RuleLibrary(target.codegen(), "rule"), *others)
 
 
+class _KernelCompiler(Compiler):
+    """Compiling makes millions of small objects, and Python would keep searching them."""
+
+    def compile_extra(self, function: Any) -> Any:
+        thresholds = gc.get_threshold()
+        gc.set_threshold(100_000)
+        try:
+            return super().compile_extra(function)
+        finally:
+            gc.set_threshold(*thresholds)
+
+
 def _widened(argument: Any) -> Any:
     plain = numba.types.unliteral(argument)
     return numba.int64 if isinstance(plain, numba.types.Integer) and plain.signed else plain
@@ -76,8 +89,9 @@ def kernel(function: Function) -> Function:
     configured = numba.config.CACHE_DIR
     root = Path(configured or cache_folder())
     numba.config.CACHE_DIR = str(root / digest.hexdigest()[:16])
+    options = {"cache": True, "nogil": True, "pipeline_class": _KernelCompiler, **_NO_ALLOCATION}
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_NO_ALLOCATION)(function))
+        return cast(Function, numba.njit(**options)(function))
     finally:
         numba.config.CACHE_DIR = configured
 
