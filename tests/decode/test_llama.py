@@ -1,5 +1,7 @@
 """Our own forward pass and shared cache, against the library's, on tiny random models."""
 
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -31,7 +33,7 @@ def models(request):
     model = transformers.AutoModelForCausalLM.from_config(config).eval().requires_grad_(False)
     for weight in model.parameters():
         weight.copy_(torch.randn_like(weight).mul(0.4).bfloat16())
-    return llama.CausalLlama(model, (0,)), CausalModel(model, (0,))
+    return llama.CausalLlama(copy.deepcopy(model), (0,)), CausalModel(model, (0,))
 
 
 @pytest.mark.parametrize(

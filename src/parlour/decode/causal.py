@@ -91,18 +91,14 @@ def left_padded(prompts: Sequence[Array]) -> tuple[Tensor, Tensor]:
     return tokens, is_real
 
 
-def check_stepping(
-    start: Callable[[Sequence[Array]], Stepper], plain: CausalModel, prompt: Array
-) -> None:
-    """Raise a ValueError unless a padded, reordered step gives what a plain forward pass does.
+def steps_agree(start: Callable[[Sequence[Array]], Stepper], text: Array, wanted: Tensor) -> bool:
+    """Tell whether a padded, reordered step gives the log-probabilities wanted after a text.
 
     Some architectures ignore the positions or the cache that they are given, and say nothing.
     """
-    stepper = start([prompt, np.tile(prompt, 2)])
-    token = stepper.step(stepper.first[:, None])[:1].argmax(-1)
-    stepper.reorder(token.new_zeros(1), token.new_zeros(1, 2))
-    stepped = stepper.step(token.expand(1, 2))[0, 1]
-    (wanted,) = plain.log_probs(torch.tensor([*prompt, token.item()]), 1)
-    if not torch.allclose(stepped, wanted, atol=TOLERANCE):
-        name = type(plain.model).__name__
-        raise ValueError(f"{name} answers otherwise in a padded batch than alone")
+    stepper = start([text[:-1], np.tile(text, 2)])
+    stepper.step(stepper.first[:, None])
+    beams = stepper.first.new_zeros(1, 2)
+    stepper.reorder(beams[:, 0], beams)
+    stepped = stepper.step(torch.full_like(beams, int(text[-1])))[0, 1]
+    return torch.allclose(stepped, wanted, atol=TOLERANCE)

@@ -21,7 +21,7 @@ SPARE_STEPS = 16  # that the cache makes room for at a time
 
 
 class CausalLlama:
-    """Does what a `CausalModel` does, for a Llama on a CPU. It keeps no other copy of a layer."""
+    """Does what a `CausalModel` does, for a Llama on a CPU."""
 
     def __init__(self, model: Any, ends: tuple[int, ...]) -> None:
         self.llama = FrozenLlama(model)

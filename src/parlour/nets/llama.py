@@ -24,10 +24,11 @@ class FrozenLlama:
     """Reads many texts as one: its caller says which tokens each token follows."""
 
     def __init__(self, model: Any) -> None:
+        """It takes the layers out of `model`, so that memory never holds both sets."""
         body = model.model
         self.embedding = body.embed_tokens
         self.rotary = body.rotary_emb
-        self.layers = [_Layer(layer, model.config) for layer in body.layers]
+        self.layers = [_Layer(body.layers.pop(0), model.config) for _ in range(len(body.layers))]
         self.norm = _rms_norm(body.norm)
         self.head = _joined(model.lm_head)
 

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from parlour.arrays import Array
-from parlour.decode.causal import CausalModel, check_stepping
+from parlour.decode.causal import CausalModel, steps_agree
 from parlour.decode.llama import CausalLlama
 from parlour.decode.settings import Decoding
 from parlour.decode.stepper import Hypothesis, Stepper
@@ -59,13 +59,21 @@ class HubTalker(Talker):
         )
         with loading(name, "cannot chat"), torch.inference_mode():
             self.ends = self._end_tokens(model.generation_config.eos_token_id)
-            plain = CausalModel(model, self.ends)
-            self.model: CausalModel | CausalLlama = plain
-            if is_llama(config) and model.device == CPU:
-                self.model = CausalLlama(model, self.ends)
-            else:
-                _freeze(model, transformers.pytorch_utils.Conv1D)
-            check_stepping(self.model.start, plain, self.numbers(["Hello there, how are you?"]))
+            self.model = self._frozen(model, transformers.pytorch_utils.Conv1D)
+
+    def _frozen(self, model: Any, transposed: Any) -> CausalModel | CausalLlama:
+        """Return the model in its fastest form, checked against a plain forward pass."""
+        frozen: CausalModel | CausalLlama = CausalModel(model, self.ends)
+        text = self.numbers(["Hello there, how are you?"])
+        (wanted,) = frozen.log_probs(torch.from_numpy(text), 1)
+        if is_llama(model.config) and model.device == CPU:
+            frozen = CausalLlama(model, self.ends)
+        else:
+            _freeze_linear_layers(model, transposed)
+        if not steps_agree(frozen.start, text, wanted):
+            name = type(model).__name__
+            raise ValueError(f"{name} answers otherwise in a padded batch than alone")
+        return frozen
 
     def _end_tokens(self, configured: int | list[int] | None) -> tuple[int, ...]:
         """Return the tokens that end a reply, first the one that the chat template ends it with."""
@@ -143,7 +151,7 @@ def _messages(turns: Turns) -> list[dict[str, str]]:
     return [{"role": role, "content": turn} for role, turn in zip(roles, turns, strict=False)]
 
 
-def _freeze(model: Any, transposed: Any) -> None:
+def _freeze_linear_layers(model: Any, transposed: Any) -> None:
     """Swap each linear layer for a faster one. GPT-2's own kind keeps its weight transposed."""
     for layer in model.modules():
         if type(layer) in (torch.nn.Linear, transposed):
