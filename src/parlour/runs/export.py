@@ -36,7 +36,7 @@ def as_csv(summaries: list[dict[str, Any]]) -> str:
         row["low"], row["high"] = facts[f"{measure_of(facts)}_ci95"]
         if (frames := facts.get("frames_to_good")) and None not in frames:
             row[f"frames_to_{GOOD}"] = round(fmean(frames))
-        row |= {"noise": facts["users"]["noise"]} if "users" in facts else {}
+        row |= {"noise": facts["users"]["noise"]} if facts.get("users") else {}
         row |= {f"success {name}": rate for name, rate in facts.get("by_domain", {}).items()}
         rows.append({k: spreadsheet_text(v) if isinstance(v, str) else v for k, v in row.items()})
     text = io.StringIO()

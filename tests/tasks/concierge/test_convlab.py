@@ -1,3 +1,4 @@
+import csv
 import sys
 
 import pytest
@@ -107,5 +108,8 @@ def test_eval_takes_its_scores_from_the_checkouts_evaluator(
     assert scores["by_domain"]["hotel"]["success"] == success
 
     Run.create(tmp_path / "score", {"recipe": policy}, result={"eval": scores})
-    assert parlour_.run("compare", tmp_path / "score") == 0
+    flags = ["--csv", tmp_path / "t.csv", "--markdown", tmp_path / "t.md"]
+    assert parlour_.run("compare", tmp_path / "score", *flags) == 0, parlour_.err
     assert "By domain: inside ConvLab-2" in parlour_.out
+    (row,) = csv.DictReader((tmp_path / "t.csv").read_text().splitlines())
+    assert (row["judge"], float(row["success"])) == ("ConvLab-2", success)
