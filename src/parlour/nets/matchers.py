@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize, softplus
 
-from .device import device_of, to_device
-from .overlap import WordOverlap
 from .text import TextEncoder
 
 Texts = Sequence[str]
@@ -27,15 +24,12 @@ class Classifier(nn.Module):
         return binary_cross_entropy_with_logits(self(utterances, replies), labels)
 
     def against(self, replies: Texts) -> Scorer:
-        """Return a function that scores utterances against each of these replies."""
+        """Return a function that scores utterances against all these replies, at one pass each."""
         raise NotImplementedError
 
 
 class CrossEncoder(Classifier):
     """Reads an utterance and a reply together, so every pair costs a pass."""
-
-    SHORTLIST = 16  # of many replies, only so many are read with an utterance
-    UNREAD = -20.0  # the others' logits start here, below any that is read
 
     def __init__(self, encoder: TextEncoder) -> None:
         super().__init__(encoder)
@@ -45,20 +39,6 @@ class CrossEncoder(Classifier):
     def forward(self, utterances: Texts, replies: Texts) -> Tensor:
         pairs = list(zip(utterances, replies, strict=True))
         return self.head(self.encoder(pairs, "first"))[:, 0]
-
-    def against(self, replies: Texts) -> Scorer:
-        distinct, places = np.unique(replies, return_inverse=True)
-        overlap = WordOverlap(distinct.tolist())
-
-        def score(said: Texts) -> Tensor:
-            likeness = to_device(overlap(said), device_of(self))
-            shortlists = likeness.topk(min(self.SHORTLIST, len(distinct))).indices
-            utterances = [text for text in said for _ in range(shortlists.shape[1])]
-            read = self(utterances, distinct[shortlists.flatten().tolist()].tolist())
-            logits = (self.UNREAD + likeness).scatter(1, shortlists, read.view_as(shortlists))
-            return logits[:, places]
-
-        return score
 
 
 class BiEncoder(Classifier):

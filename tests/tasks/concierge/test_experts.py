@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
 from helpers import tiny_encoder, transcripts
@@ -14,6 +15,7 @@ from parlour.runs.folder import Run
 from parlour.sim.users import UserConfig
 from parlour.tasks.concierge.experts import classifier, examples
 from parlour.tasks.concierge.experts.rofl import Rofl
+from parlour.tasks.concierge.experts.shortlist import Shortlist
 from parlour.tasks.concierge.experts.text_expert import ActingExpert
 from parlour.tasks.concierge.experts.wording import word_user_turn
 from parlour.tasks.concierge.recipe import Dqfd, TextExpert
@@ -168,19 +170,26 @@ def test_dqfd_overtakes_an_expert_that_rofl_tunes(parlour_, expert, town, tmp_pa
     assert kept["success"] == pytest.approx(after, abs=0.02)
 
 
-def test_a_cross_encoder_reads_only_the_replies_that_share_most_words(folder):
+def test_a_cross_encoder_reads_the_possible_replies_that_share_most_words(folder):
     model = CrossEncoder(TextEncoder.open(str(folder / "encoder"), 48))
     related = ["The phone number is 1.", "Its phone is 2."]
-    replies = [*(f"Row {number} suits you." for number in range(40)), *related, related[0]]
-    said = ["Which phone?", "Tell me of row 39."]
+    replies = [*(f"Row {number} suits you." for number in range(40)), *related]
+    said = ["Which phone?", "Tell me of row 39.", "Tell me of row 39.", "Which phone?"]
     with torch.no_grad():
-        logits = model.against(replies)(said)
-        plain = torch.stack([model([text] * len(replies), replies) for text in said])
-    is_read = logits > model.UNREAD + 1
-    assert is_read[0, -3:].all()
-    assert is_read[1, 39]
-    assert is_read[:, :-1].sum(1).tolist() == [model.SHORTLIST] * 2
-    assert torch.allclose(logits[is_read], plain[is_read], atol=0.02)
+        plain = torch.stack([model([text] * len(replies), replies) for text in said]).sigmoid()
+    is_possible = np.ones(plain.shape, bool)
+    is_possible[2, :30] = is_possible[2, 39] = is_possible[3, :20] = False
+    passes = []
+    model.register_forward_pre_hook(lambda _, pairs: passes.extend(zip(*pairs, strict=True)))
+
+    shortlist = Shortlist(model, replies)
+    found = shortlist.probabilities(said, is_possible)
+    is_read = found > 0
+    assert is_read.sum(1).tolist() == [16, 16, 11, 16]
+    assert is_read[0, -2:].all() and is_read[1, 39] and is_possible[is_read].all()
+    assert found[is_read] == pytest.approx(plain.numpy()[is_read], abs=0.005)
+    assert (shortlist.probabilities(said, is_possible) == found).all()
+    assert len(passes) == len(set(passes))
 
 
 def test_imitating_a_corpus_gives_a_full_label_expert(parlour_, folder, tmp_path):

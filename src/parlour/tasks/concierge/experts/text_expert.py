@@ -1,6 +1,7 @@
 """A text classifier acting as an expert. It reads the user's last turn and nothing else."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import torch
@@ -8,11 +9,12 @@ import torch
 from parlour.agent.masks import candid_actions
 from parlour.agent.policies import any_of
 from parlour.arrays import Array
-from parlour.nets.matchers import Classifier, Tagger
+from parlour.nets.matchers import Classifier, CrossEncoder, Tagger
 from parlour.sim.batch import Batch
 from parlour.world.world import World
 
 from .examples import kinds_of
+from .shortlist import Shortlist
 from .wording import spell_actions, spell_moves, word_replies, word_user_turn
 
 MANY = 5  # of the best actions are allowed
@@ -31,6 +33,7 @@ class ActingExpert:
         turns = spell_moves(world) if plays_moves else spell_actions(world)
         self.replies = word_replies(world, turns)
         self._kinds = np.array([kinds_of([act[0] for act in turn]) for turn in turns], bool)
+        self._worded = cache(partial(word_user_turn, world))
         self.candidates = candid_actions(world)
         self.policy = replace(any_of(self._allow), plays_moves=plays_moves)
         self.refresh()
@@ -46,8 +49,11 @@ class ActingExpert:
     @torch.no_grad()
     def refresh(self) -> None:
         """Call whenever the model has changed."""
-        self._score = self.model.against(self.replies)
         self._cache: dict[UserTurn, Array] = {}
+        if isinstance(self.model, CrossEncoder):
+            self._shortlist = Shortlist(self.model, self.replies)
+        else:
+            self._score = self.model.against(self.replies)
 
     def turns(self, batch: Batch) -> list[UserTurn]:
         """What was last heard in each dialogue, without its values."""
@@ -56,17 +62,21 @@ class ActingExpert:
         rows = heard[["intent", "domain", "slot"]][:, 1 : 1 + sizes.max()].tolist()
         return [tuple(sorted(row[:size])) for row, size in zip(rows, sizes.tolist(), strict=True)]
 
-    def _probabilities(self, batch: Batch) -> Array:
+    def _probabilities(self, batch: Batch, legal: Array) -> Array:
         turns = self.turns(batch)
+        if isinstance(self.model, CrossEncoder):
+            is_possible = np.zeros((len(turns), len(self.replies)), bool)
+            np.put_along_axis(is_possible, self.reply_numbers(batch), legal, axis=1)
+            return self._shortlist.probabilities([*map(self._worded, turns)], is_possible)
         if new := [turn for turn in dict.fromkeys(turns) if turn not in self._cache]:
             with torch.no_grad():
-                logits = self._score([word_user_turn(self.world, turn) for turn in new])
+                logits = self._score([*map(self._worded, new)])
             self._cache.update(zip(new, logits.sigmoid().numpy(force=True), strict=True))
         return np.stack([self._cache[turn] for turn in turns])
 
     def _allow(self, batch: Batch) -> Array:
-        probabilities = self._probabilities(batch)
         legal = self.candidates(batch)
+        probabilities = self._probabilities(batch, legal)
         replies = self.reply_numbers(batch)
         if isinstance(self.model, Tagger):
             likely = probabilities >= np.minimum(0.5, probabilities.max(axis=1, keepdims=True))
