@@ -93,6 +93,8 @@ def measure(rows: int, folder: Path) -> dict[str, object]:
     write_shop(table, rows)
     cells = {"`world new`": command("world", "new", table, "--out", world, "--book", "quantity")[1]}
     cells["From the table to a first answer, in Python"] = python("-c", FIRST_ANSWER, table)[1]
+    cold = python("-c", FIRST_ANSWER, table, NUMBA_CACHE_DIR=str(folder / "kernels"))
+    cells["The same after installing, compiling included"] = cold[1]
     trained, cells["`train dqfd`"] = command("train", "dqfd", "--world", world, "--out", run)
     with serving(run) as (port, cells["`serve`, until it answers"]):
         cells["Success in acts"] = scored(trained["eval"])
