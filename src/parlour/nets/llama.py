@@ -24,7 +24,7 @@ class FrozenLlama:
     """Reads many texts as one: its caller says which tokens each token follows."""
 
     def __init__(self, model: Any) -> None:
-        """It takes the layers out of `model`, so that memory never holds both sets."""
+        """It takes the layers out of `model`, so that each is freed once it is copied."""
         body = model.model
         self.embedding = body.embed_tokens
         self.rotary = body.rotary_emb
