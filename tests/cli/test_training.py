@@ -39,7 +39,9 @@ def test_learners_learn(parlour_, tmp_path, recipe, steps, least):
 
 
 def test_dqfd_keeps_up_with_the_expert_on_multiwoz(parlour_, multiwoz, tmp_path):
-    parlour_("train", "dqfd", "--world", multiwoz.folder, "--seed", 3, "--out", tmp_path / "run")
+    flags = ["--world", multiwoz.folder, "--seed", 3, "--steps", 2_000_000, "--validations", 4]
+    flags += ["--validation-dialogues", 5_000, "--test-dialogues", 5]
+    parlour_("train", "dqfd", *flags, "--out", tmp_path / "run")
     flags = ["--world", multiwoz.folder, "-n", 20_000, "--seed", 77]
     learner, expert = (parlour_("eval", agent, *flags) for agent in (tmp_path / "run", "rule"))
     assert learner["success"] > expert["success"] - 0.005 > 0.95
