@@ -15,7 +15,7 @@ from parlour.arrays import Array
 from parlour.nets.llama import FrozenLlama
 
 from .causal import left_padded
-from .stepper import by_beam
+from .stepper import by_beam, of_inputs
 
 SPARE_STEPS = 16  # that the cache makes room for at a time
 
@@ -56,7 +56,7 @@ class LlamaStepper:
     def _read(self, texts: Sequence[Array]) -> Tensor:
         """Give each text an input of its own, which goes on from what has been read."""
         tokens, is_real = left_padded(texts)
-        self.cache = self.cache.expand(-1, len(texts), -1, -1, -1)
+        self.cache = self.cache.expand(len(texts), -1, -1, -1, -1)
         self.past = self.past.expand(len(texts), -1, -1)
         self._make_room(tokens.shape[1])
         itself = torch.eye(tokens.shape[1], dtype=torch.bool)
@@ -91,13 +91,12 @@ class LlamaStepper:
         self.past = self.past.gather(2, slots[:, None].expand(-1, beams, -1))
         cache = self.llama.empty_cache(len(slots), kept + needed + SPARE_STEPS * beams)
         for row, own_slots in enumerate(slots):
-            cache[:, row, :, :kept] = self.cache[:, row].index_select(2, own_slots)
+            cache[row, :, :, :kept] = self.cache[row].index_select(2, own_slots)
         self.cache = cache
 
     def reorder(self, inputs: Tensor, beams: Tensor) -> None:
         """Make each beam's past follow it."""
-        if len(inputs) < len(self.past):
-            self.cache = self.cache.index_select(1, inputs)
+        self.cache = of_inputs(self.cache, inputs)
         self.past = by_beam(inputs, beams, self.past.shape[1])(self.past)
 
 

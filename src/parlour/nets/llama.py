@@ -30,12 +30,12 @@ class FrozenLlama:
         self.rotary = body.rotary_emb
         self.layers = [_Layer(body.layers.pop(0), model.config) for _ in range(len(body.layers))]
         self.norm = _rms_norm(body.norm)
-        self.head = _joined(model.lm_head)
+        self.head = large_linear(model.lm_head.weight, model.lm_head.bias)
 
     def empty_cache(self, inputs: int, slots: int) -> Tensor:
-        """Return [layers, inputs, key heads and then value heads, slots, head size]."""
+        """Return [inputs, layers, key heads and then value heads, slots, head size]."""
         layer = self.layers[0]
-        return torch.empty(len(self.layers), inputs, 2 * layer.key_heads, slots, layer.head_size)
+        return torch.empty(inputs, len(self.layers), 2 * layer.key_heads, slots, layer.head_size)
 
     def read(self, tokens: Tensor, visible: Tensor, cache: Tensor) -> Tensor:
         """Return the tokens' last states, and write their keys and values in the last slots.
@@ -47,7 +47,7 @@ class FrozenLlama:
         cos, sin = (both.chunk(2, -1)[0] for both in self.rotary(states, positions))
         rotation = torch.complex(cos, sin)[:, :, None]
         mask = torch.where(visible, 0.0, -torch.inf).repeat(1, self.layers[0].group, 1)[:, None]
-        for layer, own_cache in zip(self.layers, cache, strict=True):
+        for layer, own_cache in zip(self.layers, cache.unbind(1), strict=True):
             states += layer.attend(states, rotation, mask, own_cache)
             states += layer.feed_forward(states)
         return states
@@ -73,9 +73,9 @@ class _Layer:
         turned, values = units.tensor_split([-self.key_heads * self.head_size])
         order = torch.cat([turned.view(-1, 2, self.head_size // 2).mT.flatten(), values])
         self.qkv = _joined(attention.q_proj, attention.k_proj, attention.v_proj, order=order)
-        self.output = _joined(attention.o_proj)
+        self.output = large_linear(attention.o_proj.weight, attention.o_proj.bias)
         self.gate_and_up = _joined(layer.mlp.gate_proj, layer.mlp.up_proj)
-        self.down = _joined(layer.mlp.down_proj)
+        self.down = large_linear(layer.mlp.down_proj.weight, layer.mlp.down_proj.bias)
 
     def attend(self, states: Tensor, rotation: Tensor, mask: Tensor, cache: Tensor) -> Tensor:
         inputs, tokens, _ = states.shape
